@@ -21,8 +21,9 @@ target_include_directories(quadsparse INTERFACE
 
 # An installed package looks for its dependencies again, on the machine where it is used.
 quadsparse_require_xsimd()
+quadsparse_require_fast_float()
 quadsparse_find_optional(optional_targets optional_definitions)
-target_link_libraries(quadsparse INTERFACE "$<BUILD_INTERFACE:quadsparse_xsimd;${optional_targets}>")
+target_link_libraries(quadsparse INTERFACE "$<BUILD_INTERFACE:quadsparse_xsimd;quadsparse_fast_float;${optional_targets}>")
 target_compile_definitions(quadsparse INTERFACE "$<BUILD_INTERFACE:${optional_definitions}>")
 
 if(QUADSPARSE_INSTALL)

@@ -6,6 +6,7 @@
 #include <quadsparse/io/numbers.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
@@ -58,6 +59,10 @@ void set_flag(options& chosen, const std::string& argument) {
     } else if (flag == "--rounds") {
         chosen.rounds = positive(flag, value);
     } else if (flag == "--chart" && !value.empty()) {
+        if (const auto ending = std::filesystem::path(value).extension();
+            !ending.empty() && ending != ".svg") {
+            throw std::invalid_argument("--chart writes SVG, so the name must end in .svg");
+        }
         chosen.chart = value;
     } else if (argument == "--detail") {
         chosen.detail = true;

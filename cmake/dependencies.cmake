@@ -1,5 +1,6 @@
 # Each dependency comes from the system where it is found, and otherwise from a pinned release.
 include(FetchContent)
+include(${CMAKE_CURRENT_LIST_DIR}/fast_float.cmake)
 
 set(quadsparse_oldest_xsimd 8.1)
 
@@ -21,6 +22,20 @@ function(quadsparse_require_xsimd)
     endif()
     add_library(quadsparse_xsimd INTERFACE IMPORTED GLOBAL)
     target_include_directories(quadsparse_xsimd INTERFACE ${headers})
+endfunction()
+
+# Defines the target quadsparse_fast_float, which is empty where the standard library needs no help.
+function(quadsparse_require_fast_float)
+    quadsparse_find_fast_float(needed headers)
+    if(needed AND NOT headers)
+        FetchContent_Declare(fast_float GIT_REPOSITORY https://github.com/fastfloat/fast_float.git GIT_TAG v8.0.2
+            GIT_SHALLOW ON SOURCE_SUBDIR include)
+        FetchContent_MakeAvailable(fast_float)
+        set(headers ${fast_float_SOURCE_DIR}/include)
+        set(quadsparse_fetched_fast_float ${fast_float_SOURCE_DIR} PARENT_SCOPE)
+    endif()
+    add_library(quadsparse_fast_float INTERFACE IMPORTED GLOBAL)
+    target_include_directories(quadsparse_fast_float INTERFACE ${headers})
 endfunction()
 
 function(quadsparse_require_catch2)

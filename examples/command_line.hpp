@@ -1,6 +1,6 @@
 #pragma once
 
-#include <charconv>
+#include <cmath>
 #include <concepts>
 #include <filesystem>
 #include <iostream>
@@ -28,16 +28,16 @@ struct command_line {
     template <class Number>
     [[nodiscard]] Number number(const std::string& name, Number lowest, Number highest) const {
         const std::string& text = options.at(name);
-        Number value{};
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (error != std::errc{} || end != text.data() + text.size() ||
-            !(value >= lowest && value <= highest)) {
+        std::istringstream digits(text);
+        double value = 0;
+        if (!(digits >> value) || !digits.eof() || (std::integral<Number> && std::trunc(value) != value) ||
+            !(value >= static_cast<double>(lowest) && value <= static_cast<double>(highest))) {
             std::ostringstream message;
             message << name << " takes a " << (std::integral<Number> ? "whole " : "") << "number from "
                     << lowest << " to " << highest << ", not \"" << text << '"';
             throw std::invalid_argument(message.str());
         }
-        return value;
+        return static_cast<Number>(value);
     }
 };
 

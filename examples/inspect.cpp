@@ -97,20 +97,24 @@ void print_leaves(const qs::qcsr_statistics& s) {
 }
 
 template <class Value>
-void inspect(const request& r, bool binary) {
+void inspect(const request& r, bool binary, const char* type) {
     const csr<Value> A =
         binary ? qs::read_quadtree_file<Value, std::int32_t, std::int64_t>(r.file)
                : qs::to_csr<std::int64_t>(qs::read_matrix_market<Value>(qs::parallel{}, r.file));
     const auto Q = qs::to_qcsr(qs::parallel{}, A);
     std::cout << "shape: " << A.rows() << " x " << A.cols() << ", " << A.nnz() << " entries\n";
     print_row_lengths(A.row_offsets());
-    std::cout << "symmetry: " << symmetry_of(A) << "\nsize:\n";
+    std::cout << "symmetry: " << symmetry_of(A) << "\nsize, with values of type " << type << ":\n";
     print_size("COO", qs::to_coo(A).bytes(), A.nnz());
     print_size("CSR", A.nnz() > INT32_MAX ? A.bytes() : A.bytes() - A.row_offsets().size_bytes() / 2,
                A.nnz());
     print_size("QCSR, the paper's 16 x 16 leaves",
                qs::to_qcsr(A, {.leaf_size = 16, .encoding = qs::leaf_encoding::csr}).bytes(), A.nnz());
     print_size("QCSR, tuned", Q.bytes(), A.nnz());
+    if constexpr (std::integral<Value>) {
+        print_size("QCSR, tuned, with double instead",
+                   qs::to_qcsr(qs::parallel{}, qs::to_value_type<double>(A)).bytes(), A.nnz());
+    }
     print_size("minimal quadtree, pattern only", qs::to_minimal_quadtree(A).bytes(), A.nnz());
     print_leaves(Q.statistics());
 
@@ -133,17 +137,21 @@ int inspect_file(const command_line& line) {
     if (!out.empty() && !out.ends_with(".mtx") && !out.ends_with(".mtx.gz") && !out.ends_with(".mqt")) {
         throw std::invalid_argument("--convert needs a name that ends in .mtx, .mtx.gz or .mqt");
     }
-    const request r{line.files[0], line.options.at("--plot"), out};
+    const request r{line.files[0], line.output("--plot"), line.output("--convert")};
+    if (r.plot.has_extension() && r.plot.extension() != ".svg" && r.plot.extension() != ".SVG") {
+        throw std::invalid_argument("--plot writes SVG, so the name must end in .svg, not in " +
+                                    r.plot.extension().string());
+    }
     if (std::filesystem::is_other(r.file)) {
         throw std::invalid_argument(r.file.string() + " is a pipe or a device, but the file is read twice");
     }
     const qs::file_info info = qs::read_file_info(r.file);
     if (info.field == qs::value_field::complex) {
-        inspect<std::complex<double>>(r, info.binary);
+        inspect<std::complex<double>>(r, info.binary, "std::complex<double>");
     } else if (info.field == qs::value_field::integer) {
-        inspect<std::int64_t>(r, info.binary);
+        inspect<std::int64_t>(r, info.binary, "std::int64_t");
     } else {
-        inspect<double>(r, info.binary);
+        inspect<double>(r, info.binary, "double");
     }
     return 0;
 }

@@ -22,7 +22,7 @@ PetscErrorCode solve(bool* converged) {
     PetscCall(assemble_diffusion(side, 0, PETSC_DECIDE, &A));
     PetscCall(quadsparse::petsc_wrap(A, &fast));
 
-    // Products use the first matrix. The preconditioner is built from the second, so any kind works.
+    // Products use the first matrix. The preconditioner is built from the second.
     KSP solver = nullptr;
     PC preconditioner = nullptr;
     PetscCall(KSPCreate(PETSC_COMM_WORLD, &solver));

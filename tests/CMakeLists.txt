@@ -1,4 +1,4 @@
-set(all_parts kernels formats algorithms io tensor dispatch eigen spectra petsc examples data manual package)
+set(all_parts kernels formats algorithms io memory tensor dispatch eigen spectra petsc examples data manual package)
 set(QUADSPARSE_TEST_DATA "" CACHE PATH "A folder with matrices/ and matrix-market/; without it, their tests are skipped")
 set(QUADSPARSE_TEST_SUBSET "" CACHE STRING "Only these parts, with the kernels on fewer types: ${all_parts}")
 set(QUADSPARSE_TEST_ARCHITECTURES "" CACHE STRING
@@ -21,7 +21,9 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PRO
 target_compile_definitions(test_support PUBLIC CATCH2_MAJOR_VERSION=${Catch2_VERSION_MAJOR}
     TEST_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(test_support PUBLIC quadsparse::quadsparse quadsparse_warnings Catch2::Catch2 Threads::Threads)
-if(TARGET Catch2::Catch2WithMain AND NOT CMAKE_CROSSCOMPILING)
+# A packaged Catch2 is compiled for the system's processor and standard library.
+if(TARGET Catch2::Catch2WithMain AND NOT CMAKE_CROSSCOMPILING
+   AND NOT (Catch2_VERSION_MAJOR EQUAL 2 AND CMAKE_CXX_FLAGS MATCHES "-stdlib"))
     target_link_libraries(test_support PUBLIC Catch2::Catch2WithMain)
 else()
     # Catch2's own code needs no optimisation, and builds much faster without.
@@ -35,7 +37,7 @@ set(test_environment OMP_WAIT_POLICY=passive "QUADSPARSE_TEST_DATA=${QUADSPARSE_
     TSAN_OPTIONS=ignore_noninstrumented_modules=1)
 # Open MPI otherwise refuses root, as in a container, and more ranks than cores.
 set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-    OMPI_MCA_btl=self,vader)
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1)
 
 # The files of one program compile as one, since they instantiate much the same templates.
 function(add_test_program name)
@@ -69,7 +71,11 @@ if(algorithms IN_LIST parts)
         algorithms/multiply.cpp algorithms/reduce.cpp algorithms/reorder.cpp)
 endif()
 if(io IN_LIST parts)
-    add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/read_matrix_market.cpp io/spy.cpp io/write_matrix_market.cpp)
+    add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/read_matrix_market.cpp io/spy.cpp io/tiny_values.cpp
+        io/write_matrix_market.cpp)
+endif()
+if(memory IN_LIST parts)
+    add_catch_test(memory memory/allocations.cpp memory/assignment.cpp memory/scratch.cpp)
 endif()
 if(tensor IN_LIST parts)
     add_catch_test(tensor tensor/containers.cpp tensor/files.cpp tensor/products.cpp tensor/reduce.cpp)

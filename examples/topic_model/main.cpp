@@ -17,7 +17,8 @@ namespace {
 constexpr const char* usage = R"(usage: topic_model [COUNTS.mtx VOCABULARY.txt] [OPTION VALUE]...
 
 Learns topics by latent Dirichlet allocation, and prints their top words. COUNTS has a row for each document and a
-column for each line of VOCABULARY. Without them, it learns the four themes of a small built-in corpus.
+column for each word of VOCABULARY, which lists them in order, or each with its id as gensim does.
+Without them, it learns the four themes of a small built-in corpus.
 Every tenth document is held out. The likelihood is the mean logarithm for a token of those; higher is better.
 
   --topics   how many (default: 20; 4 for the built-in corpus)

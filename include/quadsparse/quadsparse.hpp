@@ -4,6 +4,7 @@
 #include <quadsparse/algorithms/add.hpp>
 #include <quadsparse/algorithms/assembly_plan.hpp>
 #include <quadsparse/algorithms/cuthill_mckee.hpp>
+#include <quadsparse/algorithms/dirichlet.hpp>
 #include <quadsparse/algorithms/entry_range.hpp>
 #include <quadsparse/algorithms/extract.hpp>
 #include <quadsparse/algorithms/finite_elements.hpp>

@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/places.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/algorithms/access.hpp>
 #include <quadsparse/algorithms/entry_range.hpp>
@@ -77,9 +78,11 @@ TEST_CASE("blocks, triangles and pruning keep exactly the entries asked for", "[
         const test::sample s = test::with_whole_values(original);
         const auto A = test::csr_of(s);
         using test::entry;
+        const test::thread_watch watch(/*eager=*/true);
         CHECK(test::holds(qs::pruned(A), test::only(s, [](const entry& e) { return e.value.real() != 0; })));
         CHECK(test::holds(qs::pruned(qs::parallel(3), A, 2.0),
                           test::only(s, [](const entry& e) { return std::abs(e.value.real()) > 2; })));
+        CHECK((watch.reached(3) || s.rows < 3));
         CHECK(test::holds(qs::to_triangle(A, qs::triangle::lower),
                           test::only(s, [](const entry& e) { return e.col <= e.row; })));
         CHECK(test::holds(qs::to_triangle(A, qs::triangle::upper, 1),

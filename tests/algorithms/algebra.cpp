@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/places.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/algorithms/access.hpp>
 #include <quadsparse/algorithms/sparse_product.hpp>
@@ -42,6 +43,7 @@ TEST_CASE("sums and sparse products agree with a map of places", "[algebra]") {
         const auto B = test::csr_of<complex>(b);
         for (const int threads : {1, 3}) {
             INFO(a.name << ", " << threads << " threads");
+            const test::thread_watch watch(/*eager=*/true);
             auto S = qs::add(qs::parallel(threads), 2, A, complex(0, -3), test::coo_of<complex>(b, true));
             CHECK(test::holds(S, sum));
             std::ranges::fill(S.values(), std::nan(""));
@@ -49,6 +51,7 @@ TEST_CASE("sums and sparse products agree with a map of places", "[algebra]") {
             CHECK(test::holds(S, sum));
             CHECK(test::holds(qs::multiply(qs::parallel(threads), A, test::csr_of<complex>(c)),
                               product_of(a, c)));
+            CHECK((watch.reached(threads) || a.rows < 3));
         }
     }
 }
@@ -57,8 +60,17 @@ TEST_CASE("a sparse product has the same bits on any threads", "[algebra][thread
     const auto A = test::csr_of(test::blocks(600, test::values::distinct));
     const auto serial = qs::multiply(A, A);
     for (const int threads : {2, 7}) {
-        CHECK((qs::multiply(qs::parallel(threads), A, A) == serial));
+        CHECK((THREADED(qs::multiply(qs::parallel(threads), A, A)) == serial));
     }
+    // One thread has the work for a slot a column, and each of seven sums in a table.
+    const auto left = test::csr_of<complex>(test::scattered(300, 300, 3000, test::values::distinct));
+    test::sample spread = test::scattered(300, 300, 6000, test::values::distinct, 2);
+    spread.cols = 90'000;
+    std::ranges::for_each(spread.entries, [](test::entry& e) { e.col *= 300; });
+    const auto right = test::csr_of<complex>(spread);
+    const auto product = qs::multiply(left, right);
+    REQUIRE((4 * product.nnz() > right.cols() && 2 * product.nnz() < right.cols()));
+    CHECK((THREADED(qs::multiply(qs::parallel(7), left, right)) == product));
 }
 
 TEST_CASE("borrowed rows in any order, and transposes, are operands too", "[algebra]") {
@@ -145,4 +157,13 @@ TEST_CASE("a zero or missing pivot names its row", "[algebra]") {
     CHECK_ERROR(std::invalid_argument, "overlap",
                 qs::triangular_solve(missing, qs::triangle::lower, x, std::span(v).last(2)));
     CHECK_ERROR(std::invalid_argument, "b has 3", qs::triangular_solve(missing, qs::triangle::lower, v, x));
+}
+
+TEST_CASE("a solution in the matrix's own values is refused", "[algebra]") {
+    csr A(2, 2, {0, 1, 2}, {0, 1}, {2, 4});
+    CHECK_ERROR(std::invalid_argument, "x overlaps the matrix",
+                qs::triangular_solve(A, qs::triangle::lower, doubles{1, 1}, A.values()));
+    CHECK_ERROR(std::invalid_argument, "x overlaps the matrix",
+                qs::triangular_solve(qs::transposed(A), qs::triangle::lower, doubles{1, 1}, A.values()));
+    CHECK(std::ranges::equal(A.values(), doubles{2, 4}));
 }

@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/places.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/algorithms/assembly_plan.hpp>
 #include <quadsparse/algorithms/finite_elements.hpp>
@@ -58,6 +59,12 @@ TEST_CASE("each rule for duplicates", "[assembly]") {
          {std::pair(sum, 10.0), {keep_first, 2}, {keep_last, 3}, {minimum, 1}, {maximum, 4}}) {
         CHECK(test::holds(qs::to_csr(coo, rule), {"", 1, 2, {{0, 1, value}}}));
     }
+    for (const qs::duplicates rule : {minimum, maximum}) {
+        const auto A = qs::to_csr(
+            qs::coo_matrix<double>(1, 2, {0, 0, 0, 0}, {0, 0, 1, 1}, {1, std::nan(""), std::nan(""), 1}),
+            rule);
+        CHECK((std::isnan(A.values()[0]) && std::isnan(A.values()[1])));
+    }
     CHECK_ERROR(std::invalid_argument, "(0, 1) is given more than once", qs::to_csr(coo, refuse));
 }
 
@@ -106,10 +113,83 @@ TEST_CASE("a plan refills with the bits of a fresh conversion", "[assembly]") {
         const qs::assembly_plan plan(coo);
         auto A = qs::to_csr(coo);
         std::ranges::generate(coo.values(), [&] { return std::normal_distribution<>()(engine); });
-        plan.refill(qs::parallel(3), A, coo.values());
+        const test::thread_watch watch;
+        plan.refill(qs::parallel(3), A, coo);
+        CHECK((watch.reached(3) || side == 1));
         CHECK((A == qs::to_csr(coo)));
         CHECK_ERROR(std::invalid_argument, "the plan has 30000", plan.refill(A, doubles(5)));
         qs::csr_matrix<double> other(side, side);
         CHECK_ERROR(std::invalid_argument, "pattern in row 0", plan.refill(other, coo.values()));
+    }
+}
+
+TEST_CASE("a refill from a COO matrix checks its places", "[assembly]") {
+    const qs::coo_matrix<double> coo(3, 3, {0, 1, 2}, {0, 1, 2}, {1, 2, 3});
+    const qs::assembly_plan plan(coo);
+    auto A = qs::to_csr(coo);
+    CHECK_ERROR(std::invalid_argument, "entry 0 is at (2, 2), but the plan has it at (0, 0)",
+                plan.refill(A, qs::coo_matrix<double>(3, 3, {2, 1, 0}, {2, 1, 0}, {3, 2, 1})));
+    CHECK_ERROR(std::invalid_argument, "entry 1 is at (1, 0)",
+                plan.refill(A, qs::coo_matrix<double>(3, 3, {0, 1, 2}, {0, 0, 2}, {7, 7, 7})));
+    CHECK_ERROR(std::invalid_argument, "for 3 x 4",
+                plan.refill(A, qs::coo_matrix<double>(3, 4, {0, 1, 2}, {0, 1, 2}, {7, 7, 7})));
+    CHECK(std::ranges::equal(A.values(), doubles{1, 2, 3}));
+}
+
+TEST_CASE("what assembly reads may not lie in what it writes", "[assembly]") {
+    qs::coo_matrix<double> coo(2, 2, {0, 0, 1, 1}, {0, 1, 0, 1}, {1, 2, 3, 4});
+    auto A = qs::to_csr(coo);
+    CHECK_ERROR(std::invalid_argument, "overlap", qs::add_block(A, ints{1, 0}, A.values()));
+    CHECK_ERROR(std::invalid_argument, "overlap", qs::add_block(coo, ints{1, 0}, coo.values()));
+    CHECK_ERROR(std::invalid_argument, "overlap", qs::add_block(coo, coo.col_indices().first(2), doubles(4)));
+    CHECK_ERROR(std::invalid_argument, "overlap", qs::apply_dirichlet(A, A.values().first(2), {0}, {1}));
+    qs::add_block(A, A.row(0).columns, doubles(4, 1));
+    CHECK(std::ranges::equal(A.values(), doubles{2, 3, 4, 5}));
+}
+
+TEST_CASE("a Dirichlet plan lifts each new right-hand side", "[assembly]") {
+    qs::coo_matrix<double> chain(4, 4);
+    for (int node = 0; node < 3; ++node) {
+        qs::add_block(chain, {node, node + 1}, doubles{1, -1, -1, 1});
+    }
+    const qs::dirichlet_plan plan(chain, {0, 3});
+    CHECK(qs::to_dense(plan.matrix(), qs::row_major) ==
+          doubles{1, 0, 0, 0, 0, 2, -1, 0, 0, -1, 2, 0, 0, 0, 0, 1});
+    for (const double right : {2.0, 2.0, -5.0}) {
+        doubles b(4);
+        plan.lift(b, {1, right});
+        CHECK(b == doubles{1, 1, right, right});
+    }
+    doubles b{7, 0, 0, 9};
+    CHECK_ERROR(std::invalid_argument, "2 indices for 1 values", plan.lift(b, {1}));
+    CHECK_ERROR(std::out_of_range, "(4, 4)", qs::dirichlet_plan(chain, {4}));
+    CHECK_ERROR(std::invalid_argument, "square", qs::dirichlet_plan(test::csr_of(wide), {0}));
+    plan.lift(b, std::span(b).first(2));
+    CHECK(b == doubles{7, 7, 0, 0});
+}
+
+TEST_CASE("a Dirichlet plan fixes rows that store no diagonal", "[assembly]") {
+    for (unsigned seed = 0; seed < 20; ++seed) {
+        const test::sample s =
+            test::with_whole_values(test::scattered(9, 9, 25, test::values::distinct, seed));
+        const ints fixed{static_cast<int>(seed % 9), static_cast<int>(seed * 5 % 9)};
+        const auto is_fixed = [&](std::size_t i) {
+            return std::ranges::count(fixed, static_cast<int>(i)) > 0;
+        };
+        test::places expected;
+        doubles lifted(9, 1);
+        for (const test::entry& e : s.entries) {
+            expected[{e.row, e.col}] = is_fixed(e.row) || is_fixed(e.col) ? 0 : e.value.real();
+            lifted[e.row] -= is_fixed(e.col) ? 3 * e.value.real() : 0;
+        }
+        for (const int i : fixed) {
+            expected[{i, i}] = 1;
+            lifted[static_cast<std::size_t>(i)] = 3;
+        }
+        const qs::dirichlet_plan plan(test::csr_of(s), fixed);
+        doubles b(9, 1);
+        plan.lift(b, {3, 3});
+        CHECK(test::holds(plan.matrix(), test::from_places(9, 9, expected)));
+        CHECK(b == lifted);
     }
 }

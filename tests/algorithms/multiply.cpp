@@ -89,6 +89,7 @@ TEST_CASE("a sum that depends on its order has the same bits on any threads", "[
         s.entries.push_back({row, 0, std::array{1e16, 1.0, -1e16, 1.0}[row % 4]});
     }
     test::forms<double>(s).for_each([&](const std::string&, const auto& A) {
+        const test::thread_watch watch;
         const vector x(s.rows, 1);
         vector serial(2);
         qs::multiply(qs::transposed(A), x, serial);
@@ -97,16 +98,51 @@ TEST_CASE("a sum that depends on its order has the same bits on any threads", "[
             qs::multiply(qs::parallel(threads), qs::transposed(A), x, y);
             CHECK(y == serial);
         }
+        CHECK((watch.reached(2) || !test::is_shared(A, test::operation::transposed)));
     });
 }
 
 TEST_CASE("more threads than rows compute every row", "[multiply][threads]") {
-    test::forms<double>({"identity", 3, 3, {{0, 0, 1}, {1, 1, 1}, {2, 2, 1}}})
-        .for_each([](const std::string&, const auto& A) {
-            vector y(3);
-            qs::multiply(qs::parallel(160), A, vector{4, 5, 6}, y);
-            CHECK(y == vector{4, 5, 6});
-        });
+    // Rows this long are worth a thread each.
+    constexpr std::size_t length = 20'000;
+    test::sample s{"three long rows", 3, length, {}};
+    for (std::size_t k = 0; k < 3 * length; ++k) {
+        const std::size_t row = k / length;
+        s.entries.push_back({row, k % length, static_cast<double>(row + 1)});
+    }
+    test::forms<double>(s).for_each([&](const std::string& form, const auto& A) {
+        INFO(form);
+        const test::thread_watch watch;
+        vector y(3);
+        qs::multiply(qs::parallel(160), A, vector(length, 1), y);
+        CHECK(y == vector{20'000, 40'000, 60'000});
+        CHECK((watch.reached(3) || !test::is_shared(A, test::operation::forward)));
+    });
+}
+
+TEST_CASE("an output in the matrix's own arrays is refused", "[multiply]") {
+    qs::csr_matrix<double> A(2, 2, {0, 1, 2}, {1, 0}, {2, 3});
+    qs::coo_matrix<double> coo(2, 2, {0, 1}, {1, 0}, {2, 3});
+    const vector x{5, 7};
+    const char* const refusal = "overlaps the matrix's own arrays";
+    CHECK_ERROR(std::invalid_argument, refusal, qs::multiply(1, A, x, 2, A.values()));
+    CHECK_ERROR(std::invalid_argument, refusal, qs::multiply(0, qs::transposed(A), x, 2, A.values()));
+    CHECK_ERROR(std::invalid_argument, refusal, qs::multiply(coo, x, coo.values()));
+    CHECK_ERROR(std::invalid_argument, refusal,
+                qs::multiply(A.view(), qs::dense_view(x.data(), 2, 1, qs::row_major),
+                             qs::dense_view(A.values().data(), 2, 1, qs::row_major)));
+    CHECK((std::ranges::equal(A.values(), vector{2, 3}) && std::ranges::equal(coo.values(), vector{2, 3})));
+
+    std::vector<int> offsets{0, 1, 2};
+    std::vector<int> columns{1, 0};
+    const std::vector<int> ones{1, 1};
+    const qs::csr_view V(2, 2, offsets, columns, ones);
+    CHECK_ERROR(std::invalid_argument, refusal, qs::multiply(V, ones, columns));
+    CHECK_ERROR(std::invalid_argument, refusal, qs::multiply(V, ones, std::span(offsets).last(2)));
+
+    vector y(2);
+    qs::multiply(A, A.values(), y);
+    CHECK(y == vector{6, 6});
 }
 
 TEST_CASE("one matrix serves many callers, inside their parallel region too", "[multiply][threads]") {
@@ -124,6 +160,8 @@ TEST_CASE("one matrix serves many callers, inside their parallel region too", "[
         std::thread other([&] { results[3] = both_products(2); });
         qs::detail::for_each_task(3, 3, [&](std::size_t caller) { results[caller] = both_products(4); });
         other.join();
-        CHECK(std::ranges::count(results, both_products(1)) == 4);
+        const test::thread_watch watch;
+        CHECK(std::ranges::count(results, both_products(4)) == 4);
+        CHECK((watch.reached(2) || !test::is_shared(A, test::operation::forward)));
     });
 }

@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/places.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/algorithms/norms.hpp>
 
@@ -32,6 +33,7 @@ TEST_CASE("reductions and broadcasts agree with a loop over the entries", "[redu
                 has_zero[i] = has_zero[i] || e.value.real() == 0;
             }
             const qs::parallel policy(3);
+            const test::thread_watch watch(/*eager=*/true);
             CHECK(qs::reduce(policy, A, along, 0.0, std::plus<>{}, [](double a) { return a * a; }) ==
                   squares);
             CHECK(qs::reduce(test::coo_of<double>(s, true), along, 99.0,
@@ -44,6 +46,7 @@ TEST_CASE("reductions and broadcasts agree with a loop over the entries", "[redu
                 e.value -= squares[along == qs::per_row ? e.row : e.col];
             }
             CHECK(test::holds(A, s));
+            CHECK((watch.reached(3) || s.rows < 3));
         }
     }
 }
@@ -51,7 +54,7 @@ TEST_CASE("reductions and broadcasts agree with a loop over the entries", "[redu
 TEST_CASE("a reduction has the same bits on any threads", "[reduce][threads]") {
     const auto A = test::csr_of(test::scattered(3000, 100, 100'000, test::values::distinct));
     for (const qs::axis along : {qs::per_row, qs::per_col}) {
-        CHECK(qs::reduce(qs::parallel(7), A, along, 0.0, std::plus<>{}) ==
+        CHECK(THREADED(qs::reduce(qs::parallel(7), A, along, 0.0, std::plus<>{})) ==
               qs::reduce(A, along, 0.0, std::plus<>{}));
     }
 }
@@ -81,4 +84,29 @@ TEST_CASE("norms survive huge and tiny values, and keep NaN", "[reduce]") {
               5);
         CHECK(qs::norm(qs::csr_matrix<int>(), kind) == 0);
     }
+}
+
+TEST_CASE("a NaN beside an infinity still gives the norm NaN", "[reduce]") {
+    using enum qs::matrix_norm;
+    const double inf = std::numeric_limits<double>::infinity();
+    const double nan = std::nan("");
+    for (const qs::matrix_norm kind : {one, infinity, frobenius, max}) {
+        CHECK(std::isnan(qs::norm(csr(2, 2, {0, 2, 3}, {0, 1, 0}, {inf, nan, 1e200}), kind)));
+        CHECK(std::isnan(qs::norm(csr(2, 2, {0, 1, 3}, {0, 0, 1}, {1e200, nan, inf}), kind)));
+        CHECK(std::isnan(
+            qs::norm(qs::coo_matrix<std::complex<float>>(1, 1, {0}, {0}, {{INFINITY, NAN}}), kind)));
+        CHECK(qs::norm(csr(1, 2, {0, 2}, {0, 1}, {inf, 1}), kind) == inf);
+    }
+}
+
+TEST_CASE("a long line of floats has its norms to float's precision", "[reduce]") {
+    constexpr int length = 1'000'000;
+    qs::coo_matrix<float> column(length, 1);
+    for (int row = 0; row < length; ++row) {
+        column.add(row, 0, 0.1F);
+    }
+    CHECK(qs::norm(column, qs::matrix_norm::one) == 100'000);
+    CHECK(qs::norm(qs::transposed(column), qs::matrix_norm::infinity) == 100'000);
+    CHECK(qs::norm(column, qs::matrix_norm::frobenius) == 100);
+    CHECK(qs::norms(column, qs::per_col, qs::vector_norm::two)[0] == 100);
 }

@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/forms.hpp"
+#include "support/threads.hpp"
 
 namespace {
 
@@ -74,7 +75,7 @@ TEST_CASE("the layout does not depend on the builder's threads", "[quadtree]") {
         const auto A = test::csr_of(s);
         const auto serial = qs::to_qcsr(A);
         for (const int threads : {2, 5}) {
-            const auto Q = qs::to_qcsr(qs::parallel(threads), A);
+            const auto Q = THREADED(qs::to_qcsr(qs::parallel(threads), A));
             CHECK(Q.bytes() == serial.bytes());
             CHECK(std::ranges::equal(Q.leaves(), serial.leaves(), {}, summary, summary));
             CHECK(test::holds(qs::to_csr(Q), s));

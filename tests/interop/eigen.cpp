@@ -139,3 +139,22 @@ TEST_CASE("Eigen's solvers take the same steps as on their own matrix, after new
     compare(Eigen::LeastSquaresConjugateGradient<decltype(op), Eigen::IdentityPreconditioner>(),
             Eigen::BiCGSTAB<by_rows>());
 }
+
+TEST_CASE("the least-squares solver gives Eigen's own answer, whatever the shape", "[eigen]") {
+    for (const std::size_t rows : {120U, 30U, 60U}) {
+        by_cols A = eigen_matrix<by_cols>(test::scattered(rows, 60, 20 * rows, test::values::distinct));
+        A = A * VectorXd::LinSpaced(60, 1, 30).asDiagonal();
+        const VectorXd b = VectorXd::Random(A.rows());
+        const auto solution = [&](auto&& solver, const auto& M) {
+            const VectorXd x = solver.setTolerance(1e-12).setMaxIterations(1000).compute(M).solve(b);
+            CHECK(solver.info() == Eigen::Success);
+            return x;
+        };
+        using jacobi = qs::eigen_diagonal_preconditioner<double>;
+        const qs::eigen_operator op(qs::view_of(A));
+        const VectorXd expected = solution(Eigen::LeastSquaresConjugateGradient<by_cols>(), A);
+        CHECK(solution(Eigen::LeastSquaresConjugateGradient<std::remove_const_t<decltype(op)>, jacobi>(), op)
+                  .isApprox(expected, 1e-6));
+        CHECK(solution(Eigen::LeastSquaresConjugateGradient<by_cols, jacobi>(), A).isApprox(expected, 1e-6));
+    }
+}

@@ -1,104 +1,6 @@
 // Runs under mpirun, where every rank runs every case.
 
-#include "petsc_grid.hpp"
-#include "support/catch.hpp"
-
-#include <quadsparse/interop/petsc.hpp>
-
-#include <petscksp.h>
-
-#include <cstdlib>
-
-#define PETSC(...) REQUIRE((__VA_ARGS__) == 0)
-
-namespace {
-
-constexpr PetscInt side = 12;
-
-void start_petsc() {
-    if (PetscInitializeCalled == PETSC_FALSE) {
-        PETSC(PetscInitializeNoArguments());
-        std::atexit([] { static_cast<void>(PetscFinalize()); });
-    }
-}
-
-/// Of several ranks, the last may be left with no rows.
-PetscInt local_rows(bool one_rank_idle) {
-    int rank = 0;
-    int ranks = 0;
-    MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
-    MPI_Comm_size(PETSC_COMM_WORLD, &ranks);
-    const int busy = one_rank_idle ? std::max(ranks - 1, 1) : ranks;
-    return rank < busy ? side * side * side / busy : 0;
-}
-
-void reassemble(Mat A) {
-    PETSC(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
-    PETSC(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
-}
-
-struct wrapped_grid {
-    Mat A = nullptr;
-    Mat fast = nullptr;
-    Vec x = nullptr;
-    Vec y = nullptr;
-    Vec expected = nullptr;
-
-    wrapped_grid(double drift, bool one_rank_idle) {
-        start_petsc();
-        PETSC(assemble_diffusion(side, drift, local_rows(one_rank_idle), &A));
-        PETSC(quadsparse::petsc_wrap(A, &fast));
-        PETSC(MatCreateVecs(fast, &x, &y));
-        PETSC(VecDuplicate(y, &expected));
-        PETSC(VecSetRandom(x, nullptr));
-    }
-    wrapped_grid(const wrapped_grid&) = delete;
-    wrapped_grid& operator=(const wrapped_grid&) = delete;
-    ~wrapped_grid() {
-        MatDestroy(&A);
-        MatDestroy(&fast);
-        VecDestroy(&x);
-        VecDestroy(&y);
-        VecDestroy(&expected);
-    }
-
-    /// The norm of y - expected.
-    [[nodiscard]] double difference() const {
-        double norm = 0;
-        PETSC(VecAXPY(y, -1, expected));
-        PETSC(VecNorm(y, NORM_2, &norm));
-        return norm;
-    }
-
-    void check_products() const {
-        for (const auto product : {MatMult, MatMultTranspose}) {
-            PETSC(VecSet(y, std::numeric_limits<double>::infinity()));
-            PETSC(product(fast, x, y));
-            PETSC(product(A, x, expected));
-            CHECK(difference() < 1e-12);
-        }
-    }
-
-    /// Jacobi-preconditioned conjugate gradients. Returns the steps and the residual, by PETSc's own product.
-    [[nodiscard]] std::pair<PetscInt, double> solve(Mat M) const {
-        KSP solver = nullptr;
-        PC preconditioner = nullptr;
-        PetscInt steps = 0;
-        PETSC(KSPCreate(PETSC_COMM_WORLD, &solver));
-        PETSC(KSPSetOperators(solver, M, M));
-        PETSC(KSPSetType(solver, KSPCG));
-        PETSC(KSPGetPC(solver, &preconditioner));
-        PETSC(PCSetType(preconditioner, PCJACOBI));
-        PETSC(VecSet(expected, 1));
-        PETSC(KSPSolve(solver, expected, x));
-        PETSC(KSPGetIterationNumber(solver, &steps));
-        PETSC(KSPDestroy(&solver));
-        PETSC(MatMult(A, x, y));
-        return {steps, difference()};
-    }
-};
-
-} // namespace
+#include "interop/petsc_fixture.hpp"
 
 TEST_CASE("conjugate gradients reach the same residual as on the AIJ matrix") {
     for (const bool one_rank_idle : {false, true}) {
@@ -182,4 +84,67 @@ TEST_CASE("faults come back as PETSc's codes") {
     CHECK(unused == nullptr);
     PETSC(PetscPopErrorHandler());
     PETSC(MatDestroy(&dense));
+}
+
+TEST_CASE("a change of the shell alone stays its own, and is never mixed with another of the AIJ matrix") {
+    wrapped_grid grid(0.5, false);
+    Mat own = nullptr;
+    Mat twin = nullptr;
+    PETSC(MatDuplicate(grid.A, MAT_COPY_VALUES, &own));
+    PETSC(MatDuplicate(grid.fast, MAT_COPY_VALUES, &twin));
+    const PetscInt row = 7;
+    for (const auto& [changed, term] : {std::pair(grid.fast, twin), {own, grid.A}}) {
+        PETSC(MatScale(changed, -2));
+        PETSC(MatShift(changed, 3));
+        PETSC(MatDiagonalScale(changed, grid.x, nullptr));
+        PETSC(MatAXPY(changed, 0.5, term, DIFFERENT_NONZERO_PATTERN));
+        PETSC(MatZeroRows(changed, 1, &row, 1, nullptr, nullptr));
+    }
+    std::swap(grid.A, own);
+    grid.check_products();
+    PETSC(MatCopy(grid.fast, twin, SAME_NONZERO_PATTERN));
+    std::swap(grid.fast, twin);
+    grid.check_products();
+    std::swap(grid.A, own);
+
+    PETSC(MatShift(grid.A, 1));
+    PETSC(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+    CHECK(MatMult(grid.fast, grid.x, grid.y) == PETSC_ERR_ARG_WRONGSTATE);
+    PETSC(PetscPopErrorHandler());
+    reassemble(grid.fast);
+    grid.check_products();
+    PETSC(MatDestroy(&own));
+    PETSC(MatDestroy(&twin));
+}
+
+TEST_CASE("block sizes, symmetry flags and null spaces follow the AIJ matrix") {
+    const wrapped_grid grid(0, false);
+    MatNullSpace constants = nullptr;
+    PETSC(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, &constants));
+    Mat blocked = nullptr;
+    Mat fast = nullptr;
+    PETSC(MatCreateAIJ(PETSC_COMM_WORLD, 3, 3, PETSC_DETERMINE, PETSC_DETERMINE, 1, nullptr, 0, nullptr,
+                       &blocked));
+    PETSC(MatSetBlockSize(blocked, 3));
+    reassemble(blocked);
+    PETSC(quadsparse::petsc_wrap(blocked, &fast));
+    PetscInt block_size = 0;
+    PETSC(MatGetBlockSize(fast, &block_size));
+    CHECK(block_size == 3);
+    PETSC(MatDestroy(&fast));
+    PETSC(MatDestroy(&blocked));
+
+    for (const bool attached : {true, false}) {
+        PETSC(MatSetNearNullSpace(grid.A, attached ? constants : nullptr));
+        PETSC(MatSetOption(grid.A, MAT_SYMMETRIC, attached ? PETSC_TRUE : PETSC_FALSE));
+        grid.check_products();
+        MatNullSpace near = nullptr;
+        PetscBool known = PETSC_FALSE;
+        PetscBool symmetric = PETSC_FALSE;
+        PETSC(MatGetNearNullSpace(grid.fast, &near));
+        PETSC(MatIsSymmetricKnown(grid.fast, &known, &symmetric));
+        CHECK((near == constants) == attached);
+        CHECK((known && (symmetric == PETSC_TRUE) == attached));
+    }
+    PETSC(MatNullSpaceDestroy(&constants));
 }

@@ -72,6 +72,7 @@ TEST_CASE("a quadtree file is read as any types that hold it exactly", "[quadtre
 
 TEST_CASE("each kind of file is told from the other", "[quadtree file]") {
     CHECK_ERROR(qs::parse_error, "not a quadtree file", qs::read_quadtree_file(test::data_file("small.mtx")));
+    CHECK_ERROR(qs::parse_error, ".npy file", read_binary("\x93NUMPY"));
     CHECK_ERROR(qs::parse_error, "read_quadtree_file",
                 qs::read_matrix_market(test::data_file("version1.mqt")));
     const qs::file_info binary = qs::read_file_info(test::data_file("version1.mqt"));

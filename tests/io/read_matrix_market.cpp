@@ -1,5 +1,7 @@
 #include "support/catch.hpp"
+#include "support/files.hpp"
 #include "support/forms.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/io/read_matrix_market.hpp>
 
@@ -82,6 +84,29 @@ TEST_CASE("arrays, patterns and vectors", "[read]") {
                       {"", 2, 1, {{0, 0, 4}, {1, 0, 5}}}));
 }
 
+TEST_CASE("other programs' spellings of fields and patterns", "[read]") {
+    const auto saved = [](const std::string& name) {
+        return read(test::contents_of(test::data_file("faults/" + name)));
+    };
+    CHECK(test::holds(saved("field-float.mtx"), {"", 5, 3, {{1, 0, 1}, {3, 0, 0.25}, {4, 2, 2.75}}}));
+    CHECK(test::holds(saved("pattern-both-triangles.mtx"),
+                      {"", 3, 3, {{0, 1, 1}, {1, 0, 1}, {1, 2, 1}, {2, 1, 1}}}));
+    CHECK(test::holds(saved("pattern-with-ones.mtx"), {"", 3, 3, {{1, 0, 1}, {2, 1, 1}}}));
+    CHECK(test::holds(
+        read("%%MatrixMarket matrix coordinate pattern symmetric\n3 3 4\n1 2 1.0\n1 3\n2 1 +1e0\n3 3\n"),
+        {"", 3, 3, {{0, 1, 1}, {0, 2, 1}, {1, 0, 1}, {2, 0, 1}, {2, 2, 1}}}));
+}
+
+TEST_CASE("an option says that a file counts from 0", "[read]") {
+    const auto from = [](int base, const std::string& entry) {
+        return qs::to_csr(
+            qs::read_matrix_market(std::istringstream(banner + "2 2 1\n" + entry), {.index_base = base}));
+    };
+    CHECK(test::holds(from(0, "0 1 5"), {"", 2, 2, {{0, 1, 5}}}));
+    CHECK_ERROR(qs::parse_error, "row index 2 is outside 0 to 1", from(0, "2 1 5"));
+    CHECK_ERROR(std::invalid_argument, "must be 0 or 1", from(2, "2 2 5"));
+}
+
 TEST_CASE("floating types round to nearest, and refuse overflow", "[read]") {
     CHECK(read_value<double>("5e-324") == 5e-324);
     CHECK(read_value<double>("+4.9D-324") == 5e-324);
@@ -90,6 +115,9 @@ TEST_CASE("floating types round to nearest, and refuse overflow", "[read]") {
     CHECK(read_value<float>("1.00000005960464477539062500001") == std::nextafter(1.0F, 2.0F));
     CHECK(std::isinf(read_value<double>("+Inf")));
     CHECK(std::isnan(read_value<double>("NaN")));
+    CHECK(read_value<long double>("-inf") == -std::numeric_limits<long double>::infinity());
+    CHECK(read_value<long double>("0.1") == 0.1L);
+    CHECK_ERROR(qs::parse_error, "too large", read_value<long double>("1e9999"));
     CHECK_ERROR(qs::parse_error, ":3: the value \"1e39\" is too large", read_value<float>("1e39"));
     CHECK_ERROR(qs::parse_error, "too large", read_value<double>("0.0001D+313"));
     for (const std::string word : {"1.5x", "1e", "--1", "+-1", ".", "1-100", "0x10", "1.5-2"}) {
@@ -135,6 +163,16 @@ TEST_CASE("an error gives the line and the cause", "[read]") {
              {"\xFF\xFE%\0%\0"s, "UTF-16"},
              {"%\0%\0M\0"s, "UTF-16"},
              {tar, "tar archive"},
+             {"PK\3\4" + std::string(22, '\0') + "\13\0\0\0indices.npy"s, "scipy.sparse.load_npz"},
+             {"PK\3\4" + std::string(22, '\0') + "\5\0\0\0a.mtx"s, "zip archive"},
+             {"\x93NUMPY", ".npy file"},
+             {"BZh91AY&SY", "only gzip"},
+             {"%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1 2\n",
+              ":3: an entry of a pattern file has the value \"2\""},
+             {"%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1 -1\n", "only 1 may stand there"},
+             {"%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1 1 1\n", ":3: unexpected"},
+             {"%%MatrixMarket matrix coordinate pattern skew-symmetric\n2 2 2\n2 1\n1 2\n",
+              ":4: both triangles"},
          }) {
         CHECK_ERROR(qs::parse_error, refused.second, read(refused.first));
     }
@@ -147,7 +185,9 @@ TEST_CASE("a long file reads the same on any threads, and its errors keep their 
     constexpr int entries = 200'500;
     for (const auto& setting : {std::pair<std::string, int>("\n", 1), {"\r\n", 2}, {"\r", 3}}) {
         const std::string text = long_file(entries, entries, setting.first);
+        const test::thread_watch watch;
         const auto A = read(text, setting.second);
+        CHECK(watch.reached(setting.second));
         CHECK(std::ranges::equal(A.values(), std::views::iota(0, entries)));
         CHECK_ERROR(qs::parse_error, ":150153: more entries",
                     read(long_file(entries, 150'000, setting.first), setting.second));
@@ -193,6 +233,21 @@ TEST_CASE("gzip is read in any number of members, and refused if cut short or da
     }
     packed[packed.size() - 6] ^= 1;
     CHECK_ERROR(qs::parse_error, "gzip data is damaged", read(packed));
+}
+
+TEST_CASE("what follows gzip data is ignored, unless it starts another member", "[read]") {
+    using namespace std::string_literals;
+    const std::string packed = test::contents_of(test::data_file("faults/newline-after.mtx.gz"));
+    const std::string member = packed.substr(0, packed.size() - 1);
+    const auto clean = read(member);
+    REQUIRE(clean.nnz() > 0);
+    for (const std::string& after :
+         {"\n"s, "\r\n"s, "\0"s, std::string(200'000, '\0'), "\x1f"s, "\x1f no member"s}) {
+        const auto A = read(member + after);
+        CHECK(std::ranges::equal(A.values(), clean.values()));
+    }
+    CHECK_ERROR(qs::parse_error, "cut short", read(member + "\x1f\x8b"));
+    CHECK_ERROR(qs::parse_error, "damaged", read(member + "\x1f\x8b no member"));
 }
 #else
 TEST_CASE("gzip is named in a build without zlib", "[read]") {

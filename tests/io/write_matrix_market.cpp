@@ -96,6 +96,17 @@ TEST_CASE("a diagonal must have the symmetry too", "[write]") {
                 text_of(test::csr_of(test::frame(1, 1)), {.symmetry = qs::matrix_symmetry::skew_symmetric}));
 }
 
+TEST_CASE("skew-symmetric output leaves the diagonal out", "[write]") {
+    const auto A = test::csr_of({"", 2, 2, {{0, 0, 0}, {0, 1, -3}, {1, 0, 3}, {1, 1, 0}}});
+    CHECK(text_of(A, {.symmetry = qs::matrix_symmetry::skew_symmetric}).ends_with("\n2 2 1\n2 1 3\n"));
+}
+
+TEST_CASE("subnormal long doubles survive as a vector", "[write]") {
+    using limits = std::numeric_limits<long double>;
+    const std::vector<long double> x{limits::denorm_min(), -limits::min() / 3, limits::max(), 1.0L / 3};
+    CHECK((qs::read_matrix_market_vector<long double>(std::istringstream(text_of(x))) == x));
+}
+
 TEST_CASE("gzip is written on request, or for a name that ends in .gz", "[write]") {
     const test::scratch_folder folder;
     const test::sample s = test::grid(130, test::values::distinct);
@@ -147,6 +158,50 @@ TEST_CASE("a file that the process has open is appended to through its descripto
     qs::write_matrix_market("/dev/fd/" + std::to_string(fileno(log)), std::vector{1.0});
     std::fclose(log);
     CHECK(test::contents_of(folder.path / "log").starts_with("old%%MatrixMarket"));
+}
+
+TEST_CASE("standard output that goes to a file keeps its order", "[write]") {
+    const test::scratch_folder folder;
+    std::fflush(stdout);
+    const int terminal = dup(STDOUT_FILENO);
+    std::FILE* const file = std::fopen((folder.path / "out").c_str(), "w");
+    dup2(fileno(file), STDOUT_FILENO);
+    std::fclose(file);
+    std::printf("before ");
+    qs::write_matrix_market("/dev/stdout", std::vector{1.0});
+    std::printf("after");
+    std::fflush(stdout);
+    dup2(terminal, STDOUT_FILENO);
+    close(terminal);
+    CHECK(test::contents_of(folder.path / "out") == "before " + text_of(std::vector{1.0}) + "after");
+}
+
+TEST_CASE("a file is replaced whatever path names it, and a loop of links is not", "[write]") {
+    const test::scratch_folder folder;
+    std::ofstream(folder.path / "a.mtx") << "old";
+    fs::create_hard_link(folder.path / "a.mtx", folder.path / "hard.mtx");
+    qs::write_matrix_market("/proc/self/cwd" / fs::relative(folder.path / "a.mtx"), std::vector{1.0});
+    CHECK(test::contents_of(folder.path / "a.mtx") == text_of(std::vector{1.0}));
+    CHECK(test::contents_of(folder.path / "hard.mtx") == "old");
+
+    fs::create_symlink("loop", folder.path / "loop");
+    CHECK_ERROR(std::system_error, "cannot write",
+                qs::write_matrix_market(folder.path / "loop", std::vector{1.0}));
+    CHECK(fs::is_symlink(folder.path / "loop"));
+}
+
+TEST_CASE("replacing a file keeps its owner", "[write]") {
+    const test::scratch_folder folder;
+    const fs::path path = folder.path / "a.mtx";
+    std::ofstream(path) << "old";
+    if (chown(path.c_str(), 1234, 567) != 0) {
+        WARN("skipped: only root can give a file away");
+        return;
+    }
+    qs::write_matrix_market(path, std::vector{1.0});
+    struct stat status{};
+    REQUIRE(stat(path.c_str(), &status) == 0);
+    CHECK((status.st_uid == 1234 && status.st_gid == 567));
 }
 
 TEST_CASE("replacing a file keeps its permissions and the links to it", "[write]") {

@@ -2,6 +2,9 @@
 
 #include "support/catch.hpp"
 #include "support/forms.hpp"
+#include "support/threads.hpp"
+
+#include <quadsparse/algorithms/multiply.hpp>
 
 namespace {
 
@@ -82,5 +85,30 @@ TEST_CASE("the statistics account for the bytes, which are fewer than CSR's", "[
         const auto Q = qs::to_qcsr(A);
         CHECK(Q.bytes() < A.bytes());
         CHECK(Q.bytes() - Q.statistics().of(coding::automatic).bytes < 300);
+    }
+}
+
+TEST_CASE("a matrix that outgrows the caches gets a table, or one triangle, by itself", "[leaves]") {
+    constexpr int size = 170'000;
+    constexpr int reach = 6;
+    for (const bool few_values : {true, false}) {
+        qs::coo_matrix<double> band(size, size);
+        std::vector<double> x(size);
+        std::vector<double> expected(size);
+        std::ranges::generate(x, [i = 0]() mutable { return ++i % 7; });
+        for (int row = 0; row < size; ++row) {
+            for (int col = std::max(0, row - reach); col < std::min(size, row + reach + 1); ++col) {
+                // Too long for a float, but short enough to sum exactly.
+                const double value = 0x1p30 + (few_values ? (row + col) % 11 : row + col);
+                band.add(row, col, value);
+                expected[static_cast<std::size_t>(row)] += value * x[static_cast<std::size_t>(col)];
+            }
+        }
+        const auto Q = qs::to_qcsr(band);
+        CHECK(Q.statistics().one_triangle == !few_values);
+        CHECK((Q.statistics().of(coding::table).entries > Q.nnz() * 9 / 10) == few_values);
+        std::vector<double> y(size);
+        THREADED(qs::multiply(qs::parallel(3), Q, x, y));
+        CHECK((y == expected));
     }
 }

@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 #include "support/forms.hpp"
 #include "support/reference.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/algorithms/multiply.hpp>
 
@@ -25,15 +26,34 @@ decltype(auto) apply(const Matrix& A) {
     }
 }
 
+/// Whether the manual promises threads a share of this product, however small the shares are.
+template <class Matrix>
+bool is_shared(const Matrix& A, operation op) {
+    constexpr std::int64_t min_scattered_entries = 16'384;
+    const bool scatters_in_parts = A.nnz() >= std::max<std::int64_t>(min_scattered_entries, 2 * A.cols());
+    if constexpr (requires { A.leaves(); }) {
+        const std::vector<qs::qcsr_leaf> leaves = A.leaves();
+        const bool by_rows = op == operation::forward && !A.statistics().one_triangle;
+        return A.nnz() > 0 && leaves.front().first_row != leaves.back().first_row &&
+               (by_rows || scatters_in_parts);
+    } else if constexpr (requires { A.sorted_by_row(); }) {
+        return A.nnz() > 0 && A.rows() > 1 && A.sorted_by_row() && op == operation::forward;
+    } else {
+        return A.nnz() > 0 && A.rows() > 1 && (op == operation::forward || scatters_in_parts);
+    }
+}
+
 template <class Arch, operation Op, class Value>
 void check_vector_product(const sample& s, const forms<Value>& all) {
     const reference<Value> expected(s, Op);
     all.for_each([&](const std::string& form, const auto& A) {
         INFO(s.name << ", " << form << ", operation " << static_cast<int>(Op));
+        const thread_watch watch(/*eager=*/true);
         expected.check(
             [&](int threads, Value alpha, std::span<const Value> x, Value beta, std::span<Value> y) {
                 multiply_on<Arch>(threads, alpha, apply<Op>(A), x, beta, y);
             });
+        REQUIRE((watch.reached(2) || !is_shared(A, Op)));
     });
 }
 
@@ -55,12 +75,14 @@ void check_panel_product(const sample& s, const forms<Value>& all, std::size_t v
     all.for_each([&](const std::string& form, const auto& A) {
         INFO(s.name << ", " << form << ", operation " << static_cast<int>(Op) << ", " << vectors
                     << " vectors");
+        const thread_watch watch(/*eager=*/true);
         expected.check(
             [&](int threads, Value alpha, std::span<const Value> x, Value beta, std::span<Value> y) {
                 multiply_on<Arch>(threads, alpha, apply<Op>(A),
                                   qs::dense_view(x.data(), x.size() / vectors, vectors, qs::row_major), beta,
                                   qs::dense_view(y.data(), y.size() / vectors, vectors, qs::row_major));
             });
+        REQUIRE((watch.reached(2) || !is_shared(A, Op)));
     });
 }
 

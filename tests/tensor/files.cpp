@@ -30,12 +30,38 @@ TEST_CASE("a .tns file reads the same however it was saved", "[tns]") {
     }
 }
 
+TEST_CASE("other programs' headers, and indices from 0", "[tns]") {
+    const auto saved = [](const std::string& name) {
+        return text_of(tensor_in(test::contents_of(test::data_file("faults/" + name))));
+    };
+    CHECK(saved("from-zero.tns") == "1 1 1 1.5\n2 4 3 -2\n4 2 1 7\n");
+    CHECK(saved("with-sizes.tns") == "# quadsparse extents 4 5 6\n1 1 1 1.5\n2 4 3 -2\n4 2 5 7\n");
+    CHECK(saved("tensor-toolbox.tns") == "# quadsparse extents 4 5 6\n1 1 1 1.5\n2 4 3 -2\n");
+    for (const std::string text :
+         {"2 1\n4 5\n1 2 7\n", "2\r\n\r\n4 5\r\n1 2 7", "# note\nsptensor\n2\n4 5\n1\n0 1 7\n"}) {
+        CHECK(text_of(tensor_in(text)) == "# quadsparse extents 4 5\n1 2 7\n");
+    }
+    CHECK(text_of(tensor_in("1 1\n4\n2 7\n")) == "# quadsparse extents 4\n2 7\n");
+    CHECK(text_of(tensor_in("3 0\n4 5 6\n")) == "# quadsparse extents 4 5 6\n");
+    CHECK(text_of(tensor_in("2 1\n4 5\n1 2\n")) == "2 1\n4 5\n1 2\n");
+
+    CHECK(text_of(qs::read_tns(std::istringstream("1 2 7"), {.index_base = 0})) == "2 3 7\n");
+    CHECK_ERROR(qs::parse_error, ":3: index 0",
+                qs::read_tns(std::istringstream("1 1 1\n\n0 1 1"), {.index_base = 1}));
+}
+
 TEST_CASE("a bad .tns file is refused with its line and cause", "[tns]") {
     for (const auto& refused : std::vector<std::pair<std::string, std::string>>{
-             {"1 1 1\n\n0 1 1\n", ":3: index 0"},
+             {"2 1\n3 3\n0 1 1\n1 1 1\n", ":4: more entries than the 1"},
+             {"sptensor\n2\n3 3\n2\n1 1 1\n", "cut short: it has 1 of the 2"},
+             {"2\n3 3\n1 1 1\n3 1 1\n1 1 1\n0 1 1\n",
+              ":4: an index here reaches the declared extent, but the file counts from 0, as line 6 shows"},
+             {"0 2147483647 1\n", ":1: an index here reaches the range"},
+             {"tensor\n2\n2 2\n", "dense Tensor Toolbox file"},
+             {"4 5 6\n1 1 1 1\n", "needs a line with the order"},
              {"1 1 1 1\n2 2 2", ":2: this line has 3 numbers, but the first entry has 4"},
              {"1 1 1\n2 2 2 2\n", ":2: this line has 4 numbers"},
-             {"3\n4 4 4\n1 1 1 1\n", "no header"},
+             {"3\n4 4\n1 1 1 1\n", ":1: a line of one number gives the order"},
              {"% sizes\n9 9 2\n1 1 1\n2 2 2\n", ":2: this looks like a line of sizes"},
              {"1 1 1,5\n", "comma"},
              {"1,1,1.5\n", "comma"},

@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/tensor/products.hpp>
 
@@ -131,8 +132,8 @@ TEST_CASE("MTTKRP has the same bits on any threads, and reads only the rows that
         qs::mttkrp(policy, T, {view(U, 0), view(U, 300), view(U, 400)}, view(out, 2));
         return out;
     };
-    for (const int threads : {1, 2, 7}) {
-        CHECK(product(F, qs::parallel(threads)) == product(F, qs::serial{}));
+    for (const int threads : {2, 7}) {
+        CHECK(THREADED(product(F, qs::parallel(threads))) == product(F, qs::serial{}));
     }
 
     qs::coo_tensor<double> single({2, 300, 400});

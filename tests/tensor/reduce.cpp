@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/tensor/reduce.hpp>
 
@@ -57,9 +58,11 @@ TEST_CASE("reductions and broadcasts are right over every subset of the modes", 
             }
             const qs::per_mode along(kept.modes);
             auto Y = X;
+            const test::thread_watch watch(/*eager=*/true);
             qs::broadcast_in_place(qs::parallel(3), Y, along, operands, std::minus<>{});
             CHECK(test::holds_in_order(Y, shifted));
             CHECK((qs::reduce(qs::parallel(3), X, along, 0.0, std::plus<>{}) == sums));
+            CHECK((watch.reached(2) || Y.nnz() <= 1024));
             CHECK((qs::reduce(X, along, -1, larger, square) == peaks));
             CHECK(test::holds_in_order(qs::reduce_to_tensor(qs::serial{}, X, along, -1, larger, square),
                                        sparse_peaks));
@@ -71,7 +74,7 @@ TEST_CASE("a tensor's sums have the same bits on any threads", "[tensor]") {
     auto X = test::tensor_sample({5, 300, 400}, 100'000).tensor();
     std::ranges::generate(X.values(), [k = 0]() mutable { return std::sin(++k); });
     for (const int threads : {2, 7}) {
-        CHECK(qs::reduce(qs::parallel(threads), X, qs::per_mode{0}, 0.0, std::plus<>{}) ==
+        CHECK(THREADED(qs::reduce(qs::parallel(threads), X, qs::per_mode{0}, 0.0, std::plus<>{})) ==
               qs::reduce(X, qs::per_mode{0}, 0.0, std::plus<>{}));
     }
 }

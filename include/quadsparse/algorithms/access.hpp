@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/core/default_arithmetic.hpp>
 #include <quadsparse/core/dense_view.hpp>
 
 #include <algorithm>
@@ -114,6 +115,7 @@ template <detail::matrix Matrix>
 template <detail::matrix Left, detail::matrix Right>
     requires std::same_as<detail::value_of<Left>, detail::value_of<Right>>
 [[nodiscard]] bool operator==(const Left& A, const Right& B) {
+    const detail::default_arithmetic exact;
     const auto same = [](auto a, auto b) { return std::cmp_equal(a, b); };
     return same(A.rows(), B.rows()) && same(A.cols(), B.cols()) &&
            detail::with_sorted_rows(A, [&](const auto& a) {

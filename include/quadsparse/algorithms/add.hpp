@@ -74,8 +74,9 @@ std::size_t merge_rows(row_cursor<Value, Index> a, row_cursor<Value, Index> b, I
 template <csr_like Operand, csr_like Result>
 void check_fits_pattern(const Operand& A, const char* name, const Result& C) {
     const bool same_matrix = A.values().data() == C.values().data() && A.nnz() == C.nnz();
-    if (!same_matrix && overlap(A.values(), C.values())) {
-        fail<std::invalid_argument>("add: the values of ", name, " and C overlap");
+    if ((!same_matrix && overlap(A.values(), C.values())) || overlap(A.col_indices(), C.values()) ||
+        overlap(A.row_offsets(), C.values())) {
+        fail<std::invalid_argument>("add: the arrays of ", name, " and the values of C overlap");
     }
     for (std::size_t row = 0; row < as_size(A.rows()); ++row) {
         if (!std::ranges::includes(C.row(row).columns, A.row(row).columns) ||

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/core/vector_adapter.hpp>
 #include <quadsparse/execution/partition.hpp>
 #include <quadsparse/formats/kept_pattern.hpp>
@@ -17,7 +18,8 @@ public:
     assembly_plan() = default;
 
     template <detail::number Value>
-    explicit assembly_plan(const coo_matrix<Value, Index>& coo) : shape_(coo.rows(), coo.cols()) {
+    explicit assembly_plan(const coo_matrix<Value, Index>& coo) {
+        own_.shape = {coo.rows(), coo.cols()};
         std::vector<std::size_t> positions(detail::as_size(coo.nnz()));
         std::iota(positions.begin(), positions.end(), 0);
         auto sorted = detail::sort_by_row<std::size_t>(coo_matrix<std::size_t, Index>(
@@ -28,30 +30,31 @@ public:
             const std::size_t first = sorted.offsets[row];
             sorter.sort(sorted.columns.data() + first, sorted.values.data() + first,
                         sorted.offsets[row + 1] - first);
-            pattern_.offsets.push_back(pattern_.columns.size());
+            own_.pattern.offsets.push_back(own_.pattern.columns.size());
             for (std::size_t k = first; k < sorted.offsets[row + 1]; ++k) {
                 if (k == first || sorted.columns[k] != sorted.columns[k - 1]) {
-                    pattern_.columns.push_back(sorted.columns[k]);
-                    first_sources_.push_back(k);
+                    own_.pattern.columns.push_back(sorted.columns[k]);
+                    own_.first_sources.push_back(k);
                 }
             }
         }
-        pattern_.offsets.push_back(pattern_.columns.size());
-        first_sources_.push_back(sorted.values.size());
-        sources_ = std::move(sorted.values);
+        own_.pattern.offsets.push_back(own_.pattern.columns.size());
+        own_.first_sources.push_back(sorted.values.size());
+        own_.sources = std::move(sorted.values);
     }
 
     /// Gives A the bits that to_csr() would make of these values, which follow the order of the COO matrix.
-    /// Throws std::invalid_argument, and changes nothing, unless A has that matrix's pattern.
+    /// Nothing can check that order here. Throws std::invalid_argument, and changes nothing, unless A has
+    /// that matrix's pattern.
     template <detail::execution_policy Policy, detail::number Value, detail::integer Offset,
               detail::input_vector<Value> Values>
     void refill(const Policy& policy, csr_matrix<Value, Index, Offset>& A, const Values& values) const {
         const std::span<const Value> given = detail::span_of(values);
         check(A.view(), given);
         const auto sum_for = [&](std::size_t entry) {
-            Value sum = given[sources_[first_sources_[entry]]];
-            for (std::size_t k = first_sources_[entry] + 1; k < first_sources_[entry + 1]; ++k) {
-                sum = detail::checked_plus(sum, given[sources_[k]]);
+            Value sum = given[own_.sources[own_.first_sources[entry]]];
+            for (std::size_t k = own_.first_sources[entry] + 1; k < own_.first_sources[entry + 1]; ++k) {
+                sum = detail::checked_plus(sum, given[own_.sources[k]]);
             }
             return sum;
         };
@@ -61,7 +64,7 @@ public:
             static_cast<void>(sum_for(entry));
         }
         detail::for_each_range(
-            policy.threads(), stored.size(), [&](std::size_t entry) { return first_sources_[entry]; },
+            policy.threads(), stored.size(), [&](std::size_t entry) { return own_.first_sources[entry]; },
             [&](std::size_t first, std::size_t last) {
                 for (std::size_t entry = first; entry < last; ++entry) {
                     stored[entry] = sum_for(entry);
@@ -74,16 +77,56 @@ public:
         refill(serial<>{}, A, values);
     }
 
+    /// The same with the values of `coo`, after checking that it lists the plan's places in the plan's order.
+    template <detail::execution_policy Policy, detail::number Value, detail::integer Offset>
+    void refill(const Policy& policy, csr_matrix<Value, Index, Offset>& A,
+                const coo_matrix<Value, Index>& coo) const {
+        check_sizes(coo.rows(), coo.cols(), coo.values().size());
+        const auto entries_before = [&](std::size_t row) {
+            return own_.first_sources[own_.pattern.offsets[row]];
+        };
+        detail::for_each_range(policy.threads(), detail::as_size(own_.shape.rows), entries_before,
+                               [&](std::size_t first, std::size_t last) {
+                                   for (std::size_t row = first; row < last; ++row) {
+                                       check_places(row, coo.row_indices(), coo.col_indices());
+                                   }
+                               });
+        refill(policy, A, coo.values());
+    }
+
+    template <detail::number Value, detail::integer Offset>
+    void refill(csr_matrix<Value, Index, Offset>& A, const coo_matrix<Value, Index>& coo) const {
+        refill(serial<>{}, A, coo);
+    }
+
 private:
+    void check_sizes(Index rows, Index cols, std::size_t values) const {
+        if (rows != own_.shape.rows || cols != own_.shape.cols || values != own_.sources.size()) {
+            detail::fail<std::invalid_argument>("refill: ", values, " values for ", rows, " x ", cols,
+                                                ", but the plan has ", own_.sources.size(), " for ",
+                                                own_.shape.rows, " x ", own_.shape.cols);
+        }
+    }
+
+    void check_places(std::size_t row, std::span<const Index> rows, std::span<const Index> cols) const {
+        for (std::size_t entry = own_.pattern.offsets[row]; entry < own_.pattern.offsets[row + 1]; ++entry) {
+            for (std::size_t s = own_.first_sources[entry]; s < own_.first_sources[entry + 1]; ++s) {
+                const std::size_t k = own_.sources[s];
+                if (detail::as_size(rows[k]) != row || cols[k] != own_.pattern.columns[entry]) {
+                    detail::fail<std::invalid_argument>(
+                        "refill: entry ", k, " is at (", rows[k], ", ", cols[k],
+                        "), but the plan has it at (", row, ", ", own_.pattern.columns[entry],
+                        "); add the entries in the same order, or make a new plan");
+                }
+            }
+        }
+    }
+
     template <detail::number Value, detail::integer Offset>
     void check(const csr_view<Value, Index, Offset>& A, std::span<const Value> values) const {
         using std::invalid_argument;
-        if (A.rows() != shape_.rows || A.cols() != shape_.cols || values.size() != sources_.size()) {
-            detail::fail<invalid_argument>("refill: ", values.size(), " values for ", A.rows(), " x ",
-                                           A.cols(), ", but the plan has ", sources_.size(), " for ",
-                                           shape_.rows, " x ", shape_.cols);
-        }
-        if (const std::size_t row = A.rows() == 0 ? 0 : pattern_.first_differing_row(A);
+        check_sizes(A.rows(), A.cols(), values.size());
+        if (const std::size_t row = A.rows() == 0 ? 0 : own_.pattern.first_differing_row(A);
             row < detail::as_size(A.rows())) {
             detail::fail<invalid_argument>("refill: the matrix differs from the plan's pattern in row ", row);
         }
@@ -92,12 +135,16 @@ private:
         }
     }
 
-    detail::shape<Index> shape_;
-    detail::kept_pattern<Index> pattern_;
-    /// Entry e of the CSR matrix sums the COO entries
-    /// sources_[first_sources_[e]] up to the next entry's first.
-    detail::buffer<std::size_t> first_sources_;
-    detail::buffer<std::size_t> sources_;
+    struct members {
+        detail::shape<Index> shape;
+        detail::kept_pattern<Index> pattern;
+        /// Entry e of the CSR matrix sums the COO entries
+        /// sources[first_sources[e]] up to the next entry's first.
+        detail::buffer<std::size_t> first_sources;
+        detail::buffer<std::size_t> sources;
+    };
+
+    detail::all_or_nothing<members> own_;
 };
 
 } // namespace quadsparse

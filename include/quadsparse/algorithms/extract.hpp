@@ -4,6 +4,7 @@
 
 #include <quadsparse/convert/build_rows.hpp>
 #include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/core/default_arithmetic.hpp>
 #include <quadsparse/core/exact_cast.hpp>
 
 #include <cmath>
@@ -78,7 +79,8 @@ template <detail::execution_policy Policy, detail::matrix Matrix, detail::prunin
             return !rule(row, col, value);
         } else {
             using real = std::common_type_t<decltype(detail::magnitude(value)), Rule>;
-            return !(static_cast<real>(detail::magnitude(value)) <= static_cast<real>(rule));
+            return rule == 0 ? !detail::is_zero(value)
+                             : !(static_cast<real>(detail::magnitude(value)) <= static_cast<real>(rule));
         }
     };
     return {A.rows(), A.cols(), detail::filtered(policy.threads(), A, 0, detail::as_size(A.rows()), 0, keep)};
@@ -125,6 +127,7 @@ template <detail::matrix Matrix, detail::integer Row, detail::integer Col, detai
 template <detail::number To, detail::matrix Matrix>
 [[nodiscard]] csr_matrix<To, detail::index_of<Matrix>, detail::offset_of<Matrix>>
 to_value_type(const Matrix& A) {
+    const detail::default_arithmetic exact;
     using Index = detail::index_of<Matrix>;
     return {A.rows(), A.cols(), detail::with_sorted_rows(A, [](const auto& sorted) {
                 const auto write = [&](std::size_t row, Index* columns, To* values) {

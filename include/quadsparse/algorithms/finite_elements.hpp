@@ -1,6 +1,8 @@
 #pragma once
 
 #include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/dirichlet.hpp>
+#include <quadsparse/core/aliasing.hpp>
 #include <quadsparse/core/dense_view.hpp>
 
 #include <map>
@@ -42,6 +44,14 @@ template <detail::writable_matrix Matrix, detail::index_array I = detail::index_
 void add_block(Matrix& A, const I& rows, const J& cols, dense_view<const detail::value_of<Matrix>> block) {
     using Value = detail::value_of<Matrix>;
     const detail::shape<detail::index_of<Matrix>> size(A.rows(), A.cols());
+    // The arrays of a COO matrix move as they grow. Of a CSR matrix, only the values change.
+    const auto changes = [&](const auto& given) {
+        return detail::csr_like<Matrix> ? detail::overlap(given, A.values()) : detail::lies_in(given, A);
+    };
+    if (changes(block) || changes(detail::span_of(rows)) || changes(detail::span_of(cols))) {
+        detail::fail<std::invalid_argument>(
+            "add_block: the block or its indices overlap the matrix's own arrays");
+    }
     detail::for_each_unmarked(rows, cols, block, [&](std::size_t row, std::size_t col, Value) {
         size.check_contains(row, col, "add_block");
         if constexpr (detail::csr_like<Matrix>) {
@@ -87,51 +97,6 @@ void add_block(Matrix& A, const I& indices, const Block& block) {
                                             " indices");
     }
     add_block(A, indices, indices, dense_view(values.data(), side, side, row_major));
-}
-
-/// Makes A x = b give x[indices[k]] = values[k]. Their rows and columns become those of the identity, with
-/// the zeros stored, and b takes up what the columns held. So the pattern and any symmetry stay.
-template <detail::number Value, detail::integer Index, detail::integer Offset, detail::output_vector<Value> B,
-          detail::index_array I = detail::index_list,
-          detail::input_vector<Value> V = std::initializer_list<Value>>
-void apply_dirichlet(csr_matrix<Value, Index, Offset>& A, B&& b, const I& indices, const V& values) {
-    const std::span<Value> right = detail::span_of(b);
-    const std::span<const Value> wanted = detail::span_of(values);
-    if (A.rows() != A.cols() || right.size() != detail::as_size(A.rows()) ||
-        wanted.size() != std::size(indices)) {
-        detail::fail<std::invalid_argument>("apply_dirichlet: A is ", A.rows(), " x ", A.cols(), ", b has ",
-                                            right.size(), " elements, and there are ", std::size(indices),
-                                            " indices for ", wanted.size(), " values");
-    }
-    std::vector<Value> fixed_values(right.size());
-    std::vector<char> fixed(right.size());
-    for (std::size_t k = 0; k < wanted.size(); ++k) {
-        detail::shape<Index>(A.rows(), A.cols())
-            .check_contains(std::data(indices)[k], std::data(indices)[k], "apply_dirichlet");
-        const std::size_t i = detail::as_size(std::data(indices)[k]);
-        if (detail::position_of(A, i, i) == A.values().size()) {
-            detail::fail<std::invalid_argument>("apply_dirichlet: row ", i, " has no diagonal entry");
-        }
-        if (std::exchange(fixed[i], 1) != 0 && fixed_values[i] != wanted[k]) {
-            detail::fail<std::invalid_argument>("apply_dirichlet: index ", i,
-                                                " is given two different values");
-        }
-        fixed_values[i] = wanted[k];
-    }
-    for (std::size_t row = 0; row < right.size(); ++row) {
-        const auto [columns, entries] = A.row(row);
-        for (std::size_t k = 0; k < columns.size(); ++k) {
-            const std::size_t col = detail::as_size(columns[k]);
-            if (fixed[row] != 0) {
-                entries[k] = col == row ? Value{1} : Value{};
-                right[row] = fixed_values[row];
-            } else if (fixed[col] != 0) {
-                right[row] = static_cast<Value>(
-                    detail::wrapping(right[row]) -
-                    detail::wrapping(detail::times(std::exchange(entries[k], Value{}), fixed_values[col])));
-            }
-        }
-    }
 }
 
 } // namespace quadsparse

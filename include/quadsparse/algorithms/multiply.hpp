@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/algorithms/products.hpp>
+#include <quadsparse/core/aliasing.hpp>
 #include <quadsparse/core/dense_view.hpp>
 #include <quadsparse/core/transposed.hpp>
 #include <quadsparse/core/vector_adapter.hpp>
@@ -105,9 +106,10 @@ void multiply_checked(int threads, Value alpha, const Matrix& A, dense_view<cons
         fail<std::invalid_argument>("multiply: X is ", X.rows(), " x ", X.cols(), " and Y is ", Y.rows(),
                                     " x ", Y.cols(), ", but A is ", A.rows(), " x ", A.cols());
     }
-    if (overlap<Value>(X, Y)) {
+    if (overlap(X, Y)) {
         fail<std::invalid_argument>("multiply: X and Y overlap");
     }
+    check_apart("multiply", "Y", Y, A);
     for (std::size_t col = 0; col < X.cols();) {
         const std::size_t left = X.cols() - col;
         col = left > 4   ? multiply_columns<Arch, 8>(threads, alpha, A, X, beta, Y, col)
@@ -127,9 +129,10 @@ void multiply_checked(int threads, Value alpha, const Matrix& A, std::span<const
         fail<std::invalid_argument>("multiply: y has ", y.size(), " elements, but A is ", A.rows(), " x ",
                                     A.cols());
     }
-    if (overlap<Value>(x, y)) {
+    if (overlap(x, y)) {
         fail<std::invalid_argument>("multiply: x and y overlap");
     }
+    check_apart("multiply", "y", y, A);
     multiply_panel<Arch, 1>(threads, alpha, A, x.data(), 1, beta, y.data(), 1);
 }
 
@@ -145,7 +148,7 @@ concept dense_pair = (input_vector<X, Value> && output_vector<Y, Value>) || dens
 
 /// Computes y = alpha * A * x + beta * y, for two vectors or two dense views.
 /// With beta == 0, y may hold anything; with alpha == 0, so may x.
-/// Throws std::invalid_argument if a size is wrong or x and y overlap.
+/// Throws std::invalid_argument if a size is wrong, or y overlaps x or A.
 template <detail::execution_policy Policy, detail::matrix Matrix,
           detail::factor_for<detail::value_of<Matrix>> Alpha,
           detail::factor_for<detail::value_of<Matrix>> Beta, class X, class Y>

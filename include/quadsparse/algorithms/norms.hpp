@@ -27,40 +27,58 @@ struct larger {
     }
 };
 
+/// Unlike std::hypot, it keeps a NaN beside an infinity.
 struct hypotenuse {
     template <std::floating_point Real>
     Real operator()(Real a, Real b) const {
-        return std::hypot(a, b);
+        return magnitude(std::complex(a, b));
     }
 };
 
-} // namespace detail
+/// Sums are in double at least: a long row would exhaust the digits of a float.
+template <matrix Matrix>
+using wide_norm_of = std::common_type_t<norm_of<Matrix>, double>;
 
-/// The norm of each row or column. That of an integer matrix is a double.
-template <detail::execution_policy Policy, detail::matrix Matrix>
-[[nodiscard]] std::vector<detail::norm_of<Matrix>> norms(const Policy& policy, const Matrix& A, axis along,
-                                                         vector_norm kind) {
-    using Real = detail::norm_of<Matrix>;
-    const auto size = [](detail::value_of<Matrix> value) { return detail::magnitude(value); };
+template <execution_policy Policy, matrix Matrix>
+std::vector<wide_norm_of<Matrix>> wide_norms(const Policy& policy, const Matrix& A, axis along,
+                                             vector_norm kind) {
+    using Real = wide_norm_of<Matrix>;
+    const auto size = [](value_of<Matrix> value) { return static_cast<Real>(magnitude(value)); };
     if (kind != vector_norm::two) {
-        return kind == vector_norm::one
-                   ? quadsparse::reduce(policy, A, along, Real{}, std::plus<>{}, size)
-                   : quadsparse::reduce(policy, A, along, Real{}, detail::larger{}, size);
+        return kind == vector_norm::one ? quadsparse::reduce(policy, A, along, Real{}, std::plus<>{}, size)
+                                        : quadsparse::reduce(policy, A, along, Real{}, larger{}, size);
     }
     // A square that underflows counts as the smallest number, so that it shows in the sum.
     using limits = std::numeric_limits<Real>;
     std::vector<Real> roots =
-        quadsparse::reduce(policy, A, along, Real{}, std::plus<>{}, [=](detail::value_of<Matrix> value) {
+        quadsparse::reduce(policy, A, along, Real{}, std::plus<>{}, [=](value_of<Matrix> value) {
             const Real a = size(value);
             return a == 0 ? a : std::max(a * a, limits::min());
         });
     for (Real& sum : roots) {
         if (std::isinf(sum) || (sum > 0 && sum < limits::min() / limits::epsilon() / limits::epsilon())) {
-            return quadsparse::reduce(policy, A, along, Real{}, detail::hypotenuse{}, size);
+            return quadsparse::reduce(policy, A, along, Real{}, hypotenuse{}, size);
         }
         sum = std::sqrt(sum);
     }
     return roots;
+}
+
+} // namespace detail
+
+/// The norm of each row or column; NaN for one that holds a NaN. That of an integer matrix is a double.
+template <detail::execution_policy Policy, detail::matrix Matrix>
+[[nodiscard]] std::vector<detail::norm_of<Matrix>> norms(const Policy& policy, const Matrix& A, axis along,
+                                                         vector_norm kind) {
+    std::vector<detail::wide_norm_of<Matrix>> wide = detail::wide_norms(policy, A, along, kind);
+    if constexpr (std::same_as<detail::norm_of<Matrix>, float>) {
+        std::vector<float> rounded(wide.size());
+        std::transform(wide.begin(), wide.end(), rounded.begin(),
+                       [](double part) { return static_cast<float>(part); });
+        return rounded;
+    } else {
+        return wide;
+    }
 }
 
 template <detail::matrix Matrix>
@@ -70,22 +88,21 @@ template <detail::matrix Matrix>
 
 template <detail::execution_policy Policy, detail::matrix Matrix>
 [[nodiscard]] detail::norm_of<Matrix> norm(const Policy& policy, const Matrix& A, matrix_norm kind) {
-    using Real = detail::norm_of<Matrix>;
+    using Real = detail::wide_norm_of<Matrix>;
     const vector_norm inner = kind == matrix_norm::frobenius ? vector_norm::two
                               : kind == matrix_norm::max     ? vector_norm::infinity
                                                              : vector_norm::one;
-    const std::vector<Real> parts = norms(policy, A, kind == matrix_norm::one ? per_col : per_row, inner);
+    const std::vector<Real> parts =
+        detail::wide_norms(policy, A, kind == matrix_norm::one ? per_col : per_row, inner);
     const Real largest = std::accumulate(parts.begin(), parts.end(), Real{}, detail::larger{});
     if (kind != matrix_norm::frobenius || largest == 0 || !std::isfinite(largest)) {
-        return largest;
+        return static_cast<detail::norm_of<Matrix>>(largest);
     }
-    // In double at least: millions of rows would exhaust the digits of a float.
-    using wide = std::common_type_t<Real, double>;
-    wide squares = 0;
+    Real squares = 0;
     for (const Real part : parts) {
-        squares += static_cast<wide>(part / largest) * static_cast<wide>(part / largest);
+        squares += (part / largest) * (part / largest);
     }
-    return largest * static_cast<Real>(std::sqrt(squares));
+    return static_cast<detail::norm_of<Matrix>>(largest * std::sqrt(squares));
 }
 
 template <detail::matrix Matrix>

@@ -182,10 +182,8 @@ void broadcast_in_place(const Policy& policy, csr_matrix<Value, Index, Offset>& 
                                             " elements, one per ", along == per_row ? "row" : "column",
                                             ", but A is ", A.rows(), " x ", A.cols());
     }
-    if constexpr (std::same_as<detail::element_of<Vector>, Value>) {
-        if (detail::overlap<Value>(operands, A.values())) {
-            detail::fail<std::invalid_argument>("broadcast_in_place: v overlaps the matrix");
-        }
+    if (detail::overlap(operands, A.values())) {
+        detail::fail<std::invalid_argument>("broadcast_in_place: v overlaps the matrix");
     }
     const std::span<const Offset> offsets = A.row_offsets();
     const std::span<Value> values = A.values();

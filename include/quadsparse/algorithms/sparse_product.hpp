@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/algorithms/add.hpp>
+#include <quadsparse/algorithms/column_table.hpp>
 #include <quadsparse/execution/partition.hpp>
 
 #include <algorithm>
@@ -10,60 +11,65 @@
 namespace quadsparse {
 namespace detail {
 
-/// One thread's rows of A * B, by Gustavson's method: each row is gathered in dense arrays as wide as B.
+template <csr_like Left, csr_like Right>
+std::size_t terms_in_row(const Left& A, const Right& B, std::size_t row) {
+    std::size_t terms = 0;
+    for (const index_of<Left> inner : A.row(row).columns) {
+        terms += as_size(B.row_offsets()[as_size(inner) + 1] - B.row_offsets()[as_size(inner)]);
+    }
+    return terms;
+}
+
+/// One thread's rows of A * B, by Gustavson's method. Each row is summed in slots: one for every column of B
+/// if the thread has the work to pay for so many, and otherwise those of a column_table.
 template <csr_like Left, csr_like Right>
 class row_multiplier {
 public:
     using Value = value_of<Left>;
     using Index = index_of<Left>;
 
-    row_multiplier(const Left& A, const Right& B) : A_(A), B_(B), last_rows_(as_size(B.cols()), no_row) {}
+    row_multiplier(const Left& A, const Right& B, std::size_t work)
+        : A_(A), B_(B), dense_(as_size(B.cols()) <= std::max(columns_per_work * work, always_dense)),
+          last_rows_(dense_ ? as_size(B.cols()) : 0, no_row) {}
 
     /// Sets lengths[row] for the rows [first, last).
     void count(std::size_t first, std::size_t last, std::size_t* lengths) {
         for (std::size_t row = first; row < last; ++row) {
-            if (row > first && repeats_pattern(row)) {
-                lengths[row] = lengths[row - 1];
-                continue;
-            }
             std::size_t length = 0;
-            for_each_term(row, [&, seen = last_rows_.data(), mark = static_cast<Index>(row)](std::size_t col,
-                                                                                             Value, Value) {
-                length += std::exchange(seen[col], mark) != mark ? 1U : 0U;
-            });
+            if (row > first && repeats_pattern(row)) {
+                length = lengths[row - 1];
+            } else if (dense_) {
+                for_each_column(row,
+                                [&, seen = last_rows_.data(), mark = static_cast<Index>(row)](Index col) {
+                                    length += std::exchange(seen[col], mark) != mark ? 1U : 0U;
+                                });
+            } else {
+                table_.start(terms_in_row(A_, B_, row));
+                for_each_column(row, [&](Index col) { length += table_.insert(col).second ? 1U : 0U; });
+            }
             lengths[row] = length;
         }
     }
 
     void fill(std::size_t first, std::size_t last, csr_draft<Value, Index, std::size_t>& C) {
-        // Adding to -0.0 changes no value, not even a zero's sign.
-        const auto empty = static_cast<Value>(-Value{});
-        buffer<Value> dense(as_size(B_.cols()), empty);
-        buffer<Index> found(as_size(B_.cols()) + 1);
-        bits_.resize(as_size(B_.cols()) / 64 + 1, 0);
-        Value* const sums = dense.data();
-        const auto add = [sums](std::size_t col, Value a, Value b) {
-            sums[col] = plus(sums[col], times(a, b));
-        };
+        sums_.resize(last_rows_.size(), empty);
+        found_.resize(last_rows_.size() + 1);
+        bits_.resize(last_rows_.size() / 64 + 1, 0);
         for (std::size_t row = first; row < last; ++row) {
-            Index* const columns = C.columns.data() + C.offsets[row];
-            const std::size_t length = C.offsets[row + 1] - C.offsets[row];
-            // One loop sums every row, so that where a thread starts cannot change the rounding.
-            for_each_term(row, add);
-            if (row > first && repeats_pattern(row)) {
-                std::copy_n(columns - length, length, columns);
+            const std::span<Index> columns(C.columns.data() + C.offsets[row],
+                                           C.offsets[row + 1] - C.offsets[row]);
+            if (!dense_) {
+                find_in_table(row, columns);
+            } else if (row > first && repeats_pattern(row)) {
+                std::copy_n(columns.data() - columns.size(), columns.size(), columns.data());
             } else {
-                Index* next = found.data();
-                for_each_term(row, [&, seen = last_rows_.data(),
-                                    mark = static_cast<Index>(row)](std::size_t col, Value, Value) {
-                    *next = static_cast<Index>(col);
-                    next += std::exchange(seen[col], mark) != mark ? 1 : 0;
-                });
-                sort_into({found.data(), length}, columns);
+                find_in_dense(row, columns);
             }
+            sum_terms(row);
             Value* const values = C.values.data() + C.offsets[row];
-            for (std::size_t k = 0; k < length; ++k) {
-                values[k] = std::exchange(sums[columns[k]], empty);
+            for (std::size_t k = 0; k < columns.size(); ++k) {
+                values[k] = std::exchange(
+                    sums_[dense_ ? as_size(columns[k]) : table_.insert(columns[k]).first], empty);
             }
         }
     }
@@ -71,20 +77,66 @@ public:
 private:
     /// No row has this number, since the number of rows fits the type.
     static constexpr Index no_row = std::numeric_limits<Index>::max();
+    /// Adding to -0.0 changes no value, not even a zero's sign.
+    static constexpr auto empty = static_cast<Value>(-Value{});
+    /// A table has under four slots for each unit of work, so fewer than B has columns: `Index` can number
+    /// them.
+    static constexpr std::size_t columns_per_work = 4;
+    static constexpr std::size_t always_dense = std::size_t{1} << 14;
 
-    /// Calls visit(j, a(row, k), b(k, j)), in the order of k.
-    template <class Visit>
-    QUADSPARSE_INLINE void for_each_term(std::size_t row, const Visit& visit) const {
+    /// Calls visit(j) for each term a(row, k) b(k, j), in the order of k.
+    template <std::invocable<Index> Visit>
+    QUADSPARSE_INLINE void for_each_column(std::size_t row, const Visit& visit) const {
         const Index* const columns = B_.col_indices().data();
-        const Value* const values = B_.values().data();
         for (std::size_t k = as_size(A_.row_offsets()[row]); k < as_size(A_.row_offsets()[row + 1]); ++k) {
             const std::size_t inner = as_size(A_.col_indices()[k]);
-            const Value a = A_.values()[k];
             for (std::size_t j = as_size(B_.row_offsets()[inner]), end = as_size(B_.row_offsets()[inner + 1]);
                  j < end; ++j) {
-                visit(as_size(columns[j]), a, values[j]);
+                visit(columns[j]);
             }
         }
+    }
+
+    /// One loop sums every row, in either kind of slots, so that the threads cannot change the rounding.
+    QUADSPARSE_NOINLINE void sum_terms(std::size_t row) {
+        Value* const sums = sums_.data();
+        const Index* next_slots = term_slots_.data();
+        for (std::size_t k = as_size(A_.row_offsets()[row]); k < as_size(A_.row_offsets()[row + 1]); ++k) {
+            const std::size_t inner = as_size(A_.col_indices()[k]);
+            const std::size_t first = as_size(B_.row_offsets()[inner]);
+            const std::size_t length = as_size(B_.row_offsets()[inner + 1]) - first;
+            const Index* const slots =
+                dense_ ? B_.col_indices().data() + first : std::exchange(next_slots, next_slots + length);
+            const Value a = A_.values()[k];
+            const Value* const b = B_.values().data() + first;
+            for (std::size_t j = 0; j < length; ++j) {
+                sums[slots[j]] = plus(sums[slots[j]], times(a, b[j]));
+            }
+        }
+    }
+
+    void find_in_dense(std::size_t row, std::span<Index> columns) {
+        Index* next = found_.data();
+        for_each_column(row, [&, seen = last_rows_.data(), mark = static_cast<Index>(row)](Index col) {
+            *next = col;
+            next += std::exchange(seen[col], mark) != mark ? 1 : 0;
+        });
+        sort_into({found_.data(), columns.size()}, columns.data());
+    }
+
+    /// Also lists the slot of each term.
+    void find_in_table(std::size_t row, std::span<Index> columns) {
+        sums_.resize(std::max(sums_.size(), table_.start(columns.size())), empty);
+        term_slots_.clear();
+        Index* next = columns.data();
+        for_each_column(row, [&](Index col) {
+            const auto [slot, is_new] = table_.insert(col);
+            term_slots_.push_back(static_cast<Index>(slot));
+            if (is_new) {
+                *next++ = col;
+            }
+        });
+        std::sort(columns.begin(), columns.end());
     }
 
     /// Whether A has the same columns in this row as in the one before, so that the result has too.
@@ -117,9 +169,16 @@ private:
 
     Left A_;
     Right B_;
+    bool dense_;
+    buffer<Value> sums_;
+
     /// For each column, the last row that had it.
     buffer<Index> last_rows_;
+    buffer<Index> found_;
     buffer<std::uint64_t> bits_;
+
+    column_table<Index> table_;
+    buffer<Index> term_slots_;
 };
 
 /// Counts the result first, so that one too large for `Offset` is refused before it is allocated.
@@ -128,23 +187,20 @@ auto sparse_product(int threads, const Left& A, const Right& B) {
     const std::size_t rows = as_size(A.rows());
     buffer<std::size_t> terms_before(rows + 1, 0);
     for (std::size_t row = 0; row < rows; ++row) {
-        std::size_t terms = terms_before[row] + 2;
-        for (const index_of<Left> inner : A.row(row).columns) {
-            terms += as_size(B.row_offsets()[as_size(inner) + 1] - B.row_offsets()[as_size(inner)]);
-        }
-        terms_before[row + 1] = terms;
+        terms_before[row + 1] = terms_before[row] + 2 + terms_in_row(A, B, row);
     }
     const auto work_before = [&](std::size_t row) { return terms_before[row]; };
     csr_draft<value_of<Left>, index_of<Left>, std::size_t> C{{rows + 1, 0}, {}, {}};
     for_each_range(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
-        row_multiplier(A, B).count(first, last, &C.offsets[1]);
+        row_multiplier(A, B, terms_before[last] - terms_before[first]).count(first, last, &C.offsets[1]);
     });
     std::partial_sum(C.offsets.begin(), C.offsets.end(), C.offsets.begin());
     checked_size<Offset>(C.offsets.back(), "multiply: the number of entries for the result's offsets");
     C.columns.resize(C.offsets.back());
     C.values.resize(C.offsets.back());
-    for_each_range(threads, rows, work_before,
-                   [&](std::size_t first, std::size_t last) { row_multiplier(A, B).fill(first, last, C); });
+    for_each_range(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
+        row_multiplier(A, B, C.offsets[last] - C.offsets[first]).fill(first, last, C);
+    });
     return C;
 }
 

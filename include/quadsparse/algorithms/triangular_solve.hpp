@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/core/aliasing.hpp>
 #include <quadsparse/core/vector_adapter.hpp>
 
 #include <algorithm>
@@ -141,9 +142,10 @@ void triangular_solve(const Matrix& A, triangle side, const B& b, X&& x,
         detail::fail<std::invalid_argument>("triangular_solve: b has ", right.size(), " elements and x has ",
                                             unknowns.size(), ", but A is ", A.rows(), " x ", A.cols());
     }
-    if (right.data() != unknowns.data() && detail::overlap<Value>(right, unknowns)) {
+    if (right.data() != unknowns.data() && detail::overlap(right, unknowns)) {
         detail::fail<std::invalid_argument>("triangular_solve: b and x overlap, but are not the same vector");
     }
+    detail::check_apart("triangular_solve", "x", unknowns, A);
     detail::solve_checked(A, side, kind, right, unknowns);
 }
 

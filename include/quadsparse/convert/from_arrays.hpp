@@ -174,7 +174,7 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
     coo_matrix<std::remove_const_t<Element>, Index> coo(X.rows(), X.cols());
     for (std::size_t i = 0; i < X.rows(); ++i) {
         for (std::size_t j = 0; j < X.cols(); ++j) {
-            if (X(i, j) != Element{}) {
+            if (!detail::is_zero(X(i, j))) {
                 coo.add(i, j, X(i, j));
             }
         }

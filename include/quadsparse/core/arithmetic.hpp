@@ -23,6 +23,11 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t divisor) {
     return (count + divisor - 1) / divisor;
 }
 
+/// A hash of 1 to 63 bits: the top bits of this product depend on every bit of the key.
+constexpr std::size_t fibonacci_hash(std::uint64_t key, int bits) {
+    return as_size(key * 0x9E3779B97F4A7C15U >> (64 - bits));
+}
+
 /// Calls body(0) to body(Count - 1) with no loop, so that small arrays stay in registers.
 template <std::size_t Count, std::invocable<std::size_t> Body>
 QUADSPARSE_INLINE void unrolled(const Body& body) {
@@ -77,10 +82,14 @@ QUADSPARSE_INLINE T conjugated(T value) {
 }
 
 /// The absolute value, as a floating number so that the lowest integer has one too.
+/// Unlike std::abs, it keeps a NaN beside an infinite part.
 template <number Value>
 auto magnitude(Value value) {
     if constexpr (integer<Value>) {
         return std::abs(static_cast<double>(value));
+    } else if constexpr (complex_number<Value>) {
+        return std::isnan(value.real()) || std::isnan(value.imag()) ? value.real() + value.imag()
+                                                                    : std::abs(value);
     } else {
         return std::abs(value);
     }
@@ -111,6 +120,18 @@ QUADSPARSE_INLINE bool same_bits(T a, T b) {
     } else {
         using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
         return std::bit_cast<bits>(a) == std::bit_cast<bits>(b);
+    }
+}
+
+/// Unlike == 0, it is false for a subnormal number on a processor that is set to flush them.
+template <number T>
+QUADSPARSE_INLINE bool is_zero(T value) {
+    if constexpr (complex_number<T>) {
+        return is_zero(value.real()) && is_zero(value.imag());
+    } else if constexpr (one_of<T, float, double>) {
+        return same_bits(std::abs(value), T{});
+    } else {
+        return value == T{};
     }
 }
 

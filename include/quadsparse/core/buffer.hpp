@@ -38,8 +38,12 @@ public:
     byte_buffer() = default;
     byte_buffer(const byte_buffer& other) { append(other.data_, other.size_); }
     byte_buffer(byte_buffer&& other) noexcept { swap(other); }
-    byte_buffer& operator=(byte_buffer other) noexcept {
-        swap(other);
+    byte_buffer& operator=(const byte_buffer& other) {
+        byte_buffer(other).swap(*this);
+        return *this;
+    }
+    byte_buffer& operator=(byte_buffer&& other) noexcept {
+        byte_buffer(std::move(other)).swap(*this);
         return *this;
     }
     QUADSPARSE_NOINLINE ~byte_buffer() { ::operator delete(data_, alignment(capacity_)); }

@@ -74,28 +74,45 @@ private:
 
 namespace detail {
 
-/// Exact: two blocks of one array may interleave without sharing an element.
-template <number Value>
-bool overlap(dense_view<const Value> a, dense_view<const Value> b) {
-    if (a.rows() == 0 || a.cols() == 0 || b.rows() == 0 || b.cols() == 0) {
-        return false;
-    }
-    using span = std::span<const Value>;
-    const auto lines = [](dense_view<const Value> v) { return v.order() == row_major ? v.rows() : v.cols(); };
-    const auto line = [](dense_view<const Value> v, std::size_t i) {
-        return span(v.data() + i * v.stride(), v.order() == row_major ? v.cols() : v.rows());
-    };
-    const auto whole = [](dense_view<const Value> v) {
-        return span(v.data(), &v(v.rows() - 1, v.cols() - 1) + 1);
-    };
-    if (!overlap(whole(a), whole(b))) {
-        return false;
-    }
-    for (std::size_t i = 0, j = 0; i < lines(a) && j < lines(b);) {
-        if (overlap(line(a, i), line(b, j))) {
+/// The rows of a row-major view, or the columns of a column-major one.
+template <class Element>
+std::size_t line_count(dense_view<Element> X) {
+    return X.rows() == 0 || X.cols() == 0 ? 0 : X.order() == row_major ? X.rows() : X.cols();
+}
+
+template <class Element>
+std::span<Element> line_of(dense_view<Element> X, std::size_t i) {
+    return {X.data() + i * X.stride(), X.order() == row_major ? X.cols() : X.rows()};
+}
+
+/// From the first element to the last, gaps included.
+template <class Element>
+std::span<Element> extent_of(dense_view<Element> X) {
+    return {X.data(), line_count(X) == 0 ? X.data() : &X(X.rows() - 1, X.cols() - 1) + 1};
+}
+
+/// Exact: an array may lie in a gap between two lines.
+template <class Left, class Right>
+bool overlap(dense_view<Left> a, std::span<Right> b) {
+    for (std::size_t i = overlap(extent_of(a), b) ? line_count(a) : 0; i-- > 0;) {
+        if (overlap(line_of(a, i), b)) {
             return true;
         }
-        ++(line(a, i).data() < line(b, j).data() ? i : j);
+    }
+    return false;
+}
+
+/// Exact: two blocks of one array may interleave without sharing an element.
+template <class Left, class Right>
+bool overlap(dense_view<Left> a, dense_view<Right> b) {
+    if (!overlap(extent_of(a), extent_of(b))) {
+        return false;
+    }
+    for (std::size_t i = 0, j = 0; i < line_count(a) && j < line_count(b);) {
+        if (overlap(line_of(a, i), line_of(b, j))) {
+            return true;
+        }
+        ++(line_of(a, i).data() < line_of(b, j).data() ? i : j);
     }
     return false;
 }

@@ -2,7 +2,7 @@
 
 #include <quadsparse/core/concepts.hpp>
 
-#include <functional>
+#include <cstdint>
 #include <span>
 
 namespace quadsparse {
@@ -38,11 +38,12 @@ concept output_vector = (adapted<Vector> || std::ranges::borrowed_range<Vector>)
     { detail::span_of(vector) } -> std::convertible_to<std::span<Value>>;
 };
 
-template <number Value>
-bool overlap(std::span<const Value> a, std::span<const Value> b) {
-    const std::less<const Value*> before;
-    return !a.empty() && !b.empty() && before(a.data(), b.data() + b.size()) &&
-           before(b.data(), a.data() + a.size());
+/// Whether two arrays share a byte, whatever their types.
+template <class Left, class Right>
+bool overlap(std::span<Left> a, std::span<Right> b) {
+    const auto first = [](const void* data) { return reinterpret_cast<std::uintptr_t>(data); };
+    return !a.empty() && !b.empty() && first(a.data()) < first(b.data()) + b.size_bytes() &&
+           first(b.data()) < first(a.data()) + a.size_bytes();
 }
 
 } // namespace detail

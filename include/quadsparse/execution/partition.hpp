@@ -13,7 +13,8 @@ namespace quadsparse::detail {
 inline constexpr std::size_t min_work_per_thread = 4096;
 
 inline int threads_for(std::size_t work, int allowed) {
-    return static_cast<int>(std::clamp<std::size_t>(work / min_work_per_thread, 1, as_size(allowed)));
+    return static_cast<int>(
+        std::clamp<std::size_t>(probe.eager ? work : work / min_work_per_thread, 1, as_size(allowed)));
 }
 
 /// work_before(i) is the work of the items before i. It never falls.

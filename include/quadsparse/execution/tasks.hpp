@@ -10,6 +10,15 @@
 
 namespace quadsparse::detail {
 
+/// Lets a test or a benchmark see the threads that the calling thread's operations ask for.
+struct thread_probe {
+    /// Small jobs take threads too.
+    bool eager = false;
+    int widest_team = 1;
+};
+
+inline thread_local thread_probe probe;
+
 /// The one copy of a task's machine code. Serial and threaded runs both call it, so they round alike.
 template <std::invocable<std::size_t> Task>
 QUADSPARSE_NOINLINE void run_task(const Task& task, std::size_t index) {
@@ -24,6 +33,7 @@ void for_each_task([[maybe_unused]] int threads, std::size_t count, const Task& 
 #if defined(_OPENMP)
     if (threads > 1 && count > 1) {
         const int team = static_cast<int>(std::min(as_size(threads), count));
+        probe.widest_team = std::max(probe.widest_team, team);
         const auto last = static_cast<std::ptrdiff_t>(count);
         std::ptrdiff_t failed = last;
         std::exception_ptr failure;

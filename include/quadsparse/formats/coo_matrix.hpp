@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/concepts.hpp>
 #include <quadsparse/core/shape.hpp>
@@ -22,79 +23,83 @@ public:
     coo_matrix() = default;
 
     template <detail::integer Rows, detail::integer Cols>
-    coo_matrix(Rows rows, Cols cols) : shape_(rows, cols) {}
+    coo_matrix(Rows rows, Cols cols) : own_({{rows, cols}, {}, {}, {}}) {}
 
     /// Takes three arrays of equal length, and checks every index.
     template <detail::integer Rows, detail::integer Cols>
     coo_matrix(Rows rows, Cols cols, std::vector<Index> row_indices, std::vector<Index> col_indices,
                std::vector<Value> values)
-        : shape_(rows, cols), row_indices_(std::move(row_indices)), col_indices_(std::move(col_indices)),
-          values_(std::move(values)) {
-        if (row_indices_.size() != values_.size() || col_indices_.size() != values_.size()) {
-            detail::fail<std::invalid_argument>("coo_matrix: ", row_indices_.size(), " row indices, ",
-                                                col_indices_.size(), " column indices and ", values_.size(),
-                                                " values");
+        : own_({{rows, cols}, std::move(row_indices), std::move(col_indices), std::move(values)}) {
+        if (own_.row_indices.size() != own_.values.size() || own_.col_indices.size() != own_.values.size()) {
+            detail::fail<std::invalid_argument>("coo_matrix: ", own_.row_indices.size(), " row indices, ",
+                                                own_.col_indices.size(), " column indices and ",
+                                                own_.values.size(), " values");
         }
-        for (std::size_t k = 0; k < values_.size(); ++k) {
-            shape_.check_contains(row_indices_[k], col_indices_[k], "coo_matrix");
+        for (std::size_t k = 0; k < own_.values.size(); ++k) {
+            own_.shape.check_contains(own_.row_indices[k], own_.col_indices[k], "coo_matrix");
         }
-        sorted_by_row_ = std::ranges::is_sorted(row_indices_);
+        own_.sorted_by_row = std::ranges::is_sorted(own_.row_indices);
     }
 
     template <detail::integer Row, detail::integer Col>
     void add(Row row, Col col, Value value) {
-        shape_.check_contains(row, col, "coo_matrix::add");
+        own_.shape.check_contains(row, col, "coo_matrix::add");
         // All three arrays grow before any is written, so that running out of memory changes nothing.
-        if (values_.size() ==
-            std::min({row_indices_.capacity(), col_indices_.capacity(), values_.capacity()})) {
-            reserve(2 * values_.size() + 8);
+        if (own_.values.size() ==
+            std::min({own_.row_indices.capacity(), own_.col_indices.capacity(), own_.values.capacity()})) {
+            reserve(2 * own_.values.size() + 8);
         }
-        sorted_by_row_ = values_.empty() || (sorted_by_row_ && std::cmp_less_equal(row_indices_.back(), row));
-        row_indices_.push_back(static_cast<Index>(row));
-        col_indices_.push_back(static_cast<Index>(col));
-        values_.push_back(value);
+        own_.sorted_by_row =
+            own_.values.empty() || (own_.sorted_by_row && std::cmp_less_equal(own_.row_indices.back(), row));
+        own_.row_indices.push_back(static_cast<Index>(row));
+        own_.col_indices.push_back(static_cast<Index>(col));
+        own_.values.push_back(value);
     }
 
     /// Removes the entries, and keeps the shape and the memory.
     void clear() noexcept {
-        row_indices_.clear();
-        col_indices_.clear();
-        values_.clear();
-        sorted_by_row_ = true;
+        own_.row_indices.clear();
+        own_.col_indices.clear();
+        own_.values.clear();
+        own_.sorted_by_row = true;
     }
 
     template <detail::integer Count>
     void reserve(Count entries) {
         const auto count = detail::checked_size<std::size_t>(entries, "coo_matrix::reserve: the count");
-        row_indices_.reserve(count);
-        col_indices_.reserve(count);
-        values_.reserve(count);
+        own_.row_indices.reserve(count);
+        own_.col_indices.reserve(count);
+        own_.values.reserve(count);
     }
 
-    [[nodiscard]] Index rows() const noexcept { return shape_.rows; }
-    [[nodiscard]] Index cols() const noexcept { return shape_.cols; }
+    [[nodiscard]] Index rows() const noexcept { return own_.shape.rows; }
+    [[nodiscard]] Index cols() const noexcept { return own_.shape.cols; }
     /// Counts duplicates separately.
-    [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(values_); }
+    [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(own_.values); }
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return detail::bytes_of(row_indices_, col_indices_, values_);
+        return detail::bytes_of(own_.row_indices, own_.col_indices, own_.values);
     }
     /// Whether row indices never fall. Only then can a product use threads.
-    [[nodiscard]] bool sorted_by_row() const noexcept { return sorted_by_row_; }
+    [[nodiscard]] bool sorted_by_row() const noexcept { return own_.sorted_by_row; }
 
-    [[nodiscard]] std::span<const Index> row_indices() const& noexcept { return row_indices_; }
-    [[nodiscard]] std::span<const Index> col_indices() const& noexcept { return col_indices_; }
-    [[nodiscard]] std::span<const Value> values() const& noexcept { return values_; }
-    [[nodiscard]] std::span<Value> values() & noexcept { return values_; }
+    [[nodiscard]] std::span<const Index> row_indices() const& noexcept { return own_.row_indices; }
+    [[nodiscard]] std::span<const Index> col_indices() const& noexcept { return own_.col_indices; }
+    [[nodiscard]] std::span<const Value> values() const& noexcept { return own_.values; }
+    [[nodiscard]] std::span<Value> values() & noexcept { return own_.values; }
     void row_indices() const&& = delete;
     void col_indices() const&& = delete;
     void values() const&& = delete;
 
 private:
-    detail::shape<Index> shape_;
-    std::vector<Index> row_indices_;
-    std::vector<Index> col_indices_;
-    std::vector<Value> values_;
-    bool sorted_by_row_ = true;
+    struct members {
+        detail::shape<Index> shape;
+        std::vector<Index> row_indices;
+        std::vector<Index> col_indices;
+        std::vector<Value> values;
+        bool sorted_by_row = true;
+    };
+
+    detail::all_or_nothing<members> own_;
 };
 
 namespace detail {

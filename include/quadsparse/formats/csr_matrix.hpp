@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/core/shape.hpp>
 #include <quadsparse/formats/csr_view.hpp>
 #include <quadsparse/formats/sorted_rows.hpp>
@@ -62,16 +63,18 @@ public:
 
     /// A matrix with no entries.
     template <detail::integer Rows, detail::integer Cols>
-    csr_matrix(Rows rows, Cols cols) : shape_(rows, cols) {
-        row_offsets_.built.resize(detail::as_size(shape_.rows) + 1, 0);
+    csr_matrix(Rows rows, Cols cols) : own_({{rows, cols}, {}, {}, {}}) {
+        own_.row_offsets.built.resize(detail::as_size(own_.shape.rows) + 1, 0);
     }
 
     /// Checks only the arrays' lengths. The caller vouches for their contents, sorted rows included.
     template <detail::integer Rows, detail::integer Cols>
     csr_matrix(Rows rows, Cols cols, std::vector<Offset> row_offsets, std::vector<Index> col_indices,
                std::vector<Value> values, unchecked_t /*tag*/)
-        : shape_(rows, cols), row_offsets_{std::move(row_offsets), {}},
-          col_indices_{std::move(col_indices), {}}, values_{std::move(values), {}} {
+        : own_({{rows, cols},
+                {std::move(row_offsets), {}},
+                {std::move(col_indices), {}},
+                {std::move(values), {}}}) {
         static_cast<void>(view());
     }
 
@@ -82,46 +85,46 @@ public:
         : csr_matrix(rows, cols, std::move(row_offsets), std::move(col_indices), std::move(values),
                      unchecked) {
         if (!detail::has_sorted_rows(
-                view_type(rows, cols, row_offsets_.given, col_indices_.given, values_.given))) {
-            const std::size_t kept = detail::sort_rows(row_offsets_.span(), col_indices_.given.data(),
-                                                       values_.given.data(), duplicates::sum);
-            col_indices_.given.resize(kept);
-            values_.given.resize(kept);
+                view_type(rows, cols, own_.row_offsets.given, own_.col_indices.given, own_.values.given))) {
+            const std::size_t kept = detail::sort_rows(own_.row_offsets.span(), own_.col_indices.given.data(),
+                                                       own_.values.given.data(), duplicates::sum);
+            own_.col_indices.given.resize(kept);
+            own_.values.given.resize(kept);
         }
     }
 
     /// For the library's own results, whose rows are sorted. Throws if their entries outgrow `Offset`.
     template <detail::integer Rows, detail::integer Cols, detail::integer Wide>
     csr_matrix(Rows rows, Cols cols, detail::csr_draft<Value, Index, Wide> draft)
-        : shape_(rows, cols), col_indices_{{}, std::move(draft.columns)},
-          values_{{}, std::move(draft.values)} {
+        : own_({{rows, cols}, {}, {{}, std::move(draft.columns)}, {{}, std::move(draft.values)}}) {
         detail::checked_size<Offset>(
-            values_.built.size(),
+            own_.values.built.size(),
             "CSR needs wider offsets, as from to_csr<std::int64_t>: the number of entries");
         if constexpr (std::same_as<Offset, Wide>) {
-            row_offsets_.built = std::move(draft.offsets);
+            own_.row_offsets.built = std::move(draft.offsets);
         } else {
             std::transform(draft.offsets.begin(), draft.offsets.end(),
-                           row_offsets_.built.extend(draft.offsets.size()),
+                           own_.row_offsets.built.extend(draft.offsets.size()),
                            [](Wide offset) { return static_cast<Offset>(offset); });
         }
     }
 
-    [[nodiscard]] Index rows() const noexcept { return shape_.rows; }
-    [[nodiscard]] Index cols() const noexcept { return shape_.cols; }
-    [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(values_.span()); }
+    [[nodiscard]] Index rows() const noexcept { return own_.shape.rows; }
+    [[nodiscard]] Index cols() const noexcept { return own_.shape.cols; }
+    [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(own_.values.span()); }
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return detail::bytes_of(row_offsets_.span(), col_indices_.span(), values_.span());
+        return detail::bytes_of(own_.row_offsets.span(), own_.col_indices.span(), own_.values.span());
     }
 
     [[nodiscard]] std::span<const Offset> row_offsets() const& noexcept {
-        return row_offsets_.span().empty() ? view_type().row_offsets() : row_offsets_.span();
+        return own_.row_offsets.span().empty() ? view_type().row_offsets() : own_.row_offsets.span();
     }
-    [[nodiscard]] std::span<const Index> col_indices() const& noexcept { return col_indices_.span(); }
-    [[nodiscard]] std::span<const Value> values() const& noexcept { return values_.span(); }
-    [[nodiscard]] std::span<Value> values() & noexcept { return values_.span(); }
+    [[nodiscard]] std::span<const Index> col_indices() const& noexcept { return own_.col_indices.span(); }
+    [[nodiscard]] std::span<const Value> values() const& noexcept { return own_.values.span(); }
+    [[nodiscard]] std::span<Value> values() & noexcept { return own_.values.span(); }
     [[nodiscard]] csr_view<Value, Index, Offset> view() const& {
-        return {shape_.rows, shape_.cols, row_offsets_.span(), col_indices(), values(), unchecked};
+        return {own_.shape.rows, own_.shape.cols, own_.row_offsets.span(),
+                col_indices(),   values(),        unchecked};
     }
 
     /// Throws std::out_of_range if there is no such row.
@@ -144,10 +147,14 @@ public:
 private:
     using view_type = csr_view<Value, Index, Offset>;
 
-    detail::shape<Index> shape_;
-    detail::owned_array<Offset> row_offsets_;
-    detail::owned_array<Index> col_indices_;
-    detail::owned_array<Value> values_;
+    struct members {
+        detail::shape<Index> shape;
+        detail::owned_array<Offset> row_offsets;
+        detail::owned_array<Index> col_indices;
+        detail::owned_array<Value> values;
+    };
+
+    detail::all_or_nothing<members> own_;
 };
 
 namespace detail {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/core/arithmetic.hpp>
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/shape.hpp>
@@ -106,55 +107,59 @@ public:
     template <detail::integer Rows, detail::integer Cols, detail::integer Side, detail::integer Count>
     minimal_quadtree(Rows rows, Cols cols, Side block_side, std::vector<std::uint8_t> packed_bits,
                      Count bit_count)
-        : shape_(rows, cols),
-          block_side_(detail::checked_size<Index>(block_side, "minimal_quadtree: the block side")),
-          stream_(std::move(packed_bits)),
-          bit_count_(detail::checked_size<std::size_t>(bit_count, "minimal_quadtree: the bit count")) {
-        if (block_side_ == 0 || bit_count_ % 4 != 0) {
-            detail::fail<std::invalid_argument>("minimal_quadtree: a block side of ", block_side_, " and ",
-                                                bit_count_,
+        : own_({{rows, cols},
+                detail::checked_size<Index>(block_side, "minimal_quadtree: the block side"),
+                std::move(packed_bits),
+                detail::checked_size<std::size_t>(bit_count, "minimal_quadtree: the bit count")}) {
+        if (own_.block_side == 0 || own_.bit_count % 4 != 0) {
+            detail::fail<std::invalid_argument>("minimal_quadtree: a block side of ", own_.block_side,
+                                                " and ", own_.bit_count,
                                                 " bits; the side must be 1 or more, and a node has 4 bits");
         }
-        cells_ = detail::count_cells(
-            stream_, bit_count_ / 4,
+        own_.cells = detail::count_cells(
+            own_.stream, own_.bit_count / 4,
             detail::quadtree_levels(detail::as_size(block_rows()), detail::as_size(block_cols())));
-        detail::check_inside(stream_, detail::as_size(block_rows()), detail::as_size(block_cols()));
+        detail::check_inside(own_.stream, detail::as_size(block_rows()), detail::as_size(block_cols()));
     }
 
-    [[nodiscard]] Index rows() const noexcept { return shape_.rows; }
-    [[nodiscard]] Index cols() const noexcept { return shape_.cols; }
-    [[nodiscard]] Index block_side() const noexcept { return block_side_; }
-    [[nodiscard]] Index block_rows() const noexcept { return blocks_in(shape_.rows); }
-    [[nodiscard]] Index block_cols() const noexcept { return blocks_in(shape_.cols); }
+    [[nodiscard]] Index rows() const noexcept { return own_.shape.rows; }
+    [[nodiscard]] Index cols() const noexcept { return own_.shape.cols; }
+    [[nodiscard]] Index block_side() const noexcept { return own_.block_side; }
+    [[nodiscard]] Index block_rows() const noexcept { return blocks_in(own_.shape.rows); }
+    [[nodiscard]] Index block_cols() const noexcept { return blocks_in(own_.shape.cols); }
     /// The blocks that hold an entry.
     [[nodiscard]] std::int64_t nnz() const noexcept {
-        return stream_.empty() ? 0 : static_cast<std::int64_t>(cells_);
+        return own_.stream.empty() ? 0 : static_cast<std::int64_t>(own_.cells);
     }
-    [[nodiscard]] std::size_t bytes() const noexcept { return stream_.size(); }
-    [[nodiscard]] std::size_t bit_count() const noexcept { return stream_.empty() ? 0 : bit_count_; }
+    [[nodiscard]] std::size_t bytes() const noexcept { return own_.stream.size(); }
+    [[nodiscard]] std::size_t bit_count() const noexcept { return own_.stream.empty() ? 0 : own_.bit_count; }
 
-    [[nodiscard]] std::span<const std::uint8_t> packed_bits() const& noexcept { return stream_; }
+    [[nodiscard]] std::span<const std::uint8_t> packed_bits() const& noexcept { return own_.stream; }
     void packed_bits() const&& = delete;
 
     /// The bits as digits, such as "1011".
     [[nodiscard]] std::string to_string() const {
         std::string digits(bit_count(), '0');
         for (std::size_t bit = 0; bit < digits.size(); ++bit) {
-            digits[bit] = (detail::node_at(stream_, bit / 4) >> (bit % 4) & 1U) != 0 ? '1' : '0';
+            digits[bit] = (detail::node_at(own_.stream, bit / 4) >> (bit % 4) & 1U) != 0 ? '1' : '0';
         }
         return digits;
     }
 
 private:
     [[nodiscard]] Index blocks_in(Index size) const {
-        return static_cast<Index>(size / block_side_ + (size % block_side_ > 0 ? 1 : 0));
+        return static_cast<Index>(size / own_.block_side + (size % own_.block_side > 0 ? 1 : 0));
     }
 
-    detail::shape<Index> shape_;
-    Index block_side_ = 1;
-    std::vector<std::uint8_t> stream_;
-    std::size_t bit_count_ = 0;
-    std::size_t cells_ = 0;
+    struct members {
+        detail::shape<Index> shape;
+        Index block_side = 1;
+        std::vector<std::uint8_t> stream;
+        std::size_t bit_count = 0;
+        std::size_t cells = 0;
+    };
+
+    detail::all_or_nothing<members> own_;
 };
 
 } // namespace quadsparse

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/formats/csr_matrix.hpp>
 #include <quadsparse/formats/kept_pattern.hpp>
 #include <quadsparse/formats/qcsr_statistics.hpp>
@@ -26,18 +27,18 @@ public:
 
     qcsr_matrix() = default;
 
-    [[nodiscard]] Index rows() const noexcept { return static_cast<Index>(storage_.size.rows); }
-    [[nodiscard]] Index cols() const noexcept { return static_cast<Index>(storage_.size.cols); }
+    [[nodiscard]] Index rows() const noexcept { return static_cast<Index>(own_.storage.size.rows); }
+    [[nodiscard]] Index cols() const noexcept { return static_cast<Index>(own_.storage.size.cols); }
     [[nodiscard]] std::int64_t nnz() const noexcept {
-        return storage_.runs.empty() ? 0 : static_cast<std::int64_t>(storage_.entries);
+        return own_.storage.runs.empty() ? 0 : static_cast<std::int64_t>(own_.storage.entries);
     }
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return storage_.bytes() + detail::bytes_of(pattern_.offsets, pattern_.columns);
+        return own_.storage.bytes() + detail::bytes_of(own_.pattern.offsets, own_.pattern.columns);
     }
-    [[nodiscard]] bool updatable() const noexcept { return !pattern_.offsets.empty(); }
+    [[nodiscard]] bool updatable() const noexcept { return !own_.pattern.offsets.empty(); }
 
     /// The leaves, by rows and then by columns.
-    [[nodiscard]] std::vector<qcsr_leaf> leaves() const { return detail::describe_leaves(storage_); }
+    [[nodiscard]] std::vector<qcsr_leaf> leaves() const { return detail::describe_leaves(own_.storage); }
 
     [[nodiscard]] qcsr_statistics statistics() const {
         qcsr_statistics result;
@@ -46,10 +47,10 @@ public:
             result.full_leaves += leaf.full() ? 1 : 0;
             result.depth = std::max(result.depth, leaf.depth);
         }
-        result.inner_nodes = static_cast<std::int64_t>(storage_.inner_nodes);
-        result.empty_nodes = static_cast<std::int64_t>(storage_.empty_nodes);
-        result.one_triangle = storage_.one_triangle;
-        detail::for_each_run_size(storage_,
+        result.inner_nodes = static_cast<std::int64_t>(own_.storage.inner_nodes);
+        result.empty_nodes = static_cast<std::int64_t>(own_.storage.empty_nodes);
+        result.one_triangle = own_.storage.one_triangle;
+        detail::for_each_run_size(own_.storage,
                                   [&](const detail::run& r, std::size_t size) { result.add(r, size); });
         return result;
     }
@@ -68,8 +69,8 @@ public:
             detail::fail<invalid_argument>("update_values: the new values are for ", A.rows(), " x ",
                                            A.cols(), ", but the matrix is ", rows(), " x ", cols());
         }
-        const std::size_t row = pattern_.first_differing_row(A.view());
-        if (row == storage_.size.rows) {
+        const std::size_t row = own_.pattern.first_differing_row(A.view());
+        if (row == own_.storage.size.rows) {
             copy_values(A.values().data());
         } else if (!detail::has_sorted_rows(A.view())) {
             update_values(detail::sorted_copy<typename Csr::offset_type>(A.view()));
@@ -83,21 +84,25 @@ private:
     friend detail::qcsr_access;
 
     void copy_values(const Value* values) {
-        for (const detail::band& band : storage_.bands) {
-            const Value* const band_values = values + pattern_.offsets[band.first_row];
-            storage_.for_each_leaf(band, [&](const detail::leaf&, std::span<const detail::run> runs) {
+        for (const detail::band& band : own_.storage.bands) {
+            const Value* const band_values = values + own_.pattern.offsets[band.first_row];
+            own_.storage.for_each_leaf(band, [&](const detail::leaf&, std::span<const detail::run> runs) {
                 for (const detail::run& r : runs) {
                     for (std::size_t k = r.first_value; k < r.first_value + r.entries; ++k) {
-                        storage_.streams.values[k] = band_values[storage_.sources[k]];
+                        own_.storage.streams.values[k] = band_values[own_.storage.sources[k]];
                     }
                 }
             });
         }
     }
 
-    detail::qcsr_storage<Value> storage_;
-    /// Empty unless the matrix is updatable.
-    detail::kept_pattern<Index> pattern_;
+    struct members {
+        detail::qcsr_storage<Value> storage;
+        /// Empty unless the matrix is updatable.
+        detail::kept_pattern<Index> pattern;
+    };
+
+    detail::all_or_nothing<members> own_;
 };
 
 namespace detail {
@@ -109,14 +114,14 @@ inline constexpr bool is_matrix<qcsr_matrix<Value, Index>> = true;
 struct qcsr_access {
     template <number Value, integer Index>
     static const qcsr_storage<Value>& storage(const qcsr_matrix<Value, Index>& Q) {
-        return Q.storage_;
+        return Q.own_.storage;
     }
 
     template <number Value, integer Index>
     static qcsr_matrix<Value, Index> make(qcsr_storage<Value> storage, kept_pattern<Index> pattern) {
         qcsr_matrix<Value, Index> Q;
-        Q.storage_ = std::move(storage);
-        Q.pattern_ = std::move(pattern);
+        Q.own_.storage = std::move(storage);
+        Q.own_.pattern = std::move(pattern);
         return Q;
     }
 };

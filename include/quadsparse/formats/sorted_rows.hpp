@@ -92,7 +92,9 @@ Value combined(duplicates rule, Value earlier, Value later, std::size_t row, std
                 "(", row, ", ", col,
                 ") is given more than once, and complex values have no minimum or maximum");
         } else {
-            return rule == duplicates::minimum ? std::min(earlier, later) : std::max(earlier, later);
+            // A NaN wins wherever it stands.
+            const bool replaces = rule == duplicates::minimum ? later < earlier : later > earlier;
+            return replaces || std::isnan(later) ? later : earlier;
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include <quadsparse/algorithms/access.hpp>
 #include <quadsparse/algorithms/multiply.hpp>
+#include <quadsparse/algorithms/norms.hpp>
 #include <quadsparse/interop/eigen_views.hpp>
 
 #include <Eigen/IterativeLinearSolvers>
@@ -33,6 +34,13 @@ public:
     [[nodiscard]] Eigen::VectorX<Scalar> diagonal() const {
         const std::vector<Scalar> values = quadsparse::diagonal(matrix_.get());
         return factor_ * Eigen::VectorX<Scalar>::Map(values.data(), std::ssize(values));
+    }
+
+    /// The diagonal of adjoint() * op.
+    [[nodiscard]] Eigen::VectorX<RealScalar> squared_column_norms() const {
+        const auto lengths = norms(policy_, matrix_.get(), per_col, vector_norm::two);
+        return (std::abs(factor_) * Eigen::VectorX<RealScalar>::Map(lengths.data(), std::ssize(lengths)))
+            .cwiseAbs2();
     }
 
     [[nodiscard]] auto adjoint() const {
@@ -92,17 +100,22 @@ template <detail::execution_policy Policy, detail::matrix Matrix>
 eigen_operator(const Policy&, Matrix&&) -> eigen_operator<std::remove_cvref_t<Matrix>, Policy>;
 
 /// Jacobi's method for an eigen_operator; Eigen's own class walks an Eigen matrix. As there, a zero on the
-/// diagonal counts as 1, and new values take effect at the solver's next compute().
+/// diagonal counts as 1, and new values take effect at the solver's next compute(). In
+/// LeastSquaresConjugateGradient it takes the diagonal of the normal equations.
 template <detail::number Value>
 class eigen_diagonal_preconditioner : public Eigen::DiagonalPreconditioner<Value> {
 public:
     eigen_diagonal_preconditioner() = default;
 
+    /// Throws std::invalid_argument unless the operator is square.
     template <class Operator>
     eigen_diagonal_preconditioner& factorize(const Operator& op) {
-        this->m_invdiag =
-            op.diagonal().unaryExpr([](Value d) { return d == Value{} ? Value{1} : Value{1} / d; });
-        this->m_isInitialized = true;
+        if (op.rows() != op.cols()) {
+            detail::fail<std::invalid_argument>(
+                "eigen_diagonal_preconditioner: the matrix is ", op.rows(), " x ", op.cols(),
+                ", but only LeastSquaresConjugateGradient takes one that is not square");
+        }
+        invert(op.diagonal());
         return *this;
     }
 
@@ -110,8 +123,38 @@ public:
     eigen_diagonal_preconditioner& compute(const Operator& op) {
         return factorize(op);
     }
+
+protected:
+    void invert(const Eigen::VectorX<Value>& diagonal) {
+        this->m_invdiag = diagonal.unaryExpr([](Value d) { return d == Value{} ? Value{1} : Value{1} / d; });
+        this->m_isInitialized = true;
+    }
 };
 
+namespace detail {
+
+/// What LeastSquaresConjugateGradient gets in place of an eigen_diagonal_preconditioner.
+template <number Value>
+class normal_equations_preconditioner : public eigen_diagonal_preconditioner<Value> {
+public:
+    template <class Operator>
+    normal_equations_preconditioner& factorize(const Operator& op) {
+        if constexpr (requires { op.squared_column_norms(); }) {
+            this->invert(op.squared_column_norms().template cast<Value>());
+        } else {
+            this->invert((op.cwiseAbs2().transpose() * Eigen::VectorX<real_of<Value>>::Ones(op.rows()))
+                             .template cast<Value>());
+        }
+        return *this;
+    }
+
+    template <class Operator>
+    normal_equations_preconditioner& compute(const Operator& op) {
+        return factorize(op);
+    }
+};
+
+} // namespace detail
 } // namespace quadsparse
 
 namespace Eigen::internal {
@@ -121,6 +164,13 @@ template <class Matrix, class Policy>
 struct traits<quadsparse::eigen_operator<Matrix, Policy>>
     : traits<SparseMatrix<typename Matrix::value_type>> {
     static constexpr unsigned Flags = 0;
+};
+
+/// A preconditioner cannot tell which solver calls it, and a square matrix does not show it either.
+template <class Operator, class Value>
+struct traits<LeastSquaresConjugateGradient<Operator, quadsparse::eigen_diagonal_preconditioner<Value>>> {
+    using MatrixType = Operator;
+    using Preconditioner = quadsparse::detail::normal_equations_preconditioner<Value>;
 };
 
 template <class Matrix, class Policy, class X, int Kind>

@@ -101,35 +101,35 @@ private:
     void refill() { unread_ = std::span(input_).first(read_bytes(stream_, name_, input_)); }
 
 #if defined(QUADSPARSE_WITH_ZLIB)
-    /// A gzip file may hold several members, one after another.
+    /// A gzip file may hold several members. As in zlib's gzread, whatever else follows one is ignored.
     std::size_t inflate_into(std::span<char> bytes) {
         inflater_.next_out = reinterpret_cast<Bytef*>(bytes.data());
         inflater_.avail_out = static_cast<uInt>(bytes.size());
-        while (inflater_.avail_out > 0) {
+        while (inflater_.avail_out > 0 && !ended_) {
             if (unread_.empty()) {
                 refill();
-            }
-            if (unread_.empty() && between_members_) {
-                break;
             }
             inflater_.next_in = reinterpret_cast<Bytef*>(unread_.data());
             inflater_.avail_in = static_cast<uInt>(unread_.size());
             const int status = inflate(&inflater_, Z_NO_FLUSH);
             unread_ = unread_.last(inflater_.avail_in);
-            between_members_ = status == Z_STREAM_END;
-            if (between_members_) {
+            const bool cut_short = status == Z_BUF_ERROR;
+            if (status == Z_STREAM_END) {
                 inflateReset(&inflater_);
             } else if (status != Z_OK) {
-                throw parse_error(name_, 0,
-                                  status == Z_BUF_ERROR ? "the gzip data is cut short"
-                                                        : "the gzip data is damaged");
+                // It stopped at the two bytes that start a member, so none starts here.
+                ended_ = inflater_.total_in <= (cut_short ? 1 : 2);
+                if (!ended_) {
+                    throw parse_error(name_, 0,
+                                      cut_short ? "the gzip data is cut short" : "the gzip data is damaged");
+                }
             }
         }
         return bytes.size() - inflater_.avail_out;
     }
 
     z_stream inflater_{};
-    bool between_members_ = false;
+    bool ended_ = false;
 #endif
 
     std::istream& stream_;

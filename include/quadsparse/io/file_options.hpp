@@ -5,13 +5,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 namespace quadsparse {
 
 struct read_options {
     /// Called on the calling thread after each mebibyte or so, with the entries read and the entries
-    /// declared; a .tns file declares 0. It may throw, to cancel.
+    /// declared, or 0 if the file declares none. It may throw, to cancel.
     std::function<void(std::int64_t, std::int64_t)> progress = nullptr;
+    /// What the file's indices count from: 0 or 1. By default 1, or 0 for a .tns file that holds a 0.
+    std::optional<int> index_base = std::nullopt;
 };
 
 struct write_options {
@@ -22,6 +25,14 @@ struct write_options {
 };
 
 namespace detail {
+
+inline std::optional<int> stated_base(const read_options& options) {
+    if (!within(options.index_base.value_or(1), 2)) {
+        fail<std::invalid_argument>("read_options: index_base is ", *options.index_base,
+                                    ", but must be 0 or 1");
+    }
+    return options.index_base;
+}
 
 template <output_target Target>
 bool wants_gzip([[maybe_unused]] const Target& target, const write_options& options) {

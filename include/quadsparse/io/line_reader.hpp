@@ -2,7 +2,6 @@
 
 #include <quadsparse/io/numbers.hpp>
 
-#include <charconv>
 #include <string_view>
 
 namespace quadsparse::detail {
@@ -52,11 +51,14 @@ public:
     template <real_number Real>
     QUADSPARSE_INLINE Real number(const char* what) {
         skip_blanks();
-        Real value{};
-        const auto [end, error] = std::from_chars(next_, end_, value);
-        if (error == std::errc{} && (is_blank(*end) || is_line_end(*end))) {
-            next_ = end;
-            return value;
+        // For long double, std::from_chars is often missing, and refuses subnormal numbers where it is not.
+        if constexpr (!std::same_as<Real, long double>) {
+            Real value{};
+            const char* const end = parse_number(next_, end_, value);
+            if (end != nullptr && (is_blank(*end) || is_line_end(*end))) {
+                next_ = end;
+                return value;
+            }
         }
         if (at_line_end()) {
             fail<line_error>(what, " is missing");

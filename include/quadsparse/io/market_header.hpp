@@ -18,6 +18,16 @@ inline constexpr std::array<std::string_view, 4> field_names{"real", "integer", 
 inline constexpr std::array<std::string_view, 4> symmetry_names{"general", "symmetric", "skew-symmetric",
                                                                 "hermitian"};
 
+/// What other writers call a field, and its proper name.
+using field_synonym = std::pair<std::string_view, std::string_view>;
+inline constexpr std::array<field_synonym, 7> field_synonyms{{{"double", "real"},
+                                                              {"float", "real"},
+                                                              {"float32", "real"},
+                                                              {"float64", "real"},
+                                                              {"single", "real"},
+                                                              {"int", "integer"},
+                                                              {"unsigned-integer", "integer"}}};
+
 struct market_header {
     bool vector = false;
     bool array = false;
@@ -42,11 +52,9 @@ inline std::size_t read_keyword(line_reader& line, const char* what,
                                 std::span<const std::string_view> names) {
     const std::string_view word = line.word();
     const std::string lower = lower_case(word);
-    // Some writers have other names for two fields.
-    const auto found = std::find(names.begin(), names.end(),
-                                 lower == "double"             ? "real"
-                                 : lower == "unsigned-integer" ? "integer"
-                                                               : lower);
+    const auto synonym = std::ranges::find(field_synonyms, lower, &field_synonym::first);
+    const auto found =
+        std::ranges::find(names, synonym == field_synonyms.end() ? std::string_view(lower) : synonym->second);
     if (found == names.end()) {
         std::string known;
         for (const std::string_view name : names) {

@@ -2,10 +2,13 @@
 
 // The spellings of numbers that std::from_chars does not take as they are.
 
+#include <quadsparse/io/from_chars.hpp>
 #include <quadsparse/io/text_source.hpp>
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,6 +33,8 @@ struct decimal {
     bool negative = false;
     std::string digits;
     std::int64_t exponent = 0;
+
+    bool operator==(const decimal&) const = default;
 };
 
 /// Takes a leading +, and Fortran's exponents: D or Q for E, or only a sign before three digits.
@@ -79,13 +84,22 @@ inline std::optional<decimal> to_decimal(std::string_view word) {
     return number;
 }
 
-template <class Real>
-concept real_number = integer<Real> || std::floating_point<Real>;
-
 template <real_number Real>
 bool parse_whole(std::string_view text, Real& value) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc{} && end == text.data() + text.size();
+    const char* const last = text.data() + text.size();
+    return parse_number(text.data(), last, value) == last;
+}
+
+/// For digits and an exponent, with no point, which no locale spells differently. False if it is out of
+/// range.
+template <std::floating_point Real>
+bool parse_scientific(const std::string& text, Real& value) {
+    if constexpr (std::same_as<Real, long double>) {
+        value = std::strtold(text.c_str(), nullptr);
+        return std::isfinite(value);
+    } else {
+        return parse_whole(text, value);
+    }
 }
 
 /// Floating types round to nearest, underflow included. Integers are exact. Anything else throws line_error,
@@ -95,8 +109,12 @@ QUADSPARSE_NOINLINE Real parse_unusual(std::string_view word, const char* what) 
     Real value{};
     const std::optional<decimal> number = to_decimal(word);
     if (!number) {
-        if (word.starts_with('+') && !word.starts_with("+-") && parse_whole(word.substr(1), value)) {
-            return value;
+        // What is left is a spelling of infinity or NaN.
+        if constexpr (!integer<Real>) {
+            if (double special = 0;
+                !word.starts_with("+-") && parse_whole(word.substr(word.starts_with('+') ? 1 : 0), special)) {
+                return static_cast<Real>(special);
+            }
         }
         const bool comma = word.find(',') != std::string_view::npos;
         fail<line_error>(what, " ", quote(word),
@@ -117,7 +135,7 @@ QUADSPARSE_NOINLINE Real parse_unusual(std::string_view word, const char* what) 
             fail<line_error>(what, " ", quote(word), " is outside the range of its type, ",
                              std::numeric_limits<Real>::min(), " to ", std::numeric_limits<Real>::max());
         }
-    } else if (!parse_whole(join(text, "e", number->exponent), value)) {
+    } else if (!parse_scientific(join(text, "e", number->exponent), value)) {
         if (whole_digits > 0) {
             fail<line_error>(what, " ", quote(word), " is too large for its floating-point type");
         }

@@ -11,6 +11,7 @@
 #include <utility>
 
 #if __has_include(<unistd.h>)
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -20,24 +21,25 @@ namespace quadsparse::detail {
 /// interrupted leaves the old file whole. Throws std::system_error.
 class output_file {
 public:
-    explicit output_file(const std::filesystem::path& path) : name_(path.string()) {
+    explicit output_file(const std::filesystem::path& path) : name_(path.string()), target_(path) {
         namespace fs = std::filesystem;
-        std::error_code ignored;
-        const fs::file_status old = fs::status(path, ignored);
-        if (fs::exists(old)) {
-            // This refuses what may not be written. A device or a pipe cannot be replaced, so it stays open.
-            file_ = std::fopen(name_.c_str(), "ab");
-            require(file_ != nullptr);
-            if (!fs::is_regular_file(old) || is_descriptor(path)) {
-                return;
-            }
-            std::fclose(file_);
-            file_ = nullptr;
+        std::error_code error;
+        const fs::file_status old = fs::status(path, error);
+        if (!fs::status_known(old)) {
+            throw std::system_error(error, "cannot write " + name_);
         }
         // A link stays a link: what it points to is replaced.
-        target_ = path;
-        for (int links = 0; links < max_links && fs::is_symlink(target_, ignored); ++links) {
+        while (!is_descriptor() && fs::is_symlink(target_, error)) {
             target_ = target_.parent_path() / fs::read_symlink(target_);
+        }
+        if (fs::exists(old)) {
+            // This refuses what may not be written. What cannot be replaced, such as a pipe, stays open.
+            file_ = open_in_place();
+            require(file_ != nullptr);
+            if (!fs::is_regular_file(old) || is_descriptor()) {
+                return;
+            }
+            std::fclose(std::exchange(file_, nullptr));
         }
         for (auto number = fs::file_time_type::clock::now().time_since_epoch().count(); file_ == nullptr;
              ++number) {
@@ -47,7 +49,8 @@ public:
             require(file_ != nullptr || errno == EEXIST);
         }
         if (fs::exists(old)) {
-            fs::permissions(temporary_, old.permissions(), ignored);
+            copy_owner();
+            fs::permissions(temporary_, old.permissions(), error);
         }
     }
 
@@ -79,12 +82,31 @@ public:
     }
 
 private:
-    static constexpr int max_links = 40;
+    /// Whether the target is a file that the process has open, as /dev/stdout is.
+    [[nodiscard]] bool is_descriptor() const {
+        std::error_code ignored;
+        return std::filesystem::equivalent(target_.parent_path(), "/dev/fd", ignored);
+    }
 
-    /// Such a name stands for a file that the process has open, perhaps to append to it.
-    static bool is_descriptor(const std::filesystem::path& path) {
-        const std::string name = path.lexically_normal().generic_string();
-        return name.starts_with("/dev/std") || name.starts_with("/dev/fd/") || name.starts_with("/proc/");
+    [[nodiscard]] std::FILE* open_in_place() const {
+#if defined(_POSIX_VERSION)
+        if (is_descriptor()) {
+            // A duplicate shares its position with whatever else the process writes there.
+            std::fflush(nullptr);
+            return fdopen(dup(std::stoi(target_.filename())), "wb");
+        }
+#endif
+        return std::fopen(name_.c_str(), "ab");
+    }
+
+    /// As far as the process may: the group, and for root the user too.
+    void copy_owner() const {
+#if defined(_POSIX_VERSION)
+        if (struct stat old{};
+            stat(target_.c_str(), &old) == 0 && fchown(fileno(file_), old.st_uid, old.st_gid) != 0) {
+            [[maybe_unused]] const int refused = fchown(fileno(file_), geteuid(), old.st_gid);
+        }
+#endif
     }
 
     void require(bool succeeded) const {

@@ -18,9 +18,10 @@ coo_matrix<Value, Index> read_market(int threads, record_reader& reader, const m
     using entries = market_entries<Value, Index>;
     const std::size_t declared = as_size(header.entries);
     const bool mirrored = header.symmetry != matrix_symmetry::general;
+    const std::size_t base = as_size(stated_base(options).value_or(1));
     entries all;
     reader.read_records<entries>(
-        threads, [&](line_reader& line, entries& block) { block.parse(line, header); },
+        threads, [&](line_reader& line, entries& block) { block.parse(line, header, base); },
         [&](entries& block) {
             if (block.values.size() > declared - all.values.size()) {
                 reader.refuse(reader.line_of(declared),
@@ -37,7 +38,7 @@ coo_matrix<Value, Index> read_market(int threads, record_reader& reader, const m
     }
     all.index_array(header);
     if (mirrored) {
-        all.mirror(header.symmetry, reader);
+        all.mirror(header, reader);
     }
     return {header.rows, header.cols, std::move(all.rows), std::move(all.cols), std::move(all.values)};
 }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <quadsparse/convert/from_minimal_quadtree.hpp>
+#include <quadsparse/core/default_arithmetic.hpp>
 #include <quadsparse/core/exact_cast.hpp>
 #include <quadsparse/execution/policy.hpp>
 #include <quadsparse/execution/tasks.hpp>
 #include <quadsparse/io/byte_source.hpp>
+#include <quadsparse/io/foreign_files.hpp>
 #include <quadsparse/io/quadtree_format.hpp>
 
 #include <optional>
@@ -20,6 +22,7 @@ public:
         const std::size_t size = read_bytes(stream_, name_, bytes);
         if (!quadtree_magic.starts_with(
                 std::string_view(bytes.data(), std::min(size, quadtree_magic.size())))) {
+            refuse_foreign_file(name_, {bytes.data(), size});
             refuse("this is not a quadtree file: it does not start with the magic number");
         }
         if (size < bytes.size()) {
@@ -48,7 +51,9 @@ public:
         }
         buffer<Value> values;
         std::optional<quadtree_decoder<Index, Offset>> pattern;
-        for_each_task(threads, 2, [&](std::size_t task) {
+        // Rows take memory but no bytes of the file. If they are many, the file must prove whole first.
+        const bool mostly_rows = header_.rows > 4 * header_.entries;
+        for_each_task(mostly_rows ? 1 : threads, 2, [&](std::size_t task) {
             if (task == 0) {
                 values = read_values<Value>(bytes_in(tree.packed_bits()));
             } else {
@@ -60,6 +65,9 @@ public:
                                                 std::move(values)}};
     } catch (const std::overflow_error& error) {
         refuse(error.what());
+    } catch (const std::bad_alloc&) {
+        refuse(join("the file's ", header_.rows, " rows and ", header_.entries,
+                    " entries need more memory than there is"));
     } catch (const std::logic_error& error) {
         refuse(join("the file is damaged: ", error.what()));
     }
@@ -129,6 +137,7 @@ private:
         if constexpr (std::same_as<Value, Stored>) {
             return stored;
         } else {
+            const default_arithmetic exact;
             buffer<Value> values(stored.size());
             for (std::size_t k = 0; k < stored.size(); ++k) {
                 if (!exact_cast(stored[k], values[k])) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/default_arithmetic.hpp>
 #include <quadsparse/execution/tasks.hpp>
 #include <quadsparse/io/line_reader.hpp>
 
@@ -109,6 +110,7 @@ private:
     /// Flattened: std::from_chars for integers is several times faster inlined, where it knows its base.
     template <class Batch, class Parse>
     QUADSPARSE_FLATTEN static void parse_block(block<Batch>& b, const Parse& parse) {
+        const default_arithmetic exact;
         b.gaps.clear();
         b.gaps.push_back({0, 0});
         b.records = 0;

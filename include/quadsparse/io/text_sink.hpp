@@ -1,9 +1,11 @@
 #pragma once
 
 #include <quadsparse/core/buffer.hpp>
+#include <quadsparse/core/default_arithmetic.hpp>
 #include <quadsparse/io/output_file.hpp>
 
 #include <charconv>
+#include <sstream>
 #include <string_view>
 
 #if defined(QUADSPARSE_WITH_ZLIB)
@@ -45,6 +47,15 @@ public:
         if constexpr (complex_number<Number>) {
             write(value.real(), ' ');
             write(value.imag(), after);
+#if !defined(__cpp_lib_to_chars)
+        } else if constexpr (std::same_as<Number, long double>) {
+            // libc++'s std::to_chars rounds it to double.
+            std::ostringstream digits;
+            digits.imbue(std::locale::classic());
+            digits.precision(std::numeric_limits<Number>::max_digits10);
+            digits << value << after;
+            write(digits.str());
+#endif
         } else {
             constexpr std::size_t longest = 63;
             char* const first = text_.extend(longest + 1);
@@ -83,6 +94,8 @@ private:
         text_.clear();
     }
 
+    /// std::to_chars would otherwise print a subnormal number as 0 where the processor flushes them.
+    default_arithmetic exact_;
     Output& output_;
     bool gzip_;
     buffer<char> text_;

@@ -2,6 +2,7 @@
 
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/io/byte_source.hpp>
+#include <quadsparse/io/foreign_files.hpp>
 
 #include <string>
 #include <string_view>
@@ -57,16 +58,9 @@ private:
 
     /// Drops a byte-order mark, and names the kinds of file that are often mistaken for text.
     [[nodiscard]] std::string_view checked_start(std::string_view text) const {
-        constexpr std::size_t tar_magic_offset = 257;
-        if (text.size() > tar_magic_offset && text.substr(tar_magic_offset).starts_with("ustar") &&
-            text.find('\0') < tar_magic_offset) {
-            throw parse_error(name(), 0, "this is a tar archive; extract the file from it first");
-        }
+        refuse_foreign_file(name(), text);
         if (text.starts_with("\x89MQT")) {
             throw parse_error(name(), 0, "this is a binary quadtree file; read it with read_quadtree_file");
-        }
-        if (text.starts_with("PK\x03\x04")) {
-            throw parse_error(name(), 0, "this is a zip archive; extract the file from it first");
         }
         if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
             (text.size() >= 2 && (text[0] == '\0') != (text[1] == '\0'))) {

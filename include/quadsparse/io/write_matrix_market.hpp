@@ -28,8 +28,10 @@ void write_market(Target&& target, const char* format, write_options options, co
 
 template <output_target Target, matrix Matrix>
 void write_coordinates(Target&& target, const Matrix& A, const write_options& options) {
-    const auto written = [all = options.symmetry == matrix_symmetry::general](
-                             std::size_t row, std::size_t col) { return all || row >= col; };
+    const auto written = [symmetry = options.symmetry](std::size_t row, std::size_t col) {
+        return symmetry == matrix_symmetry::general || row > col ||
+               (row == col && symmetry != matrix_symmetry::skew_symmetric);
+    };
     std::size_t entries = 0;
     for_each_stored(A, [&](std::size_t row, std::size_t col, value_of<Matrix>) {
         entries += written(row, col) ? 1U : 0U;
@@ -74,6 +76,7 @@ void write_matrix_market(Target&& target, const Matrix& A, const write_options& 
             return detail::write_coordinates(target, A, options);
         }
     }
+    const detail::default_arithmetic exact;
     const auto sorted = to_csr<std::int64_t>(A);
     const auto mirrors = [&](Value lower, Value upper) {
         return detail::is_mirror_image(lower, upper, options.symmetry);

@@ -17,9 +17,7 @@ public:
 
     /// The value's code, or `capacity` if it is new and the table is full.
     std::size_t code_of(double value) {
-        // Fibonacci hashing: the top bits of this product depend on every bit of the value.
-        std::size_t slot =
-            as_size(std::bit_cast<std::uint64_t>(value) * 0x9E3779B97F4A7C15U >> (64 - slot_bits));
+        std::size_t slot = fibonacci_hash(std::bit_cast<std::uint64_t>(value), slot_bits);
         for (; slots_[slot] != 0; slot = (slot + 1) % slots_.size()) {
             if (same_bits(values_[slots_[slot] - 1U], value)) {
                 return slots_[slot] - 1U;
@@ -45,8 +43,8 @@ private:
 /// Subnormal floats are left out: a processor set to flush them would change the value.
 inline bool fits_float(double value) {
     const double size = std::abs(value);
-    return size == 0 || (size >= 0x1p-126 && size <= 0x1.fffffep127 &&
-                         static_cast<double>(static_cast<float>(value)) == value);
+    return is_zero(value) || (size >= 0x1p-126 && size <= 0x1.fffffep127 &&
+                              static_cast<double>(static_cast<float>(value)) == value);
 }
 
 /// Which codings a run may use.

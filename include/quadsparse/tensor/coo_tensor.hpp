@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/tensor/entry_order.hpp>
 #include <quadsparse/tensor/integer_list.hpp>
@@ -40,17 +41,17 @@ public:
                                                     " indices for ", values.size(), " values");
             }
             for (const Index index : indices[mode]) {
-                if (!detail::within(index, extents_[mode])) {
+                if (!detail::within(index, own_.extents[mode])) {
                     detail::fail<std::out_of_range>("coo_tensor: the index ", index, " of mode ", mode,
                                                     " is outside a tensor of ",
-                                                    detail::joined(extents_, " x "));
+                                                    detail::joined(own_.extents, " x "));
                 }
             }
         }
-        indices_ = std::move(indices);
-        values_ = std::move(values);
-        for (std::size_t k = 1; sorted_ && k < values_.size(); ++k) {
-            sorted_ = follows_previous(k);
+        own_.indices = std::move(indices);
+        own_.values = std::move(values);
+        for (std::size_t k = 1; own_.sorted && k < own_.values.size(); ++k) {
+            own_.sorted = follows_previous(k);
         }
     }
 
@@ -58,63 +59,64 @@ public:
     void add(const Place& place, Value value) {
         if (std::size(place) != order()) {
             detail::fail<std::invalid_argument>("coo_tensor::add: ", std::size(place),
-                                                " indices for a tensor of ", detail::joined(extents_, " x "));
+                                                " indices for a tensor of ",
+                                                detail::joined(own_.extents, " x "));
         }
-        if (!std::equal(std::begin(place), std::end(place), extents_.begin(),
+        if (!std::equal(std::begin(place), std::end(place), own_.extents.begin(),
                         [](detail::any_integer index, Index extent) { return index.below(extent); })) {
             detail::fail<std::out_of_range>("coo_tensor::add: (", detail::joined(place, ", "),
-                                            ") is outside a tensor of ", detail::joined(extents_, " x "));
+                                            ") is outside a tensor of ", detail::joined(own_.extents, " x "));
         }
         // All arrays grow before any is written, so that running out of memory changes nothing.
         const auto full = [](const auto& array) { return array.size() == array.capacity(); };
-        if (full(values_) || std::ranges::any_of(indices_, full)) {
-            reserve(2 * values_.size() + 8);
+        if (full(own_.values) || std::ranges::any_of(own_.indices, full)) {
+            reserve(2 * own_.values.size() + 8);
         }
         for (std::size_t mode = 0; mode < order(); ++mode) {
-            indices_[mode].push_back(
+            own_.indices[mode].push_back(
                 static_cast<Index>(detail::any_integer(std::data(place)[mode]).position()));
         }
-        values_.push_back(value);
-        sorted_ = values_.size() == 1 || (sorted_ && follows_previous(values_.size() - 1));
+        own_.values.push_back(value);
+        own_.sorted = own_.values.size() == 1 || (own_.sorted && follows_previous(own_.values.size() - 1));
     }
 
     template <detail::integer Count>
     void reserve(Count entries) {
         const auto count = detail::checked_size<std::size_t>(entries, "coo_tensor::reserve: the count");
-        for (std::vector<Index>& indices : indices_) {
+        for (std::vector<Index>& indices : own_.indices) {
             indices.reserve(count);
         }
-        values_.reserve(count);
+        own_.values.reserve(count);
     }
 
     /// Sorts the entries by mode 0, then mode 1 and so on, and sums those for one place in the order given.
     void sort() {
-        if (!sorted_) {
+        if (!own_.sorted) {
             const auto entries = detail::sorted_entries(*this, detail::all_modes(order()));
             // Copied rather than moved, so that spans of the arrays stay valid.
-            std::ranges::copy(entries.indices, indices_.begin());
-            values_ = entries.values;
-            sorted_ = true;
+            std::ranges::copy(entries.indices, own_.indices.begin());
+            own_.values = entries.values;
+            own_.sorted = true;
         }
     }
 
     /// The number of modes.
-    [[nodiscard]] std::size_t order() const noexcept { return extents_.size(); }
+    [[nodiscard]] std::size_t order() const noexcept { return own_.extents.size(); }
     /// Counts duplicates separately.
-    [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(values_); }
+    [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(own_.values); }
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return values_.size() * (sizeof(Value) + order() * sizeof(Index));
+        return own_.values.size() * (sizeof(Value) + order() * sizeof(Index));
     }
     /// Whether sort() would change nothing.
-    [[nodiscard]] bool sorted() const noexcept { return sorted_; }
+    [[nodiscard]] bool sorted() const noexcept { return own_.sorted; }
 
-    [[nodiscard]] std::span<const Index> extents() const& noexcept { return extents_; }
+    [[nodiscard]] std::span<const Index> extents() const& noexcept { return own_.extents; }
     /// Throws std::out_of_range if there is no such mode.
     [[nodiscard]] std::span<const Index> indices(detail::any_integer mode) const& {
-        return indices_[detail::checked_mode(mode, order(), "indices")];
+        return own_.indices[detail::checked_mode(mode, order(), "indices")];
     }
-    [[nodiscard]] std::span<const Value> values() const& noexcept { return values_; }
-    [[nodiscard]] std::span<Value> values() & noexcept { return values_; }
+    [[nodiscard]] std::span<const Value> values() const& noexcept { return own_.values; }
+    [[nodiscard]] std::span<Value> values() & noexcept { return own_.values; }
     void extents() const&& = delete;
     void indices(detail::any_integer) const&& = delete;
     void values() const&& = delete;
@@ -123,16 +125,16 @@ private:
     template <detail::integer_list Extents>
     void set_extents(const Extents& extents) {
         for (const detail::any_integer extent : extents) {
-            extents_.push_back(extent.visit([](auto size) {
+            own_.extents.push_back(extent.visit([](auto size) {
                 detail::checked_size<std::ptrdiff_t>(size, "coo_tensor: an extent");
                 return detail::checked_size<Index>(size, "coo_tensor: an extent");
             }));
         }
-        indices_.resize(extents_.size());
+        own_.indices.resize(own_.extents.size());
     }
 
     [[nodiscard]] bool follows_previous(std::size_t k) const {
-        for (const std::vector<Index>& indices : indices_) {
+        for (const std::vector<Index>& indices : own_.indices) {
             if (indices[k] != indices[k - 1]) {
                 return indices[k] > indices[k - 1];
             }
@@ -140,10 +142,14 @@ private:
         return false;
     }
 
-    std::vector<Index> extents_;
-    std::vector<std::vector<Index>> indices_;
-    std::vector<Value> values_;
-    bool sorted_ = true;
+    struct members {
+        std::vector<Index> extents;
+        std::vector<std::vector<Index>> indices;
+        std::vector<Value> values;
+        bool sorted = true;
+    };
+
+    detail::all_or_nothing<members> own_;
 };
 
 } // namespace quadsparse

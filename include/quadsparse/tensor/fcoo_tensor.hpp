@@ -3,6 +3,7 @@
 // F-COO divides the modes. Index modes name an output row, and the entries that share one form a segment.
 // Product modes pick rows of dense factors.
 
+#include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/execution/policy.hpp>
 #include <quadsparse/tensor/coo_tensor.hpp>
 
@@ -118,7 +119,7 @@ public:
 private:
     friend detail::fcoo_access;
 
-    detail::fcoo_storage<Value, Index> storage_;
+    detail::all_or_nothing<detail::fcoo_storage<Value, Index>> storage_;
 };
 
 namespace detail {

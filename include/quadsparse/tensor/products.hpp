@@ -81,7 +81,7 @@ void segmented_product(const Policy& policy, const char* caller, const fcoo_stor
                                         " x ", factors[m].cols(), ", but must be ", F.extents[mode], " x ",
                                         out.cols());
         }
-        if (overlap<Value>(factors[m], out)) {
+        if (overlap(factors[m], out)) {
             fail<std::invalid_argument>(caller, ": out overlaps the factor of mode ", mode);
         }
     }

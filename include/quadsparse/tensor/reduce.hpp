@@ -116,10 +116,13 @@ void broadcast_in_place(const Policy& policy, coo_tensor<Value, Index>& X, const
         detail::fail<std::invalid_argument>("broadcast_in_place: v has ", operands.size(),
                                             " elements, but those modes have ", places().size(), " places");
     }
-    if constexpr (std::same_as<detail::element_of<Vector>, Value>) {
-        if (detail::overlap<Value>(operands, X.values())) {
-            detail::fail<std::invalid_argument>("broadcast_in_place: v overlaps the tensor");
-        }
+    // Sorting rewrites the indices too.
+    bool inside = detail::overlap(operands, X.values());
+    for (std::size_t mode = 0; !X.sorted() && mode < X.order(); ++mode) {
+        inside = inside || detail::overlap(operands, X.indices(mode));
+    }
+    if (inside) {
+        detail::fail<std::invalid_argument>("broadcast_in_place: v overlaps the tensor");
     }
     X.sort();
     // Blocks do not depend on the threads, so each entry meets the same machine code on any number.

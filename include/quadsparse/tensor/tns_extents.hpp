@@ -1,6 +1,6 @@
 #pragma once
 
-// A .tns file has no header. What can be told of the extents from its entries alone?
+// What a .tns file's entries alone tell of its extents.
 
 #include <quadsparse/tensor/coo_tensor.hpp>
 

@@ -1,0 +1,43 @@
+#include "memory/allocations.hpp"
+#include "support/catch.hpp"
+#include "support/forms.hpp"
+#include "support/threads.hpp"
+
+#include <quadsparse/quadsparse.hpp>
+
+#include <sstream>
+
+TEST_CASE("a sparse product's scratch follows its work, not its columns or its threads", "[memory]") {
+    const auto A = test::csr_of(test::scattered(5000, 5000, 20'000, test::values::distinct));
+    const auto B = test::csr_of(test::scattered(5000, 10'000'000, 25'000, test::values::distinct));
+    qs::csr_matrix<double> C;
+    const test::thread_watch watch;
+    const std::size_t bytes = test::bytes_allocated_by([&] { C = qs::multiply(qs::parallel(16), A, B); });
+    CHECK(watch.reached(16));
+    CHECK(bytes < 2 * C.bytes());
+
+    using wide = qs::csr_matrix<double, std::int64_t>;
+    constexpr std::int64_t cols = std::int64_t{1} << 40;
+    CHECK((qs::multiply(wide(2, 2, {0, 2, 2}, {0, 1}, {2, 3}),
+                        wide(2, cols, {0, 1, 3}, {cols - 1, 5, cols - 1}, {1, 10, 100})) ==
+           wide(2, cols, {0, 2, 2}, {5, cols - 1}, {30, 302})));
+}
+
+TEST_CASE("a quadtree file is whole before its rows take memory", "[memory]") {
+    const auto header_for = [](std::uint64_t rows) {
+        return qs::detail::quadtree_header{qs::detail::stored_kind::real, 8, 8, false, rows, 1, 0, 0};
+    };
+    const auto read = [](const std::string& bytes) {
+        return qs::read_quadtree_file<double, std::int64_t>(qs::parallel(2), std::istringstream(bytes));
+    };
+    for (const std::uint64_t rows : {std::uint64_t{500'000'000}, std::uint64_t{1} << 40}) {
+        const std::array start = header_for(rows).encode();
+        const std::size_t bytes = test::bytes_allocated_by(
+            [&] { CHECK_ERROR(qs::parse_error, "cut short", read({start.begin(), start.end()})); });
+        CHECK(bytes < 100'000);
+    }
+    const qs::detail::quadtree_header huge = header_for(std::uint64_t{1} << 40);
+    std::string whole(huge.encode().data(), huge.size);
+    qs::detail::store_little_endian(&whole.append(8, '\0')[huge.size], huge.file_checksum({}, {}));
+    CHECK_ERROR(qs::parse_error, "1099511627776 rows", read(whole));
+}
