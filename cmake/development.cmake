@@ -38,7 +38,7 @@ if(TARGET Eigen3::Eigen)
     target_link_libraries(quadsparse_eigen INTERFACE Eigen3::Eigen)
     # g++ 12 warns of the undefined registers in its own AVX-512 intrinsics, which Eigen calls (GCC bug 105593).
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-        target_compile_options(quadsparse_eigen INTERFACE -Wno-maybe-uninitialized)
+        target_compile_options(quadsparse_eigen INTERFACE -Wno-uninitialized -Wno-maybe-uninitialized)
     endif()
 endif()
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h)

@@ -88,7 +88,7 @@ int simulate(const command_line& line) {
     double error = 0;
     for (int step = 1; step <= steps; ++step) {
         assemble(mesh, conductivity((step - 0.5) * dt) * dt / 2, coo);
-        plan.refill(A, coo.values());
+        plan.refill(A, coo);
         qs::multiply(2, mass, u, 0, b);
         qs::multiply(-1, A, u, 1, b);
         const std::vector<double> expected = exact_at(step * dt);

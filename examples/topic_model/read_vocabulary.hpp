@@ -118,6 +118,7 @@ inline std::optional<std::vector<std::string>> words_with_ids(std::vector<fields
                              return line.size() > 2 && ends_in_number(line);
                          });
     std::vector<std::pair<std::size_t, std::string>> by_id;
+    by_id.reserve(lines.size());
     for (const fields& line : lines) {
         by_id.emplace_back(
             *whole_number(ids_first ? line.front() : line.back()),

@@ -97,6 +97,11 @@ TEST_CASE("scaling by the diagonal gives the AIJ matrix's answer or an error cod
     CHECK((code == 0 ? grid.difference() < 1e-7 : code == PETSC_ERR_ARG_WRONGSTATE));
 }
 
+TEST_CASE("a preconditioner that needs both operators to be one gives an error code") {
+    const wrapped_grid grid(0, false);
+    CHECK(solve_with(grid, grid.fast, "-pc_type eisenstat", grid.y) != 0);
+}
+
 TEST_CASE("time steps shift and scale both operators, and give the AIJ matrix's answer") {
     for (const double rate : {0.0, 4.0}) {
         const wrapped_grid grid(0.5, false);

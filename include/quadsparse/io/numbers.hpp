@@ -87,7 +87,7 @@ inline std::optional<decimal> to_decimal(std::string_view word) {
 template <real_number Real>
 bool parse_whole(std::string_view text, Real& value) {
     const char* const last = text.data() + text.size();
-    return parse_number(text.data(), last, value) == last;
+    return parse_number(last - text.size(), last, value) == last;
 }
 
 /// For digits and an exponent, with no point, which no locale spells differently. False if it is out of
