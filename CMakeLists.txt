@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(quadsparse VERSION 0.1.0 DESCRIPTION "Header-only sparse matrices with fast SIMD products" LANGUAGES CXX)
+file(STRINGS include/quadsparse/core/version.hpp version REGEX "^#define QUADSPARSE_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(quadsparse VERSION ${version} DESCRIPTION "Header-only sparse matrices with fast SIMD products" LANGUAGES CXX)
 
 option(QUADSPARSE_WITH_OPENMP "Use OpenMP where it is found" ON)
 option(QUADSPARSE_WITH_ZLIB "Use zlib for gzip files where it is found" ON)
@@ -12,6 +15,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/dispatch.cmake)
 include(cmake/optional_dependencies.cmake)
+include(cmake/precompiled.cmake)
 
 add_library(quadsparse INTERFACE)
 add_library(quadsparse::quadsparse ALIAS quadsparse)

@@ -1,5 +1,6 @@
 # A function keeps the policies under which it was defined, whatever its caller asks for.
 cmake_policy(VERSION 3.21)
+include(${CMAKE_CURRENT_LIST_DIR}/generated_sources.cmake)
 
 # Sets `result` to the compiler flags of an x86-64 instruction set. SSE2 needs none.
 function(quadsparse_flags_for result arch)
@@ -14,32 +15,10 @@ endfunction()
 #
 # Compiles the product kernels into TARGET once for each instruction set, so that it can use qs::runtime_arch.
 function(quadsparse_add_dispatch target)
-    cmake_parse_arguments(PARSE_ARGV 1 given "" "" "ARCHITECTURES;VALUE_TYPES;INDEX_TYPES")
-    if(given_UNPARSED_ARGUMENTS OR given_KEYWORDS_MISSING_VALUES)
-        message(FATAL_ERROR "quadsparse_add_dispatch: expected ARCHITECTURES, VALUE_TYPES or INDEX_TYPES, each with "
-            "values, at \"${given_UNPARSED_ARGUMENTS}${given_KEYWORDS_MISSING_VALUES}\"")
-    endif()
-    if(TARGET ${target})
-        get_target_property(kind ${target} TYPE)
-    endif()
-    if(NOT TARGET ${target} OR NOT kind MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
-        message(FATAL_ERROR "quadsparse_add_dispatch: \"${target}\" is not an executable or a compiled library")
-    endif()
-    get_target_property(repeated ${target} QUADSPARSE_HAS_DISPATCH)
-    if(repeated)
-        message(FATAL_ERROR "quadsparse_add_dispatch: called twice for ${target}; list every type in one call")
-    endif()
-    set_target_properties(${target} PROPERTIES QUADSPARSE_HAS_DISPATCH ON)
+    quadsparse_start_generating(dispatch ${target} "ARCHITECTURES;VALUE_TYPES;INDEX_TYPES" ${ARGN})
     if(NOT given_ARCHITECTURES)
         set(given_ARCHITECTURES sse4_2 avx2 avx512f)
     endif()
-    if(NOT given_VALUE_TYPES)
-        set(given_VALUE_TYPES float double)
-    endif()
-    if(NOT given_INDEX_TYPES)
-        set(given_INDEX_TYPES std::int32_t)
-    endif()
-    list(JOIN given_INDEX_TYPES ", " indices)
 
     set(known sse4_2 avx avx2 avx512f)
     set(unknown ${given_ARCHITECTURES})
@@ -53,7 +32,6 @@ function(quadsparse_add_dispatch target)
         set(given_ARCHITECTURES)
     endif()
 
-    set(folder ${CMAKE_CURRENT_BINARY_DIR}/quadsparse_dispatch/${target})
     set(sources ${folder}/pick.cpp)
     set(declarations "")
     set(choices "")
@@ -63,11 +41,11 @@ function(quadsparse_add_dispatch target)
         endif()
         quadsparse_flags_for(flags ${arch})
         string(REPLACE avx2 fma3<xsimd::avx2> tag xsimd::${arch})
-        list(TRANSFORM given_VALUE_TYPES REPLACE "(.+)" "    install_kernels<${tag}, \\1, ${indices}>()" OUTPUT_VARIABLE calls)
+        list(TRANSFORM given_VALUE_TYPES REPLACE "(.+)" "    kernel_installer<runtime_arch, ${tag}, \\1>::install<${indices}>()" OUTPUT_VARIABLE calls)
         list(JOIN calls ";\n" calls)
         configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/dispatch_kernels.cpp.in ${folder}/${arch}.cpp @ONLY)
         list(APPEND sources ${folder}/${arch}.cpp)
-        # Why these files are always optimised: see dispatch/install_kernels.hpp.
+        # Why these files are always optimised: see product/install_kernels.hpp.
         set_property(SOURCE ${folder}/${arch}.cpp TARGET_DIRECTORY ${target}
             PROPERTY COMPILE_OPTIONS ${flags} -O2 -finline-functions $<$<CXX_COMPILER_ID:GNU>:-finline>)
 
@@ -78,15 +56,5 @@ function(quadsparse_add_dispatch target)
     endforeach()
     configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/dispatch_pick.cpp.in ${folder}/pick.cpp @ONLY)
 
-    set_source_files_properties(${sources} TARGET_DIRECTORY ${target}
-        PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
-    target_sources(${target} PRIVATE ${sources})
-    target_compile_definitions(${target} PRIVATE QUADSPARSE_DISPATCH)
-    # Not target_link_libraries, whose plain and keyword forms cannot be mixed on one target.
-    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES quadsparse::quadsparse)
-    # A shared library may hide its symbols, so it keeps its dispatch to itself.
-    if(kind MATCHES "STATIC|OBJECT")
-        target_compile_definitions(${target} INTERFACE QUADSPARSE_DISPATCH)
-        set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:quadsparse::quadsparse>)
-    endif()
+    quadsparse_add_generated(${target} "${sources}" QUADSPARSE_DISPATCH)
 endfunction()

@@ -26,5 +26,32 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/quadsparse-config-version
     COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/quadsparse-config.cmake ${PROJECT_BINARY_DIR}/quadsparse-config-version.cmake
     cmake/optional_dependencies.cmake cmake/fast_float.cmake
-    cmake/dispatch.cmake cmake/dispatch_kernels.cpp.in cmake/dispatch_pick.cpp.in
+    cmake/dispatch.cmake cmake/dispatch_kernels.cpp.in cmake/dispatch_pick.cpp.in cmake/generated_sources.cmake
+    cmake/precompiled.cmake cmake/precompiled_kernels.cpp.in cmake/precompiled_qcsr.cpp.in
     DESTINATION ${package_folder})
+
+# For pkg-config. Paths count from the file, so the package may be moved, or installed with another --prefix.
+set(pkgconfig_folder ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig)
+file(RELATIVE_PATH headers ${pkgconfig_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(cflags "-I\${includedir}")
+set(libs "")
+if(quadsparse_fetched_xsimd OR quadsparse_fetched_fast_float)
+    string(APPEND cflags " -I\${pcfiledir}/../quadsparse/bundled")
+endif()
+if(NOT quadsparse_fetched_xsimd)
+    get_target_property(xsimd_headers quadsparse_xsimd INTERFACE_INCLUDE_DIRECTORIES)
+    list(REMOVE_ITEM xsimd_headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+    foreach(folder IN LISTS xsimd_headers)
+        string(APPEND cflags " -I\"${folder}\"")
+    endforeach()
+endif()
+if(OpenMP::OpenMP_CXX IN_LIST optional_targets)
+    string(APPEND cflags " ${OpenMP_CXX_FLAGS}")
+    string(APPEND libs " ${OpenMP_CXX_FLAGS}")
+endif()
+if(ZLIB::ZLIB IN_LIST optional_targets)
+    string(APPEND cflags " -DQUADSPARSE_WITH_ZLIB")
+    string(APPEND libs " -lz")
+endif()
+configure_file(cmake/quadsparse.pc.in ${PROJECT_BINARY_DIR}/quadsparse.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/quadsparse.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)

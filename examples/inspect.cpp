@@ -79,21 +79,16 @@ void print_size(const std::string& name, std::size_t bytes, std::int64_t entries
 void print_leaves(const qs::qcsr_statistics& s) {
     std::cout << "leaves: " << s.leaves << ", depth " << s.depth
               << (s.one_triangle ? ", one triangle stored\n" : "\n");
-    const auto print = [&](const std::string& name, auto kind) {
-        if (const auto [entries, bytes] = s.of(kind); entries > 0) {
-            print_size(name + ", " + std::to_string(entries), bytes, entries);
+    const auto print = [](const auto& shares) {
+        for (const auto& [name, entries, bytes] : shares) {
+            if (entries > 0) {
+                print_size(std::string(name) + ", " + std::to_string(entries), bytes, entries);
+            }
         }
     };
-    print("slices", qs::leaf_encoding::slices);
-    print("diagonals", qs::leaf_encoding::diagonals);
-    print("row groups", qs::leaf_encoding::row_groups);
-    print("column order", qs::leaf_encoding::column_order);
+    print(s.encodings());
     std::cout << "values:\n";
-    print("plain", qs::value_coding::plain);
-    print("constant", qs::value_coding::constant);
-    print("one a diagonal", qs::value_coding::per_diagonal);
-    print("narrowed", qs::value_coding::narrow);
-    print("in tables", qs::value_coding::table);
+    print(s.codings());
 }
 
 template <class Value>

@@ -4,8 +4,8 @@
 #include "products/task.hpp"
 
 #include <quadsparse/convert/entries.hpp>
-#include <quadsparse/convert/symmetry.hpp>
 #include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/formats/is_mirrored.hpp>
 
 #include <memory>
 

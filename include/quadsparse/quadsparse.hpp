@@ -12,6 +12,8 @@
 #include <quadsparse/algorithms/norms.hpp>
 #include <quadsparse/algorithms/permutation.hpp>
 #include <quadsparse/algorithms/reduce.hpp>
+#include <quadsparse/algorithms/residual.hpp>
+#include <quadsparse/algorithms/semirings.hpp>
 #include <quadsparse/algorithms/sparse_product.hpp>
 #include <quadsparse/algorithms/triangular_solve.hpp>
 #include <quadsparse/convert/from_arrays.hpp>
@@ -20,6 +22,7 @@
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/convert/to_minimal_quadtree.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
+#include <quadsparse/core/version.hpp>
 #include <quadsparse/io/file_info.hpp>
 #include <quadsparse/io/print.hpp>
 #include <quadsparse/io/read_matrix_market.hpp>

@@ -40,14 +40,14 @@ value_of<Matrix> element(const Matrix& A, std::size_t row, std::size_t col) {
         return k < A.values().size() ? A.values()[k] : Value{};
     } else if constexpr (requires { A.leaves(); }) {
         const qcsr_storage<Value>& Q = qcsr_access::storage(A);
-        const std::size_t stored_row = Q.one_triangle ? std::min(row, col) : row;
-        const band& b = *std::partition_point(Q.bands.begin(), Q.bands.end(),
-                                              [=](const band& c) { return c.last_row <= stored_row; });
-        Q.for_each_entry(b, [&](std::size_t i, std::size_t j, Value value) {
+        if (Q.one_triangle && row > col) {
             // A block on the diagonal may straddle two bands, so the upper element stands for both.
-            const bool swapped = Q.one_triangle && row > col;
-            add(swapped ? j : i, swapped ? i : j, value);
-        });
+            std::swap(row, col);
+        }
+        const auto above = [=](const band& b) { return b.last_row <= row; };
+        const std::size_t b =
+            as_size(std::partition_point(Q.bands.begin(), Q.bands.end(), above) - Q.bands.begin());
+        for_each_entry(Q, {b, b + 1}, {col, col + 1}, add);
     } else {
         for_each_stored(A, add);
     }
@@ -64,14 +64,14 @@ value_of<Matrix> element(const transposed_view<Matrix, Conjugate>& A, std::size_
 
 /// One element, or zero where none is stored.
 /// CSR searches one row, QCSR one band of rows, and COO everything.
-template <detail::matrix Matrix, detail::integer Row, detail::integer Col>
+template <matrix Matrix, detail::integer Row, detail::integer Col>
 [[nodiscard]] detail::value_of<Matrix> at(const Matrix& A, Row row, Col col) {
     detail::shape<detail::index_of<Matrix>>(A.rows(), A.cols()).check_contains(row, col, "at");
     return detail::element(A, detail::as_size(row), detail::as_size(col));
 }
 
 /// The main diagonal, with zeros where nothing is stored.
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] std::vector<detail::value_of<Matrix>> diagonal(const Matrix& A) {
     std::vector<detail::value_of<Matrix>> values(detail::as_size(std::min(A.rows(), A.cols())));
     if constexpr (requires { A.leaves(); }) {
@@ -94,7 +94,7 @@ template <detail::matrix Matrix>
 }
 
 /// All rows * cols elements, in that order.
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] std::vector<detail::value_of<Matrix>> to_dense(const Matrix& A, dense_order order) {
     const std::size_t rows = detail::as_size(A.rows());
     const std::size_t cols = detail::as_size(A.cols());
@@ -112,7 +112,7 @@ template <detail::matrix Matrix>
 }
 
 /// Whether two matrices, in any formats, have one shape and store equal values at the same places.
-template <detail::matrix Left, detail::matrix Right>
+template <matrix Left, matrix Right>
     requires std::same_as<detail::value_of<Left>, detail::value_of<Right>>
 [[nodiscard]] bool operator==(const Left& A, const Right& B) {
     const detail::default_arithmetic exact;

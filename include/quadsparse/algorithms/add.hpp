@@ -90,7 +90,7 @@ void check_fits_pattern(const Operand& A, const char* name, const Result& C) {
 } // namespace detail
 
 /// alpha * A + beta * B, on the union of their patterns. Entries that cancel stay, as stored zeros.
-template <detail::execution_policy Policy, detail::matrix Left, detail::alike_matrices<Left> Right,
+template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Right,
           detail::factor_for<detail::value_of<Left>> Alpha, detail::factor_for<detail::value_of<Left>> Beta>
 [[nodiscard]] detail::csr_for_pair<Left, Right> add(const Policy& policy, Alpha alpha, const Left& A,
                                                     Beta beta, const Right& B) {
@@ -114,8 +114,8 @@ template <detail::execution_policy Policy, detail::matrix Left, detail::alike_ma
             })};
 }
 
-template <detail::matrix Left, detail::alike_matrices<Left> Right,
-          detail::factor_for<detail::value_of<Left>> Alpha, detail::factor_for<detail::value_of<Left>> Beta>
+template <matrix Left, detail::alike_matrices<Left> Right, detail::factor_for<detail::value_of<Left>> Alpha,
+          detail::factor_for<detail::value_of<Left>> Beta>
 [[nodiscard]] detail::csr_for_pair<Left, Right> add(Alpha alpha, const Left& A, Beta beta, const Right& B) {
     return add(serial<>{}, alpha, A, beta, B);
 }
@@ -123,9 +123,9 @@ template <detail::matrix Left, detail::alike_matrices<Left> Right,
 /// C = alpha * A + beta * B within C's pattern, with no allocation. C may be
 /// A or B. Its other entries become 0. Throws std::invalid_argument, and
 /// changes nothing, if an entry is outside the pattern or a row is unsorted.
-template <detail::execution_policy Policy, detail::number Value, detail::integer Index,
-          detail::integer Offset, detail::csr_like Left, detail::csr_like Right,
-          detail::factor_for<Value> Alpha, detail::factor_for<Value> Beta>
+template <execution_policy Policy, detail::number Value, detail::integer Index, detail::integer Offset,
+          detail::csr_like Left, detail::csr_like Right, detail::factor_for<Value> Alpha,
+          detail::factor_for<Value> Beta>
     requires detail::alike_matrices<Left, Right> && detail::alike_matrices<Left, csr_view<Value, Index>>
 void add(const Policy& policy, Alpha alpha, const Left& A, Beta beta, const Right& B,
          csr_matrix<Value, Index, Offset>& C) {

@@ -46,7 +46,7 @@ public:
     /// Gives A the bits that to_csr() would make of these values, which follow the order of the COO matrix.
     /// Nothing can check that order here. Throws std::invalid_argument, and changes nothing, unless A has
     /// that matrix's pattern.
-    template <detail::execution_policy Policy, detail::number Value, detail::integer Offset,
+    template <execution_policy Policy, detail::number Value, detail::integer Offset,
               detail::input_vector<Value> Values>
     void refill(const Policy& policy, csr_matrix<Value, Index, Offset>& A, const Values& values) const {
         const std::span<const Value> given = detail::span_of(values);
@@ -78,7 +78,7 @@ public:
     }
 
     /// The same with the values of `coo`, after checking that it lists the plan's places in the plan's order.
-    template <detail::execution_policy Policy, detail::number Value, detail::integer Offset>
+    template <execution_policy Policy, detail::number Value, detail::integer Offset>
     void refill(const Policy& policy, csr_matrix<Value, Index, Offset>& A,
                 const coo_matrix<Value, Index>& coo) const {
         check_sizes(coo.rows(), coo.cols(), coo.values().size());

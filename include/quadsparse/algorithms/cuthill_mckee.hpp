@@ -88,7 +88,7 @@ private:
 
 /// An order for permuted() that brings the entries of a square matrix near its diagonal. It works on the
 /// pattern of A + A^T, which need not be connected.
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] std::vector<detail::index_of<Matrix>> reverse_cuthill_mckee(const Matrix& A) {
     using Index = detail::index_of<Matrix>;
     if (A.rows() != A.cols()) {

@@ -106,7 +106,7 @@ public:
     dirichlet_plan() = default;
 
     /// A fixed row that stores no diagonal entry gets one.
-    template <detail::matrix Matrix, detail::index_array I = detail::index_list>
+    template <matrix Matrix, detail::index_array I = detail::index_list>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
     dirichlet_plan(const Matrix& A, const I& indices) {
@@ -163,7 +163,7 @@ private:
     detail::all_or_nothing<members> own_;
 };
 
-template <detail::matrix Matrix, detail::index_array I = detail::index_list>
+template <matrix Matrix, detail::index_array I = detail::index_list>
 dirichlet_plan(const Matrix&, const I&)
     -> dirichlet_plan<detail::value_of<Matrix>, detail::index_of<Matrix>, detail::offset_of<Matrix>>;
 

@@ -70,7 +70,7 @@ bool rounded_cast(From from, To& to) {
 
 /// A without the entries whose magnitude is `rule` or less: by default, without its stored zeros. NaN stays.
 /// `rule` may instead be a function drop(row, col, value).
-template <detail::execution_policy Policy, detail::matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
+template <execution_policy Policy, matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
 [[nodiscard]] detail::csr_for<Matrix> pruned(const Policy& policy, const Matrix& A, const Rule& rule = 0) {
     using Index = detail::index_of<Matrix>;
     const auto keep = [&]([[maybe_unused]] Index row, [[maybe_unused]] Index col,
@@ -86,13 +86,13 @@ template <detail::execution_policy Policy, detail::matrix Matrix, detail::prunin
     return {A.rows(), A.cols(), detail::filtered(policy.threads(), A, 0, detail::as_size(A.rows()), 0, keep)};
 }
 
-template <detail::matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
+template <matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
 [[nodiscard]] detail::csr_for<Matrix> pruned(const Matrix& A, const Rule& rule = 0) {
     return pruned(serial<>{}, A, rule);
 }
 
 /// The entries on one side of the diagonal, at `distance` or more from it: 1 leaves the diagonal out.
-template <detail::matrix Matrix, detail::integer Distance = int>
+template <matrix Matrix, detail::integer Distance = int>
 [[nodiscard]] detail::csr_for<Matrix> to_triangle(const Matrix& A, triangle side, Distance distance = 0) {
     using Index = detail::index_of<Matrix>;
     return pruned(A, [&](Index row, Index col, detail::value_of<Matrix>) {
@@ -102,8 +102,7 @@ template <detail::matrix Matrix, detail::integer Distance = int>
 }
 
 /// The block of `rows` x `cols` whose first element is (first_row, first_col).
-template <detail::matrix Matrix, detail::integer Row, detail::integer Col, detail::integer Rows,
-          detail::integer Cols>
+template <matrix Matrix, detail::integer Row, detail::integer Col, detail::integer Rows, detail::integer Cols>
 [[nodiscard]] detail::csr_for<Matrix> to_block(const Matrix& A, Row first_row, Col first_col, Rows rows,
                                                Cols cols) {
     using detail::as_size;
@@ -124,7 +123,7 @@ template <detail::matrix Matrix, detail::integer Row, detail::integer Col, detai
 
 /// A with values of another type. Floating types round to nearest. Throws std::overflow_error where a value
 /// is too large, or would lose a fraction or an imaginary part.
-template <detail::number To, detail::matrix Matrix>
+template <detail::number To, matrix Matrix>
 [[nodiscard]] csr_matrix<To, detail::index_of<Matrix>, detail::offset_of<Matrix>>
 to_value_type(const Matrix& A) {
     const detail::default_arithmetic exact;

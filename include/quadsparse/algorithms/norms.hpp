@@ -67,7 +67,7 @@ std::vector<wide_norm_of<Matrix>> wide_norms(const Policy& policy, const Matrix&
 } // namespace detail
 
 /// The norm of each row or column; NaN for one that holds a NaN. That of an integer matrix is a double.
-template <detail::execution_policy Policy, detail::matrix Matrix>
+template <execution_policy Policy, matrix Matrix>
 [[nodiscard]] std::vector<detail::norm_of<Matrix>> norms(const Policy& policy, const Matrix& A, axis along,
                                                          vector_norm kind) {
     std::vector<detail::wide_norm_of<Matrix>> wide = detail::wide_norms(policy, A, along, kind);
@@ -81,12 +81,12 @@ template <detail::execution_policy Policy, detail::matrix Matrix>
     }
 }
 
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] std::vector<detail::norm_of<Matrix>> norms(const Matrix& A, axis along, vector_norm kind) {
     return norms(serial<>{}, A, along, kind);
 }
 
-template <detail::execution_policy Policy, detail::matrix Matrix>
+template <execution_policy Policy, matrix Matrix>
 [[nodiscard]] detail::norm_of<Matrix> norm(const Policy& policy, const Matrix& A, matrix_norm kind) {
     using Real = detail::wide_norm_of<Matrix>;
     const vector_norm inner = kind == matrix_norm::frobenius ? vector_norm::two
@@ -105,7 +105,7 @@ template <detail::execution_policy Policy, detail::matrix Matrix>
     return static_cast<detail::norm_of<Matrix>>(largest * std::sqrt(squares));
 }
 
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] detail::norm_of<Matrix> norm(const Matrix& A, matrix_norm kind) {
     return quadsparse::norm(serial<>{}, A, kind);
 }

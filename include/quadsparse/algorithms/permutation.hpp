@@ -53,7 +53,7 @@ template <class Vector, detail::index_array Order>
 }
 
 /// The matrix whose element (i, j) is A(row_order[i], col_order[j]).
-template <detail::matrix Matrix, detail::index_array RowOrder, detail::index_array ColOrder>
+template <matrix Matrix, detail::index_array RowOrder, detail::index_array ColOrder>
 [[nodiscard]] detail::csr_for<Matrix> permuted(const Matrix& A, const RowOrder& row_order,
                                                const ColOrder& col_order) {
     using detail::as_size;
@@ -70,13 +70,13 @@ template <detail::matrix Matrix, detail::index_array RowOrder, detail::index_arr
 }
 
 /// Rows and columns alike, which keeps any symmetry.
-template <detail::matrix Matrix, detail::index_array Order = detail::index_list>
+template <matrix Matrix, detail::index_array Order = detail::index_list>
 [[nodiscard]] detail::csr_for<Matrix> permuted(const Matrix& A, const Order& order) {
     return permuted(A, order, order);
 }
 
 /// The greatest distance of an entry from the diagonal.
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] detail::index_of<Matrix> bandwidth(const Matrix& A) {
     std::size_t widest = 0;
     detail::for_each_stored(A, [&](std::size_t row, std::size_t col, detail::value_of<Matrix>) {

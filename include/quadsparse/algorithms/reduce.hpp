@@ -81,7 +81,7 @@ struct reducer {
 
     /// Folds values[k] into the result at place(k). Each of `parts` fills results of its own, and they are
     /// joined in order.
-    template <number Value, std::invocable<std::size_t> Place>
+    template <number Value, callable<std::size_t> Place>
     [[nodiscard]] result_slots<Result> scatter(int threads, std::size_t parts, std::span<const Value> values,
                                                std::size_t outputs, const Place& place) const {
         std::vector<result_slots<Result>> results(parts);
@@ -124,7 +124,7 @@ std::vector<Result> from_slots(result_slots<Result> slots) {
 
 /// values[k] = operation(values[k], operand(k)). A block is read before it is written, so that the compiler
 /// may vectorise it without knowing what overlaps.
-template <number Value, std::invocable<std::size_t> Operand, class Operation>
+template <number Value, callable<std::size_t> Operand, class Operation>
 void combine_in_place(std::span<Value> values, const Operand& operand, const Operation& operation) {
     std::size_t k = 0;
     for (; k + operation_lanes <= values.size(); k += operation_lanes) {
@@ -151,8 +151,7 @@ concept broadcast_operation = reduction<Value, Operation, std::identity, element
 /// For each row or column, folds map(value) over its stored entries.
 /// `operation` is associative and commutative, and `start` is its identity
 /// and gives the result's type. With threads, both are called at once.
-template <detail::execution_policy Policy, detail::matrix Matrix, class Result, class Operation,
-          class Map = std::identity>
+template <execution_policy Policy, matrix Matrix, class Result, class Operation, class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, detail::value_of<Matrix>>
 [[nodiscard]] std::vector<Result> reduce(const Policy& policy, const Matrix& A, axis along, Result start,
                                          Operation operation, Map map = {}) {
@@ -163,7 +162,7 @@ template <detail::execution_policy Policy, detail::matrix Matrix, class Result, 
     }));
 }
 
-template <detail::matrix Matrix, class Result, class Operation, class Map = std::identity>
+template <matrix Matrix, class Result, class Operation, class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, detail::value_of<Matrix>>
 [[nodiscard]] std::vector<Result> reduce(const Matrix& A, axis along, Result start, Operation operation,
                                          Map map = {}) {
@@ -172,8 +171,8 @@ template <detail::matrix Matrix, class Result, class Operation, class Map = std:
 
 /// Sets each stored a(i, j) to operation(a(i, j), v[i]) for
 /// per_row, or to operation(a(i, j), v[j]) for per_col.
-template <detail::execution_policy Policy, detail::number Value, detail::integer Index,
-          detail::integer Offset, class Vector, detail::broadcast_operation<Value, Vector> Operation>
+template <execution_policy Policy, detail::number Value, detail::integer Index, detail::integer Offset,
+          class Vector, detail::broadcast_operation<Value, Vector> Operation>
 void broadcast_in_place(const Policy& policy, csr_matrix<Value, Index, Offset>& A, axis along,
                         const Vector& v, Operation operation) {
     const auto operands = detail::span_of(v);

@@ -85,7 +85,7 @@ private:
     static constexpr std::size_t always_dense = std::size_t{1} << 14;
 
     /// Calls visit(j) for each term a(row, k) b(k, j), in the order of k.
-    template <std::invocable<Index> Visit>
+    template <callable<Index> Visit>
     QUADSPARSE_INLINE void for_each_column(std::size_t row, const Visit& visit) const {
         const Index* const columns = B_.col_indices().data();
         for (std::size_t k = as_size(A_.row_offsets()[row]); k < as_size(A_.row_offsets()[row + 1]); ++k) {
@@ -208,7 +208,7 @@ auto sparse_product(int threads, const Left& A, const Right& B) {
 
 /// The sparse product A * B, with sorted rows. Entries that cancel stay, as stored zeros.
 /// Throws std::overflow_error if the result outgrows the wider of the operands' offset types.
-template <detail::execution_policy Policy, detail::matrix Left, detail::alike_matrices<Left> Right>
+template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Right>
 [[nodiscard]] detail::csr_for_pair<Left, Right> multiply(const Policy& policy, const Left& A,
                                                          const Right& B) {
     using Offset = typename detail::csr_for_pair<Left, Right>::offset_type;
@@ -222,7 +222,7 @@ template <detail::execution_policy Policy, detail::matrix Left, detail::alike_ma
             })};
 }
 
-template <detail::matrix Left, detail::alike_matrices<Left> Right>
+template <matrix Left, detail::alike_matrices<Left> Right>
 [[nodiscard]] detail::csr_for_pair<Left, Right> multiply(const Left& A, const Right& B) {
     return multiply(serial<>{}, A, B);
 }

@@ -129,7 +129,7 @@ void solve_checked(const transposed_view<Matrix, Conjugate>& A, triangle side, d
 
 /// Solves T x = b, where T is that triangle of A; A's other entries are ignored. x may be b.
 /// A zero or missing pivot throws std::invalid_argument with its row, and leaves x unspecified.
-template <detail::matrix Matrix, detail::input_vector<detail::value_of<Matrix>> B,
+template <matrix Matrix, detail::input_vector<detail::value_of<Matrix>> B,
           detail::output_vector<detail::value_of<Matrix>> X>
     requires(!detail::integer<detail::value_of<Matrix>>)
 void triangular_solve(const Matrix& A, triangle side, const B& b, X&& x,
@@ -150,8 +150,8 @@ void triangular_solve(const Matrix& A, triangle side, const B& b, X&& x,
 }
 
 /// A policy is accepted. Each row waits for earlier ones, so it runs on one thread.
-template <detail::execution_policy Policy, detail::matrix Matrix,
-          detail::input_vector<detail::value_of<Matrix>> B, detail::output_vector<detail::value_of<Matrix>> X>
+template <execution_policy Policy, matrix Matrix, detail::input_vector<detail::value_of<Matrix>> B,
+          detail::output_vector<detail::value_of<Matrix>> X>
     requires(!detail::integer<detail::value_of<Matrix>>)
 void triangular_solve(const Policy& /*policy*/, const Matrix& A, triangle side, const B& b, X&& x,
                       diagonal_kind kind = diagonal_kind::stored) {

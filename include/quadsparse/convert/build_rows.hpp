@@ -9,8 +9,8 @@ namespace quadsparse::detail {
 
 /// Builds CSR arrays in one pass, where a bound on each row's length is known beforehand.
 /// room_before(row) sums those bounds. write(row, columns, values) writes one row and returns its length.
-template <number Value, integer Index, cumulative_work Room,
-          std::invocable<std::size_t, Index*, Value*> Write>
+template <number Value, integer Index, callable<std::size_t> Room,
+          callable<std::size_t, Index*, Value*> Write>
 csr_draft<Value, Index, std::size_t> build_rows(int allowed, std::size_t rows, const Room& room_before,
                                                 const Write& write) {
     csr_draft<Value, Index, std::size_t> draft{

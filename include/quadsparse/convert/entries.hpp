@@ -5,12 +5,13 @@
 #include <quadsparse/core/transposed.hpp>
 #include <quadsparse/formats/coo_matrix.hpp>
 #include <quadsparse/formats/csr_matrix.hpp>
-#include <quadsparse/formats/qcsr_matrix.hpp>
+#include <quadsparse/qcsr/decode.hpp>
+#include <quadsparse/qcsr/matrix.hpp>
 
 namespace quadsparse::detail {
 
 template <class Visit, class Value>
-concept entry_visitor = std::invocable<Visit, std::size_t, std::size_t, Value>;
+concept entry_visitor = callable<Visit, std::size_t, std::size_t, Value>;
 
 template <number Value, integer Index, entry_visitor<Value> Visit>
 void for_each_stored(const coo_matrix<Value, Index>& A, const Visit& visit) {
@@ -37,9 +38,7 @@ void for_each_stored(const Csr& A, const Visit& visit) {
 template <number Value, integer Index, entry_visitor<Value> Visit>
 void for_each_stored(const qcsr_matrix<Value, Index>& Q, const Visit& visit) {
     const qcsr_storage<Value>& storage = qcsr_access::storage(Q);
-    for (const band& b : storage.bands) {
-        storage.for_each_entry(b, visit);
-    }
+    for_each_entry(storage, {0, storage.bands.size()}, {0, storage.size.cols}, visit);
 }
 
 template <matrix Matrix, bool Conjugate, entry_visitor<value_of<Matrix>> Visit>

@@ -7,7 +7,7 @@
 namespace quadsparse {
 
 /// A COO copy of any matrix, or of its transpose, sorted by row and column, with duplicates summed.
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] coo_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>> to_coo(const Matrix& A) {
     const auto sorted = to_csr<std::int64_t>(A);
     coo_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>> coo(A.rows(), A.cols());

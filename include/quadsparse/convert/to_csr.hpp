@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/entries.hpp>
+#include <quadsparse/core/counting_sort.hpp>
 #include <quadsparse/execution/policy.hpp>
 
 #include <numeric>
@@ -32,47 +33,42 @@ template <number Value, integer Index, integer Offset, bool Conjugate>
 inline constexpr bool is_transposed_csr_matrix<transposed_view<csr_matrix<Value, Index, Offset>, Conjugate>> =
     true;
 
-/// The first step of a counting sort. Line i starts at element i + 1, so that filling moves each start to
-/// where the line's end belongs.
 template <integer Count, integer Index>
-buffer<Count> starts_of(std::span<const Index> lines, Index line_count) {
-    buffer<Count> starts(as_size(line_count) + 2, 0);
-    Count* const counts = starts.data() + 2;
-    for (const Index line : lines) {
-        ++counts[line];
+QUADSPARSE_NOINLINE counting_sort<Count> count_lines(std::span<const Index> lines, Index line_count) {
+    counting_sort<Count> by_line(as_size(line_count));
+    for (std::size_t k = 0; k < lines.size(); ++k) {
+        by_line.count(as_size(lines[k]));
     }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    return starts;
+    return by_line;
 }
 
-/// The second step. for_each(visit) lists the entries, and each row keeps them in that order.
+/// for_each(visit) lists the entries that `by_row` has counted, and each row keeps them in that order.
 template <number Value, integer Index, integer Count, class ForEach>
-csr_draft<Value, Index, Count> fill_rows(buffer<Count> starts, const ForEach& for_each) {
-    const std::size_t entries = as_size(starts.back());
-    csr_draft<Value, Index, Count> draft{std::move(starts), buffer<Index>(entries), buffer<Value>(entries)};
-    for_each([next = draft.offsets.data() + 1, columns = draft.columns.data(),
-              values = draft.values.data()](std::size_t row, std::size_t col, Value value) {
-        const std::size_t place = as_size(next[row]++);
+csr_draft<Value, Index, Count> fill_rows(counting_sort<Count> by_row, const ForEach& for_each) {
+    const std::size_t entries = by_row.start_placing();
+    csr_draft<Value, Index, Count> draft{{}, buffer<Index>(entries), buffer<Value>(entries)};
+    for_each([&, columns = draft.columns.data(), values = draft.values.data()](std::size_t row,
+                                                                               std::size_t col, Value value) {
+        const std::size_t place = by_row.place(row);
         columns[place] = static_cast<Index>(col);
         values[place] = value;
     });
-    draft.offsets.resize(draft.offsets.size() - 1);
+    draft.offsets = by_row.take_offsets();
     return draft;
 }
 
 /// Groups entries by row. `Count` must hold their number.
 template <integer Count, matrix Matrix>
 QUADSPARSE_NOINLINE csr_draft<value_of<Matrix>, index_of<Matrix>, Count> sort_by_row(const Matrix& A) {
-    buffer<Count> starts;
+    counting_sort<Count> by_row;
     if constexpr (is_transposed_csr_matrix<Matrix>) {
-        starts = starts_of<Count>(A.source().col_indices(), A.rows());
+        by_row = count_lines<Count>(A.source().col_indices(), A.rows());
     } else {
-        starts.resize(as_size(A.rows()) + 2, 0);
-        for_each_stored(A, [&](std::size_t row, std::size_t, value_of<Matrix>) { ++starts[row + 2]; });
-        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        by_row.restart(as_size(A.rows()));
+        for_each_stored(A, [&](std::size_t row, std::size_t, value_of<Matrix>) { by_row.count(row); });
     }
     return fill_rows<value_of<Matrix>, index_of<Matrix>>(
-        std::move(starts), [&](const auto& visit) { for_each_stored(A, visit); });
+        std::move(by_row), [&](const auto& visit) { for_each_stored(A, visit); });
 }
 
 /// Entries in no order are first grouped by column, which
@@ -87,7 +83,7 @@ QUADSPARSE_NOINLINE csr_draft<Value, Index, Count> sort_by_row(const coo_matrix<
         ++ordered;
     }
     if (ordered >= cols.size() || as_size(A.cols()) / 4 > cols.size()) {
-        return fill_rows<Value, Index>(starts_of<Count>(rows, A.rows()),
+        return fill_rows<Value, Index>(count_lines<Count>(rows, A.rows()),
                                        [&](const auto& visit) { for_each_stored(A, visit); });
     }
     // Side by side, so that an entry's random place is one cache line and not two.
@@ -95,16 +91,17 @@ QUADSPARSE_NOINLINE csr_draft<Value, Index, Count> sort_by_row(const coo_matrix<
         Value value;
         Index row;
     };
-    buffer<column_entry> by_column(cols.size());
-    buffer<Count> ends = starts_of<Count>(cols, A.cols());
-    for_each_stored(A, [next = ends.data() + 1, entries = by_column.data()](std::size_t row, std::size_t col,
-                                                                            Value value) {
-        entries[next[col]++] = {value, static_cast<Index>(row)};
+    buffer<column_entry> entries(cols.size());
+    counting_sort<Count> by_column = count_lines<Count>(cols, A.cols());
+    by_column.start_placing();
+    for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
+        entries[by_column.place(col)] = {value, static_cast<Index>(row)};
     });
-    return fill_rows<Value, Index>(starts_of<Count>(rows, A.rows()), [&](const auto& visit) {
-        const column_entry* entry = by_column.data();
+    const buffer<Count> ends = by_column.take_offsets();
+    return fill_rows<Value, Index>(count_lines<Count>(rows, A.rows()), [&](const auto& visit) {
+        const column_entry* entry = entries.data();
         for (std::size_t col = 0; col < as_size(A.cols()); ++col) {
-            for (const column_entry* const last = by_column.data() + ends[col + 1]; entry != last; ++entry) {
+            for (const column_entry* const last = entries.data() + ends[col + 1]; entry != last; ++entry) {
                 visit(as_size(entry->row), col, entry->value);
             }
         }
@@ -115,7 +112,7 @@ QUADSPARSE_NOINLINE csr_draft<Value, Index, Count> sort_by_row(const coo_matrix<
 
 /// A CSR copy of any matrix, or of its transpose, with sorted rows and no duplicates.
 /// Throws std::overflow_error if the entries outgrow `Offset`.
-template <detail::integer Offset, detail::matrix Matrix>
+template <detail::integer Offset, matrix Matrix>
 [[nodiscard]] csr_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>, Offset>
 to_csr(const Matrix& A, duplicates rule = duplicates::sum) {
     if constexpr (detail::csr_like<Matrix>) {
@@ -133,19 +130,19 @@ to_csr(const Matrix& A, duplicates rule = duplicates::sum) {
 }
 
 /// The same, with A's own offset type, or else its index type.
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] detail::csr_for<Matrix> to_csr(const Matrix& A, duplicates rule = duplicates::sum) {
     return to_csr<detail::offset_of<Matrix>>(A, rule);
 }
 
 /// A policy is accepted. The conversion runs on one thread.
-template <detail::execution_policy Policy, detail::matrix Matrix>
+template <execution_policy Policy, matrix Matrix>
 [[nodiscard]] detail::csr_for<Matrix> to_csr(const Policy& /*policy*/, const Matrix& A,
                                              duplicates rule = duplicates::sum) {
     return to_csr(A, rule);
 }
 
-template <detail::integer Offset, detail::execution_policy Policy, detail::matrix Matrix>
+template <detail::integer Offset, execution_policy Policy, matrix Matrix>
 [[nodiscard]] csr_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>, Offset>
 to_csr(const Policy& /*policy*/, const Matrix& A, duplicates rule = duplicates::sum) {
     return to_csr<Offset>(A, rule);

@@ -41,7 +41,7 @@ void append_nodes(cell<Index>* first, cell<Index>* last, std::size_t level,
 } // namespace detail
 
 /// The pattern of any matrix, down to blocks of `block_side` x `block_side`. Stored zeros count as entries.
-template <detail::matrix Matrix, detail::integer Side = int>
+template <matrix Matrix, detail::integer Side = int>
 [[nodiscard]] minimal_quadtree<detail::index_of<Matrix>> to_minimal_quadtree(const Matrix& A,
                                                                              Side block_side = 1) {
     using Index = detail::index_of<Matrix>;

@@ -29,7 +29,7 @@ constexpr std::size_t fibonacci_hash(std::uint64_t key, int bits) {
 }
 
 /// Calls body(0) to body(Count - 1) with no loop, so that small arrays stay in registers.
-template <std::size_t Count, std::invocable<std::size_t> Body>
+template <std::size_t Count, callable<std::size_t> Body>
 QUADSPARSE_INLINE void unrolled(const Body& body) {
     if constexpr (Count > 0) {
         unrolled<Count - 1>(body);
@@ -51,6 +51,18 @@ template <number T>
 QUADSPARSE_INLINE T plus(T a, T b) {
     return static_cast<T>(wrapping(a) + wrapping(b));
 }
+
+/// Adds two values or two registers.
+struct sum_of {
+    template <class T>
+    QUADSPARSE_INLINE T operator()(T a, T b) const {
+        if constexpr (integer<T>) {
+            return plus(a, b);
+        } else {
+            return a + b;
+        }
+    }
+};
 
 /// The textbook product: std::complex's own calls a library routine to recover infinities.
 template <number T>
@@ -132,6 +144,23 @@ QUADSPARSE_INLINE bool is_zero(T value) {
         return same_bits(std::abs(value), T{});
     } else {
         return value == T{};
+    }
+}
+
+/// Whether a `Wide` holds every value of a `Narrow`.
+template <class Wide, class Narrow>
+concept holds =
+    number<Wide> && number<Narrow> && (complex_number<Wide> || !complex_number<Narrow>) &&
+    (integer<Narrow> || !integer<Wide>) && (std::is_unsigned_v<Narrow> || !std::is_unsigned_v<Wide>) &&
+    std::numeric_limits<real_of<Wide>>::digits >= std::numeric_limits<real_of<Narrow>>::digits;
+
+/// The same value in a type that holds it.
+template <number Wide, number Narrow>
+QUADSPARSE_INLINE Wide widened(Narrow value) {
+    if constexpr (complex_number<Narrow>) {
+        return static_cast<Wide>(value);
+    } else {
+        return static_cast<real_of<Wide>>(value);
     }
 }
 

@@ -145,6 +145,43 @@ public:
     void append(const Items& items) {
         append(items.data(), items.size());
     }
+
+    /// Copies the elements out, and frees the memory.
+    void drain_to(T* target) {
+        if (size_ > 0) {
+            std::memcpy(static_cast<void*>(target), data_, size_);
+        }
+        *this = buffer();
+    }
+};
+
+/// A fixed number of objects that own memory. A std::vector of them takes far longer to compile.
+template <class T>
+class object_array {
+public:
+    explicit object_array(std::size_t count) : items_(new T[count]) {}
+    object_array(const object_array&) = delete;
+    object_array& operator=(const object_array&) = delete;
+    ~object_array() { delete[] items_; }
+
+    [[nodiscard]] T& operator[](std::size_t i) const { return items_[i]; }
+
+private:
+    T* items_;
+};
+
+/// A part of a buffer, for reading. Each element type of std::span costs a user's build several times as
+/// much.
+template <class T>
+struct array_ref {
+    const T* items;
+    std::size_t count;
+
+    [[nodiscard]] const T* data() const { return items; }
+    [[nodiscard]] std::size_t size() const { return count; }
+    [[nodiscard]] const T* begin() const { return items; }
+    [[nodiscard]] const T* end() const { return items + count; }
+    [[nodiscard]] const T& operator[](std::size_t i) const { return items[i]; }
 };
 
 template <class... Arrays>

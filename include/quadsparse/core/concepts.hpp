@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <quadsparse/core/version.hpp>
 #include <span> // Also the range concepts, in a fraction of the time that <ranges> takes to compile.
 #include <type_traits>
 
@@ -11,6 +12,10 @@ namespace quadsparse::detail {
 
 template <class T, class... Candidates>
 concept one_of = (std::same_as<T, Candidates> || ...);
+
+/// std::invocable for plain calls, which takes a user's build a fraction of the time.
+template <class Function, class... Arguments>
+concept callable = requires(const Function& function, Arguments... arguments) { function(arguments...); };
 
 template <class T>
 concept integer = std::integral<T> && !one_of<T, bool, char, wchar_t, char8_t, char16_t, char32_t>;
@@ -60,8 +65,18 @@ inline constexpr bool is_view = false;
 template <class T>
 inline constexpr bool is_transposed = false;
 
+} // namespace quadsparse::detail
+
+namespace quadsparse {
+
+/// Any sparse format, or its transposed() or adjoint(). It has value_type, index_type, rows(), cols() and
+/// nnz().
 template <class T>
-concept matrix = is_matrix<std::remove_cvref_t<T>>;
+concept matrix = detail::is_matrix<std::remove_cvref_t<T>>;
+
+} // namespace quadsparse
+
+namespace quadsparse::detail {
 
 template <matrix Matrix>
 using value_of = typename std::remove_cvref_t<Matrix>::value_type;

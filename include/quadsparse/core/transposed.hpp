@@ -48,12 +48,12 @@ template <detail::transposable Matrix>
 }
 
 /// Transposing twice gives the matrix back.
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] detail::lent<Matrix> transposed(const detail::transposed_view<Matrix, false>& A) {
     return A.source();
 }
 
-template <detail::matrix Matrix>
+template <matrix Matrix>
 [[nodiscard]] detail::lent<Matrix>
 adjoint(const detail::transposed_view<Matrix, detail::complex_number<detail::value_of<Matrix>>>& A) {
     return A.source();

@@ -4,7 +4,6 @@
 #include <quadsparse/execution/tasks.hpp>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 
 namespace quadsparse::detail {
@@ -18,13 +17,11 @@ inline int threads_for(std::size_t work, int allowed) {
 }
 
 /// work_before(i) is the work of the items before i. It never falls.
-template <class F>
-concept cumulative_work = std::is_invocable_r_v<std::size_t, F, std::size_t>;
+using cumulative_work = function_ref<std::size_t(std::size_t)>;
 
 /// The boundary in [first, last] whose preceding work is nearest to `target`.
-template <cumulative_work Work>
-std::size_t nearest_boundary(std::size_t first, std::size_t last, std::size_t target,
-                             const Work& work_before) {
+QUADSPARSE_NOINLINE inline std::size_t nearest_boundary(std::size_t first, std::size_t last,
+                                                        std::size_t target, cumulative_work work_before) {
     while (last - first > 1) {
         const std::size_t middle = first + (last - first) / 2;
         (work_before(middle) <= target ? first : last) = middle;
@@ -33,8 +30,8 @@ std::size_t nearest_boundary(std::size_t first, std::size_t last, std::size_t ta
 }
 
 /// Where part `part` starts when `items` are cut into `parts` ranges of nearly equal work.
-template <cumulative_work Work>
-std::size_t part_start(std::size_t part, std::size_t parts, std::size_t items, const Work& work_before) {
+QUADSPARSE_NOINLINE inline std::size_t part_start(std::size_t part, std::size_t parts, std::size_t items,
+                                                  cumulative_work work_before) {
     if (part == 0 || part == parts) {
         return part == 0 ? 0 : items;
     }
@@ -42,21 +39,23 @@ std::size_t part_start(std::size_t part, std::size_t parts, std::size_t items, c
 }
 
 /// Calls body(first, last) for one range of nearly equal work per thread.
-template <cumulative_work Work, std::invocable<std::size_t, std::size_t> Body>
-void for_each_range(int allowed, std::size_t items, const Work& work_before, const Body& body) {
+QUADSPARSE_NOINLINE inline void for_each_range(int allowed, std::size_t items, cumulative_work work_before,
+                                               range_action body) {
     if (items == 0) {
         return;
     }
-    const int threads = threads_for(work_before(items), allowed);
+    const int threads = allowed > 1 ? threads_for(work_before(items), allowed) : 1;
     const std::size_t parts = std::min(as_size(threads), items);
+    if (parts == 1) {
+        return body(0, items);
+    }
     for_each_task(threads, parts, [&](std::size_t part) {
         body(part_start(part, parts, items, work_before), part_start(part + 1, parts, items, work_before));
     });
 }
 
 /// The same, for items of one unit of work each.
-template <std::invocable<std::size_t, std::size_t> Body>
-void for_each_range(int allowed, std::size_t items, const Body& body) {
+inline void for_each_range(int allowed, std::size_t items, range_action body) {
     for_each_range(allowed, items, [](std::size_t item) { return item; }, body);
 }
 

@@ -57,8 +57,10 @@ inline constexpr bool is_policy<serial<Arch>> = true;
 template <architecture Arch>
 inline constexpr bool is_policy<parallel<Arch>> = true;
 
-template <class T>
-concept execution_policy = is_policy<T>;
-
 } // namespace detail
+
+/// A `serial` or a `parallel`. It has arch_type and threads().
+template <class T>
+concept execution_policy = detail::is_policy<std::remove_cvref_t<T>>;
+
 } // namespace quadsparse

@@ -71,8 +71,7 @@ public:
 
     /// Calls prepare(first, last) on ranges of y that cover it once, each before any band writes there, and
     /// body(first_band, last_band) for each part.
-    template <std::invocable<std::size_t, std::size_t> Prepare, std::invocable<std::size_t, std::size_t> Body>
-    void run(int threads, std::size_t outputs, const Prepare& prepare, const Body& body) const {
+    void run(int threads, std::size_t outputs, range_action prepare, range_action body) const {
         for (std::size_t phase = 0; phase < 2; ++phase) {
             const auto work_before = [&](std::size_t i) {
                 return i == 0 ? 0 : parts_[2 * i - 2 + phase].phase_work;

@@ -2,9 +2,9 @@
 
 #include <quadsparse/core/arithmetic.hpp>
 #include <quadsparse/core/attributes.hpp>
+#include <quadsparse/core/function_ref.hpp>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <exception>
 
@@ -19,17 +19,11 @@ struct thread_probe {
 
 inline thread_local thread_probe probe;
 
-/// The one copy of a task's machine code. Serial and threaded runs both call it, so they round alike.
-template <std::invocable<std::size_t> Task>
-QUADSPARSE_NOINLINE void run_task(const Task& task, std::size_t index) {
-    task(index);
-}
-
 /// Runs task(0) to task(count - 1) on up to `threads` threads, however many OpenMP grants.
 /// Each thread takes the same neighbouring tasks at every call, and so finds their data in its cache.
 /// If tasks throw, the first one's exception is rethrown once all have ended.
-template <std::invocable<std::size_t> Task>
-void for_each_task([[maybe_unused]] int threads, std::size_t count, const Task& task) {
+QUADSPARSE_NOINLINE inline void for_each_task([[maybe_unused]] int threads, std::size_t count,
+                                              function_ref<void(std::size_t)> task) {
 #if defined(_OPENMP)
     if (threads > 1 && count > 1) {
         const int team = static_cast<int>(std::min(as_size(threads), count));
@@ -40,7 +34,7 @@ void for_each_task([[maybe_unused]] int threads, std::size_t count, const Task& 
 #pragma omp parallel for schedule(static) num_threads(team)
         for (std::ptrdiff_t index = 0; index < last; ++index) {
             try {
-                run_task(task, as_size(index));
+                task(as_size(index));
             } catch (...) {
 #pragma omp critical(quadsparse_failure)
                 if (index < failed) {
@@ -56,7 +50,7 @@ void for_each_task([[maybe_unused]] int threads, std::size_t count, const Task& 
     }
 #endif
     for (std::size_t index = 0; index < count; ++index) {
-        run_task(task, index);
+        task(index);
     }
 }
 

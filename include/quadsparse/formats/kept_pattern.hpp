@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/execution/partition.hpp>
 #include <quadsparse/formats/csr_view.hpp>
 
 #include <algorithm>
@@ -12,12 +13,32 @@ struct kept_pattern {
     buffer<std::size_t> offsets;
     buffer<Index> columns;
 
-    kept_pattern() = default;
-
+    /// For an empty one.
     template <number Value, integer Offset>
-    explicit kept_pattern(const csr_view<Value, Index, Offset>& A) : offsets(A.row_offsets().size()) {
-        std::transform(A.row_offsets().begin(), A.row_offsets().end(), offsets.begin(), as_size<Offset>);
+    void keep(const csr_view<Value, Index, Offset>& A) {
+        offsets.resize(A.row_offsets().size());
+        for (std::size_t row = 0; row < offsets.size(); ++row) {
+            offsets[row] = as_size(A.row_offsets()[row]);
+        }
         columns.append(A.col_indices());
+    }
+
+    /// For a matrix with as many rows.
+    template <number Value, integer Offset>
+    [[nodiscard]] bool matches(int threads, const csr_view<Value, Index, Offset>& A) const {
+        const std::size_t rows = offsets.size() - 1;
+        const std::size_t parts = as_size(threads_for(rows + columns.size(), threads));
+        buffer<bool> same(parts);
+        const auto work_before = [&](std::size_t row) { return offsets[row] + row; };
+        for_each_task(threads, parts, [&](std::size_t part) {
+            const std::size_t first = part_start(part, parts, rows, work_before);
+            const std::size_t last = part_start(part + 1, parts, rows, work_before);
+            same[part] = std::equal(&offsets[first], &offsets[last] + 1, &A.row_offsets()[first],
+                                    [](std::size_t a, Offset b) { return a == as_size(b); }) &&
+                         std::equal(columns.data() + offsets[first], columns.data() + offsets[last],
+                                    A.col_indices().data() + offsets[first]);
+        });
+        return std::find(same.begin(), same.end(), false) == same.end();
     }
 
     /// For a matrix with as many rows. Returns their number if all agree.

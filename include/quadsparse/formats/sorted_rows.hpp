@@ -2,11 +2,10 @@
 
 #include <quadsparse/core/arithmetic.hpp>
 #include <quadsparse/core/buffer.hpp>
+#include <quadsparse/core/counting_sort.hpp>
 #include <quadsparse/core/selectors.hpp>
 
 #include <algorithm>
-#include <array>
-#include <numeric>
 
 namespace quadsparse::detail {
 
@@ -51,26 +50,26 @@ private:
         }
     }
 
-    template <std::invocable<Index> Digit>
+    template <callable<Index> Digit>
     void sort_by_digit(Index* columns, Value* values, std::size_t length, std::size_t digits,
                        const Digit& digit) {
         old_columns_.clear();
         old_values_.clear();
         old_columns_.append(columns, length);
         old_values_.append(values, length);
-        std::array<std::size_t, 257> next;
-        std::fill_n(next.data(), digits + 1, 0);
+        by_digit_.restart(digits);
         for (const Index column : old_columns_) {
-            ++next[digit(column) + 1];
+            by_digit_.count(digit(column));
         }
-        std::partial_sum(next.data(), next.data() + digits, next.data());
+        by_digit_.start_placing();
         for (std::size_t k = 0; k < length; ++k) {
-            const std::size_t place = next[digit(old_columns_[k])]++;
+            const std::size_t place = by_digit_.place(digit(old_columns_[k]));
             columns[place] = old_columns_[k];
             values[place] = old_values_[k];
         }
     }
 
+    counting_sort<std::size_t> by_digit_;
     buffer<Index> old_columns_;
     buffer<Value> old_values_;
 };

@@ -11,7 +11,7 @@ namespace quadsparse {
 
 /// Any of our matrices, for Eigen's expressions and iterative solvers. It borrows the matrix, and so sees new
 /// values at once. A solver in turn borrows the operator.
-template <detail::matrix Matrix, detail::execution_policy Policy = serial<>>
+template <matrix Matrix, execution_policy Policy = serial<>>
 class eigen_operator : public Eigen::EigenBase<eigen_operator<Matrix, Policy>> {
 public:
     using Scalar = detail::value_of<Matrix>;
@@ -94,9 +94,9 @@ private:
     Scalar factor_{1};
 };
 
-template <detail::matrix Matrix>
+template <matrix Matrix>
 eigen_operator(Matrix&&) -> eigen_operator<std::remove_cvref_t<Matrix>>;
-template <detail::execution_policy Policy, detail::matrix Matrix>
+template <execution_policy Policy, matrix Matrix>
 eigen_operator(const Policy&, Matrix&&) -> eigen_operator<std::remove_cvref_t<Matrix>, Policy>;
 
 /// Jacobi's method for an eigen_operator; Eigen's own class walks an Eigen matrix. As there, a zero on the

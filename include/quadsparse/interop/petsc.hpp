@@ -7,7 +7,7 @@ namespace quadsparse {
 /// Makes a shell matrix whose products run on QCSR copies of an assembled AIJ matrix's local blocks.
 /// Collective. It keeps A alive, and follows A's values, pattern, null spaces, block sizes and symmetry
 /// flags. Release it with MatDestroy.
-template <detail::execution_policy Policy>
+template <execution_policy Policy>
 [[nodiscard]] PetscErrorCode petsc_wrap(const Policy& policy, Mat A, Mat* wrapped) {
     PetscCheck(A != nullptr && wrapped != nullptr, PETSC_COMM_SELF, PETSC_ERR_ARG_NULL,
                "petsc_wrap: a null argument");
@@ -19,7 +19,7 @@ template <detail::execution_policy Policy>
 }
 
 /// The same, with one thread a rank.
-template <detail::execution_policy Policy = serial<>>
+template <execution_policy Policy = serial<>>
 [[nodiscard]] PetscErrorCode petsc_wrap(Mat A, Mat* wrapped) {
     return petsc_wrap(Policy{}, A, wrapped);
 }

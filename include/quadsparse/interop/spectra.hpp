@@ -6,7 +6,7 @@ namespace quadsparse {
 
 /// Any of our matrices, for Spectra's SymEigsSolver and GenEigsSolver. It borrows the matrix, and a solver in
 /// turn borrows the operator. Unlike Spectra's symmetric operator, it uses both triangles.
-template <detail::matrix Matrix, detail::execution_policy Policy = serial<>>
+template <matrix Matrix, execution_policy Policy = serial<>>
 class spectra_operator {
 public:
     using Scalar = detail::value_of<Matrix>;
@@ -37,9 +37,9 @@ private:
     detail::borrowed<Matrix> matrix_;
 };
 
-template <detail::matrix Matrix>
+template <matrix Matrix>
 spectra_operator(Matrix&&) -> spectra_operator<std::remove_cvref_t<Matrix>>;
-template <detail::execution_policy Policy, detail::matrix Matrix>
+template <execution_policy Policy, matrix Matrix>
 spectra_operator(const Policy&, Matrix&&) -> spectra_operator<std::remove_cvref_t<Matrix>, Policy>;
 
 } // namespace quadsparse

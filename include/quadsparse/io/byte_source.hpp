@@ -36,7 +36,7 @@ concept input_source = std::derived_from<std::remove_reference_t<Source>, std::i
                        std::convertible_to<Source, std::filesystem::path>;
 
 /// Calls read(stream, name) on a stream, or on the file at a path.
-template <input_source Source, std::invocable<std::istream&, std::string> Read>
+template <input_source Source, callable<std::istream&, std::string> Read>
 auto with_input(Source&& source, const Read& read) {
     if constexpr (std::convertible_to<Source, std::filesystem::path>) {
         const std::filesystem::path path(std::forward<Source>(source));

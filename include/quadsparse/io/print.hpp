@@ -12,7 +12,7 @@ namespace quadsparse {
 
 /// For a person to read: a small matrix as a grid, with a dot where nothing is stored, and a larger one as
 /// its first and last entries. Values follow the stream's precision and locale.
-template <detail::matrix Matrix>
+template <matrix Matrix>
 std::ostream& operator<<(std::ostream& out, const Matrix& A) {
     using Value = detail::value_of<Matrix>;
     constexpr std::size_t max_grid_side = 16;

@@ -47,8 +47,8 @@ coo_matrix<Value, Index> read_market(int threads, record_reader& reader, const m
 
 /// Reads a Matrix Market file from a path or a stream, plain or gzip, and expands its symmetry.
 /// Throws parse_error, with the file, the line and the cause.
-template <detail::number Value = double, detail::integer Index = std::int32_t,
-          detail::execution_policy Policy, detail::input_source Source>
+template <detail::number Value = double, detail::integer Index = std::int32_t, execution_policy Policy,
+          detail::input_source Source>
 [[nodiscard]] coo_matrix<Value, Index> read_matrix_market(const Policy& policy, Source&& source,
                                                           const read_options& options = {}) {
     return detail::with_input(std::forward<Source>(source), [&](std::istream& stream, std::string name) {
@@ -66,7 +66,7 @@ template <detail::number Value = double, detail::integer Index = std::int32_t, d
 
 /// Reads a vector, such as a right-hand side: a Matrix Market vector, or a matrix of one column or one row.
 /// Places that the file leaves out are zero.
-template <detail::number Value = double, detail::execution_policy Policy, detail::input_source Source>
+template <detail::number Value = double, execution_policy Policy, detail::input_source Source>
 [[nodiscard]] std::vector<Value> read_matrix_market_vector(const Policy& policy, Source&& source,
                                                            const read_options& options = {}) {
     return detail::with_input(std::forward<Source>(source), [&](std::istream& stream, std::string name) {

@@ -163,7 +163,7 @@ private:
 /// Reads a file of write_quadtree_file() from a path or a stream, into any types that hold it exactly.
 /// Throws parse_error if they do not, or if the file is damaged or cut short.
 template <detail::number Value = double, detail::integer Index = std::int32_t, detail::integer Offset = Index,
-          detail::execution_policy Policy, detail::input_source Source>
+          execution_policy Policy, detail::input_source Source>
 [[nodiscard]] csr_matrix<Value, Index, Offset> read_quadtree_file(const Policy& policy, Source&& source) {
     return detail::with_input(std::forward<Source>(source), [&](std::istream& stream, std::string name) {
         return detail::quadtree_reader(stream, std::move(name)).read<Value, Index, Offset>(policy.threads());

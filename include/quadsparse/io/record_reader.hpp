@@ -33,7 +33,7 @@ public:
     }
 
     /// Calls parse(line), which must move to the next line. Returns false at the end of the file instead.
-    template <std::invocable<line_reader&> Parse>
+    template <callable<line_reader&> Parse>
     bool read_line(const Parse& parse) {
         try {
             if (header_.done()) {
@@ -52,7 +52,7 @@ public:
 
     /// parse(line, batch) adds the record of one line to a batch, on any thread. take(batch) then receives
     /// the batches in order, on the calling thread, and must leave each empty.
-    template <class Batch, std::invocable<line_reader&, Batch&> Parse, std::invocable<Batch&> Take>
+    template <class Batch, callable<line_reader&, Batch&> Parse, callable<Batch&> Take>
     void read_records(int threads, const Parse& parse, const Take& take) {
         // More threads than this only wait for the one that reads the file.
         constexpr int max_threads = 16;

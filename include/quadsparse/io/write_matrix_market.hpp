@@ -1,8 +1,8 @@
 #pragma once
 
-#include <quadsparse/convert/symmetry.hpp>
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/dense_view.hpp>
+#include <quadsparse/formats/is_mirrored.hpp>
 #include <quadsparse/io/file_options.hpp>
 #include <quadsparse/io/market_header.hpp>
 #include <quadsparse/io/text_sink.hpp>
@@ -67,7 +67,7 @@ bool is_mirror_image(Value lower, Value upper, matrix_symmetry symmetry) {
 /// Writes any matrix to a path or a stream, with the shortest digits that read back to the same bits.
 /// A file is replaced only once the new one is whole. Throws std::system_error if writing fails, and
 /// std::invalid_argument if the matrix lacks the symmetry asked for.
-template <detail::output_target Target, detail::matrix Matrix>
+template <detail::output_target Target, matrix Matrix>
 void write_matrix_market(Target&& target, const Matrix& A, const write_options& options = {}) {
     using Value = detail::value_of<Matrix>;
     if constexpr (detail::csr_like<Matrix> ||

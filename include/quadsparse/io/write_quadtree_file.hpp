@@ -9,7 +9,7 @@ namespace quadsparse {
 
 /// Stores any matrix exactly, at a path or in a stream: its minimal quadtree, its values and a checksum.
 /// A file is replaced only once the new one is whole. Throws std::system_error if writing fails.
-template <detail::output_target Target, detail::matrix Matrix>
+template <detail::output_target Target, matrix Matrix>
     requires detail::storable<detail::value_of<Matrix>>
 void write_quadtree_file(Target&& target, const Matrix& A) {
     using Value = detail::value_of<Matrix>;

@@ -88,9 +88,9 @@ std::string spy_cells(const Matrix& A, const spy_axis& down, const spy_axis& acr
 template <number Value, integer Index>
 std::string spy_leaves(const qcsr_matrix<Value, Index>& Q, const spy_axis& down, const spy_axis& across,
                        std::size_t legend_y) {
-    constexpr std::array<const char*, 6> names{"",          "csr",        "slices",
-                                               "diagonals", "row groups", "column order"};
-    constexpr std::array<const char*, 6> colours{"", "#56b4e9", "#0072b2", "#d55e00", "#009e73", "#cc79a7"};
+    constexpr auto colours = []<class... Encodings>(type_list<Encodings...>) {
+        return std::array{Encodings::colour...};
+    }(encodings{});
     // More leaves than this cannot be told apart. Each square of 8 pixels then shows one that starts in it.
     constexpr std::size_t max_outlines = 12'000;
     constexpr std::size_t square = 8;
@@ -98,7 +98,7 @@ std::string spy_leaves(const qcsr_matrix<Value, Index>& Q, const spy_axis& down,
     const std::vector<qcsr_leaf> leaves = Q.leaves();
     const bool thinned = leaves.size() > max_outlines;
     std::vector<char> shown(squares * squares);
-    std::array<std::string, 6> paths;
+    std::array<std::string, encodings::size> paths;
     for (const qcsr_leaf& leaf : leaves) {
         const std::size_t x = across.pixel_of(leaf.first_col);
         const std::size_t y = down.pixel_of(leaf.first_row);
@@ -107,19 +107,19 @@ std::string spy_leaves(const qcsr_matrix<Value, Index>& Q, const spy_axis& down,
                 std::max<std::size_t>(1, across.pixel_of(leaf.first_col + leaf.cols) - x);
             const std::size_t height =
                 std::max<std::size_t>(1, down.pixel_of(leaf.first_row + leaf.rows) - y);
-            paths.at(static_cast<std::size_t>(leaf.encoding)) +=
+            paths[encodings::position_of(leaf.encoding)] +=
                 join("M", x, " ", y, "h", width, "v", height, "h-", width, "z");
         }
     }
     std::string svg =
         join("<text y='", legend_y, "'>", leaves.size(), " leaves", thinned ? " (a sample is drawn)" : "",
              ", each coloured by the encoding that holds most of it:</text>\n");
-    for (std::size_t e = 1, x = 0; e < paths.size(); ++e) {
+    for (std::size_t e = 0, x = 0; e < paths.size(); ++e) {
         if (!paths[e].empty()) {
             svg += join("<path fill='none' stroke='", colours[e], "' stroke-width='",
                         leaves.size() > 500 ? "0.5" : "1.5", "' d='", paths[e], "'/>\n<rect x='", x, "' y='",
                         legend_y + 10, "' width='12' height='12' fill='", colours[e], "'/><text x='", x + 18,
-                        "' y='", legend_y + 21, "'>", names[e], "</text>\n");
+                        "' y='", legend_y + 21, "'>", encodings::names[e], "</text>\n");
             x += 120;
         }
     }
@@ -130,7 +130,7 @@ std::string spy_leaves(const qcsr_matrix<Value, Index>& Q, const spy_axis& down,
 
 /// Draws the pattern of any matrix, shaded by density when it is large, and a QCSR matrix's leaves.
 /// A file is replaced only once the new one is whole. Throws std::system_error if writing fails.
-template <detail::output_target Target, detail::matrix Matrix>
+template <detail::output_target Target, matrix Matrix>
 void write_spy_svg(Target&& target, const Matrix& A, const spy_options& options = {}) {
     using detail::join;
     constexpr std::size_t max_title = 200;

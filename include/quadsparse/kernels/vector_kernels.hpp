@@ -1,166 +1,201 @@
 #pragma once
 
-// y += alpha * tile * x for one vector: a kernel for each kind of tile, and each serves every flow.
+// y += tile * x for one vector: a kernel for each kind of tile, and each serves every flow and every algebra.
 
-#include <quadsparse/kernels/operands.hpp>
-#include <quadsparse/leaves/tiles.hpp>
-
-#include <array>
+#include <quadsparse/kernels/operation.hpp>
+#include <quadsparse/kernels/tiles.hpp>
 
 namespace quadsparse::detail {
 
-template <class Pack, bool Consecutive, number Value, integer Index>
+/// Where the lanes of a pack lie in a vector: each at an index of its own, all from one index on, or in two
+/// spans.
+enum class lane_places : std::uint8_t { scattered, consecutive, two_spans };
+
+template <class Pack, lane_places Places, number Value, integer Index>
 QUADSPARSE_INLINE Pack load_lanes(const Value* x, const Index* indices) {
-    if constexpr (Consecutive) {
+    if constexpr (Places == lane_places::scattered) {
+        return Pack::gather(x, indices);
+    } else if constexpr (Places == lane_places::consecutive) {
         return Pack::load(x + *indices);
     } else {
-        return Pack::gather(x, indices);
+        using span = decltype(Pack{}.template half<0>());
+        return Pack::join(span::load(x + indices[0]), span::load(x + indices[1]));
     }
 }
 
-template <bool Consecutive, class Pack, number Value, integer Index>
-QUADSPARSE_INLINE void add_lanes(const Pack& terms, Value* y, const Index* indices) {
-    if constexpr (Consecutive) {
-        (Pack::load(y + *indices) + terms).store(y + *indices);
+template <lane_places Places, class Pack, number Value, integer Index, class Add>
+QUADSPARSE_INLINE void add_lanes(const Pack& terms, Value* y, const Index* indices, const Add& add) {
+    if constexpr (Places == lane_places::scattered) {
+        terms.scatter_with(y, indices, add);
+    } else if constexpr (Places == lane_places::consecutive) {
+        Pack::load(y + *indices).combine(terms, add).store(y + *indices);
     } else {
-        terms.scatter_add(y, indices);
+        add_lanes<lane_places::consecutive>(terms.template half<0>(), y, indices, add);
+        add_lanes<lane_places::consecutive>(terms.template half<1>(), y, indices + 1, add);
     }
 }
 
 /// One row a lane.
-template <flow Flow, number Value, architecture Arch, bool Conjugate, bool Consecutive, value_source Values>
-QUADSPARSE_INLINE void accumulate(const operands<Value, Arch, 1, Conjugate>& op, tile_origin at,
+template <architecture Arch, flow Flow, class Algebra, bool Consecutive, value_source Values>
+QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at,
                                   const lane_tile<Consecutive, Values>& tile) {
-    using lanes = pack<Value, tile_height, Arch>;
-    lanes sums = lanes::broadcast(Value{});
-    lanes row_x = sums;
+    using rows = pack<typename Algebra::value_type, tile_height,
+                      std::conditional_t<Consecutive, Arch, gather_arch<Arch>>>;
+    constexpr lane_places places = Consecutive ? lane_places::consecutive : lane_places::scattered;
+    const Algebra& algebra = op.algebra;
+    rows sums = rows::broadcast(algebra.zero());
+    rows row_x = sums;
     if constexpr (spreads_to_columns<Flow>) {
-        row_x = scaled_pack(op.alpha, load_lanes<lanes, Consecutive>(op.x + at.row, tile.rows));
+        row_x = algebra.scale(load_lanes<rows, places>(op.x + at.row, tile.rows));
     }
     Values values = tile.values;
     const local_index* cols = tile.cols;
     const local_index* const end = cols + tile.length * tile.indices_per_step;
     do {
-        const lanes a = op.as_used(values.template load<lanes>(0));
+        const rows a = algebra.template entries<rows>(values, 0);
         if constexpr (sums_rows<Flow>) {
-            sums = sums.plus_product(a, load_lanes<lanes, Consecutive>(op.x + at.col, cols));
+            sums = algebra.multiply_add(sums, a, load_lanes<rows, places>(op.x + at.col, cols));
         }
         if constexpr (spreads_to_columns<Flow>) {
-            add_lanes<Consecutive>(a * row_x, op.y + at.col, cols);
+            add_lanes<places>(algebra.product(a, row_x), op.y + at.col, cols, algebra.add);
         }
         values = values.after(tile_height);
         cols += tile.indices_per_step;
     } while (cols != end);
     if constexpr (sums_rows<Flow>) {
-        sums = scaled_pack(op.alpha, sums);
-        if (!Consecutive && at.overwrite) {
+        sums = algebra.scale(sums);
+        if (!Consecutive && op.overwrite) {
             sums.scatter(op.y + at.row, tile.rows);
         } else {
-            add_lanes<Consecutive>(sums, op.y + at.row, tile.rows);
+            add_lanes<places>(sums, op.y + at.row, tile.rows, algebra.add);
         }
     }
 }
 
-/// The sums of a row tile's rows, `Width` columns at a time.
-template <flow Flow, std::size_t Width, std::size_t Height, number Value, architecture Arch>
-struct row_sums {
-    using lanes = pack<Value, Width, Arch>;
-    std::array<lanes, Height> sums;
-
-    QUADSPARSE_INLINE row_sums() {
-        unrolled<Height>([&](std::size_t i)
-                             QUADSPARSE_INLINE_LAMBDA { sums[i] = lanes::broadcast(Value{}); });
+/// A Pack of a row tile's entries from k on, in every row. `cols` gives their columns; row_x is x at the
+/// rows, scaled.
+template <flow Flow, lane_places Places, class Pack, class Operands, class Tile, integer Index>
+QUADSPARSE_INLINE void row_step(Pack* sums, const Operands& op, std::size_t first_col, const Tile& tile,
+                                std::size_t k, const Index* cols, const typename Pack::value_type* row_x) {
+    const auto& algebra = op.algebra;
+    Pack col_x;
+    Pack spread;
+    if constexpr (sums_rows<Flow>) {
+        col_x = load_lanes<Pack, Places>(op.x + first_col, cols);
     }
-
-    /// Takes the tile's entries from k on, whose columns `cols` gives. row_x is alpha * x at the tile's rows.
-    template <bool Consecutive, class Operands, class Tile, integer Index>
-    QUADSPARSE_INLINE void step(const Operands& op, std::size_t first_col, const Tile& tile, std::size_t k,
-                                const Index* cols, const std::array<Value, Height>& row_x) {
-        lanes col_x;
-        lanes spread;
+    QUADSPARSE_UNROLL
+    for (std::size_t i = 0; i < Tile::height; ++i) {
+        const Pack a = algebra.template entries<Pack>(tile.values, i * tile.row_stride + k);
         if constexpr (sums_rows<Flow>) {
-            col_x = load_lanes<lanes, Consecutive>(op.x + first_col, cols);
+            sums[i] = algebra.multiply_add(sums[i], a, col_x);
         }
-        unrolled<Height>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
-            const lanes a = op.as_used(tile.values.template load<lanes>(i * tile.row_stride + k));
-            if constexpr (sums_rows<Flow>) {
-                sums[i] = sums[i].plus_product(a, col_x);
-            }
-            if constexpr (spreads_to_columns<Flow>) {
-                spread = i == 0 ? a * lanes::broadcast(row_x[i])
-                                : spread.plus_product(a, lanes::broadcast(row_x[i]));
-            }
-        });
         if constexpr (spreads_to_columns<Flow>) {
-            add_lanes<Consecutive>(spread, op.y + first_col, cols);
+            const Pack x = Pack::broadcast(row_x[i]);
+            spread = i == 0 ? algebra.product(a, x) : algebra.multiply_add(spread, a, x);
         }
     }
-};
-
-/// Lanes along the rows: spans, then gathered columns, then the last few one by one. Nothing is padded.
-template <flow Flow, number Value, architecture Arch, bool Conjugate, std::size_t Height, integer Index,
-          value_source Values, bool HasSpans>
-QUADSPARSE_INLINE void accumulate(const operands<Value, Arch, 1, Conjugate>& op, tile_origin at,
-                                  const row_tile<Height, Index, Values, HasSpans>& tile) {
-    std::array<Value, Height> row_x{};
     if constexpr (spreads_to_columns<Flow>) {
-        unrolled<Height>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
-            row_x[i] = scaled(op.alpha, op.x[at.row + tile.row(i)]);
-        });
+        add_lanes<Places>(spread, op.y + first_col, cols, algebra.add);
     }
-    row_sums<Flow, 1, Height, Value, Arch> totals;
+}
+
+/// Lanes along the rows: as many spans as a register holds, then single spans, gathered columns, and the last
+/// few one by one. Nothing is padded.
+template <architecture Arch, flow Flow, class Algebra, std::size_t Height, integer Index, value_source Values,
+          bool HasSpans>
+QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at,
+                                  const row_tile<Height, Index, Values, HasSpans>& tile) {
+    using Value = typename Algebra::value_type;
+    using single = pack<Value, 1, Arch>;
+    const Algebra& algebra = op.algebra;
+    Value row_x[Height];
+    single totals[Height];
+    QUADSPARSE_UNROLL
+    for (std::size_t i = 0; i < Height; ++i) {
+        totals[i] = single::broadcast(algebra.zero());
+        if constexpr (spreads_to_columns<Flow>) {
+            row_x[i] = algebra.scale(scalar_pack<Value>{op.x[at.row + tile.first_row + i]}).value;
+        }
+    }
     const Index* cols = tile.cols;
     std::size_t k = 0;
+    // On a shorter row, the horizontal sum costs more than the lanes save.
+    constexpr std::size_t min_length = 8;
     if constexpr (HasSpans || lanes<real_of<Value>, Arch> > 1) {
-        // On a shorter row, the horizontal sum costs more than the lanes save.
-        constexpr std::size_t min_length = 8;
         if (Height > 1 || tile.length >= min_length) {
-            row_sums<Flow, span_width, Height, Value, Arch> wide;
+            using span = pack<Value, span_width, Arch>;
+            span sums[Height];
+            if constexpr (HasSpans && has_halves<Arch> && lanes<Value, Arch> > span_width) {
+                using spans = pack<Value, 2 * span_width, Arch>;
+                spans wide[Height];
+                QUADSPARSE_UNROLL
+                for (std::size_t i = 0; i < Height; ++i) {
+                    wide[i] = spans::broadcast(algebra.zero());
+                }
+                for (; k + spans::size <= tile.spans * span_width; k += spans::size, cols += 2) {
+                    row_step<Flow, lane_places::two_spans>(wide, op, at.col, tile, k, cols, row_x);
+                }
+                QUADSPARSE_UNROLL
+                for (std::size_t i = 0; i < Height; ++i) {
+                    sums[i] = wide[i].template half<0>().combine(wide[i].template half<1>(), algebra.add);
+                }
+            } else {
+                QUADSPARSE_UNROLL
+                for (std::size_t i = 0; i < Height; ++i) {
+                    sums[i] = span::broadcast(algebra.zero());
+                }
+            }
             for (; HasSpans && k < tile.spans * span_width; k += span_width, ++cols) {
-                wide.template step<true>(op, at.col, tile, k, cols, row_x);
+                row_step<Flow, lane_places::consecutive>(sums, op, at.col, tile, k, cols, row_x);
             }
             for (; k + span_width <= tile.length; k += span_width, cols += span_width) {
-                wide.template step<false>(op, at.col, tile, k, cols, row_x);
+                row_step<Flow, lane_places::scattered>(sums, op, at.col, tile, k, cols, row_x);
             }
-            unrolled<Height>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
-                totals.sums[i] = totals.sums[i].broadcast(wide.sums[i].sum());
-            });
+            QUADSPARSE_UNROLL
+            for (std::size_t i = 0; i < Height; ++i) {
+                totals[i] = single::broadcast(sums[i].fold(algebra.add));
+            }
         }
     }
     for (; k < tile.length; ++k, ++cols) {
-        totals.template step<false>(op, at.col, tile, k, cols, row_x);
+        row_step<Flow, lane_places::scattered>(totals, op, at.col, tile, k, cols, row_x);
     }
     if constexpr (sums_rows<Flow>) {
-        unrolled<Height>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
-            Value& y = op.y[at.row + tile.row(i)];
-            const Value term = scaled(op.alpha, totals.sums[i].sum());
-            y = Height == 1 && at.overwrite ? term : plus(y, term);
-        });
+        QUADSPARSE_UNROLL
+        for (std::size_t i = 0; i < Height; ++i) {
+            Value& y = op.y[at.row + tile.first_row + i];
+            const Value sum = algebra.scale(scalar_pack<Value>{totals[i].fold(algebra.add)}).value;
+            y = Height == 1 && op.overwrite ? sum : algebra.add(y, sum);
+        }
+    }
+}
+
+template <flow Flow, class Pack, class Operands, class Tile>
+QUADSPARSE_INLINE void entry_step(const Operands& op, tile_origin at, const Tile& tile, std::size_t k) {
+    const auto& algebra = op.algebra;
+    const Pack a = algebra.template entries<Pack>(tile.values, k);
+    if constexpr (sums_rows<Flow>) {
+        algebra.scale(algebra.product(a, Pack::gather(op.x + at.col, tile.cols + k)))
+            .scatter_with(op.y + at.row, tile.rows + k, algebra.add);
+    }
+    if constexpr (spreads_to_columns<Flow>) {
+        algebra.scale(algebra.product(a, Pack::gather(op.x + at.row, tile.rows + k)))
+            .scatter_with(op.y + at.col, tile.cols + k, algebra.add);
     }
 }
 
 /// One entry a lane.
-template <flow Flow, number Value, architecture Arch, bool Conjugate, integer Index, value_source Values>
-QUADSPARSE_INLINE void accumulate(const operands<Value, Arch, 1, Conjugate>& op, tile_origin at,
+template <architecture Arch, flow Flow, class Algebra, integer Index, value_source Values>
+QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at,
                                   const entry_tile<Index, Values>& tile) {
-    const auto step = [&]<class Lanes>(std::type_identity<Lanes>, std::size_t k) QUADSPARSE_INLINE_LAMBDA {
-        const Lanes a = op.as_used(tile.values.template load<Lanes>(k));
-        if constexpr (sums_rows<Flow>) {
-            scaled_pack(op.alpha, a * Lanes::gather(op.x + at.col, tile.cols + k))
-                .scatter_add(op.y + at.row, tile.rows + k);
-        }
-        if constexpr (spreads_to_columns<Flow>) {
-            scaled_pack(op.alpha, a * Lanes::gather(op.x + at.row, tile.rows + k))
-                .scatter_add(op.y + at.col, tile.cols + k);
-        }
-    };
-    using wide = pack<Value, lanes<Value, Arch>, Arch>;
+    using Value = typename Algebra::value_type;
+    using wide = pack<Value, lanes<Value, gather_arch<Arch>>, gather_arch<Arch>>;
     std::size_t k = 0;
     for (; k + wide::size <= tile.length; k += wide::size) {
-        step(std::type_identity<wide>{}, k);
+        entry_step<Flow, wide>(op, at, tile, k);
     }
     for (; k < tile.length; ++k) {
-        step(std::type_identity<pack<Value, 1, Arch>>{}, k);
+        entry_step<Flow, pack<Value, 1, Arch>>(op, at, tile, k);
     }
 }
 

@@ -52,5 +52,10 @@ using narrower_arch = std::conditional_t<
     std::conditional_t<xsimd::fma3<xsimd::avx2>::supported(), xsimd::fma3<xsimd::avx2>, xsimd::avx2>,
     std::conditional_t<avx_family<Arch>, xsimd::sse4_2, scalar_arch>>;
 
+/// The architecture for registers that are filled or emptied one lane at a time. Joining two halves into
+/// 512 bits costs as much as the wider arithmetic saves.
+template <architecture Arch>
+using gather_arch = std::conditional_t<avx512_family<Arch>, narrower_arch<Arch>, Arch>;
+
 } // namespace detail
 } // namespace quadsparse

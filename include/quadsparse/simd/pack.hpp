@@ -13,10 +13,13 @@ namespace quadsparse::detail {
 // A pack is a fixed number of values, held in as many registers as an architecture needs. Kernels are
 // written once over packs. Its three forms share one interface:
 //
-//   broadcast(v), load(p), gather(p, indices)     make one; load also widens floats
-//   a.store(p), a.scatter(p, indices)             write one
-//   a.scatter_add(p, indices)                     lane by lane, so that an index may repeat
-//   a + b, a * b, c.plus_product(a, b), a.conjugate(), a.sum()
+//   broadcast(v), generate(f)               make one from a value, or with f(i) in lane i
+//   load(p), gather(p, indices)             read one; these also widen
+//   a.store(p), a.scatter(p, indices)       write one
+//   a.scatter_with(p, indices, f)           p[index] = f(p[index], lane), lane by lane, so that an index may
+//   repeat a.combine(b, f), a.fold(f)              f takes two values, or two registers a + b, a * b,
+//   c.plus_product(a, b), a.conjugate() a.times_parts(b), c.plus_parts(a, b)    the same products, with real
+//   and imaginary parts kept apart
 
 /// indices[i], of an even number of them. Gathers are bound by loads, so 16-bit indices are loaded in pairs.
 template <integer Index>
@@ -33,17 +36,22 @@ QUADSPARSE_INLINE std::size_t index_at(const Index* indices, std::size_t i) {
 /// One value in no vector register.
 template <number Value>
 struct scalar_pack {
+    using value_type = Value;
     static constexpr std::size_t size = 1;
     Value value;
 
     QUADSPARSE_INLINE static scalar_pack broadcast(Value v) { return {v}; }
+    template <callable<std::size_t> Lane>
+    QUADSPARSE_INLINE static scalar_pack generate(const Lane& lane, std::size_t first = 0) {
+        return {lane(first)};
+    }
     template <number Stored>
     QUADSPARSE_INLINE static scalar_pack load(const Stored* p) {
-        return {static_cast<Value>(*p)};
+        return {widened<Value>(*p)};
     }
-    template <integer Index>
-    QUADSPARSE_INLINE static scalar_pack gather(const Value* p, const Index* indices) {
-        return {p[*indices]};
+    template <number Stored, integer Index>
+    QUADSPARSE_INLINE static scalar_pack gather(const Stored* p, const Index* indices) {
+        return {widened<Value>(p[*indices])};
     }
 
     QUADSPARSE_INLINE void store(Value* p) const { *p = value; }
@@ -51,21 +59,38 @@ struct scalar_pack {
     QUADSPARSE_INLINE void scatter(Value* p, const Index* indices) const {
         p[*indices] = value;
     }
-    template <integer Index>
-    QUADSPARSE_INLINE void scatter_add(Value* p, const Index* indices) const {
-        p[*indices] = plus(p[*indices], value);
+    template <integer Index, class Combine>
+    QUADSPARSE_INLINE void scatter_with(Value* p, const Index* indices, const Combine& f) const {
+        p[*indices] = f(p[*indices], value);
+    }
+
+    template <class Combine>
+    QUADSPARSE_INLINE scalar_pack combine(scalar_pack b, const Combine& f) const {
+        return {f(value, b.value)};
+    }
+    template <class Combine>
+    QUADSPARSE_INLINE Value fold(const Combine& /*f*/) const {
+        return value;
     }
 
     QUADSPARSE_INLINE scalar_pack operator+(scalar_pack b) const { return {plus(value, b.value)}; }
     QUADSPARSE_INLINE scalar_pack operator*(scalar_pack b) const { return {times(value, b.value)}; }
-    QUADSPARSE_INLINE scalar_pack plus_product(scalar_pack a, scalar_pack b) const { return *this + a * b; }
+    QUADSPARSE_INLINE scalar_pack plus_product(scalar_pack a, scalar_pack b) const {
+        return {plus(value, times(a.value, b.value))};
+    }
     QUADSPARSE_INLINE scalar_pack conjugate() const { return {conjugated(value)}; }
-    QUADSPARSE_INLINE Value sum() const { return value; }
+    QUADSPARSE_INLINE scalar_pack times_parts(scalar_pack b) const {
+        return {{value.real() * b.value.real(), value.imag() * b.value.imag()}};
+    }
+    QUADSPARSE_INLINE scalar_pack plus_parts(scalar_pack a, scalar_pack b) const {
+        return *this + a.times_parts(b);
+    }
 };
 
 /// One full register. Complex values lie in it as in memory, real and imaginary parts in turn.
 template <number Value, architecture Arch>
 struct register_pack {
+    using value_type = Value;
     using real = real_of<Value>;
     using batch = xsimd::batch<real, Arch>;
     static constexpr std::size_t size = lanes<Value, Arch>;
@@ -78,31 +103,75 @@ struct register_pack {
             return {batch(v)};
         }
     }
+    template <callable<std::size_t> Lane>
+    QUADSPARSE_INLINE static register_pack generate(const Lane& lane, std::size_t first = 0) {
+        return {from_lanes<batch>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA -> real {
+            if constexpr (complex_number<Value>) {
+                return i % 2 == 0 ? lane(first + i / 2).real() : lane(first + i / 2).imag();
+            } else {
+                return lane(first + i);
+            }
+        })};
+    }
     template <number Stored>
     QUADSPARSE_INLINE static register_pack load(const Stored* p) {
         if constexpr (std::same_as<Stored, Value>) {
             return {batch::load_unaligned(reinterpret_cast<const real*>(p))};
+        } else if constexpr (std::same_as<real_of<Stored>, float> && sizeof(Value) == 2 * sizeof(Stored) &&
+                             std::same_as<real, double>) {
+            return {load_widened<Arch>(reinterpret_cast<const float*>(p))};
         } else {
-            return {load_widened<Arch>(p)};
+            return generate([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA { return widened<Value>(p[i]); });
         }
     }
-    template <integer Index>
-    QUADSPARSE_INLINE static register_pack gather(const Value* p, const Index* indices) {
+    template <number Stored, integer Index>
+    QUADSPARSE_INLINE static register_pack gather(const Stored* p, const Index* indices) {
         if constexpr (complex_number<Value>) {
             return {gather_pairs<real, Arch>([&](std::size_t i) { return p + indices[i]; })};
         } else {
-            return {from_lanes<batch>([&](std::size_t i) { return p[index_at(indices, i)]; })};
+            return {
+                from_lanes<batch>([&](std::size_t i) { return widened<Value>(p[index_at(indices, i)]); })};
         }
     }
 
     QUADSPARSE_INLINE void store(Value* p) const { values.store_unaligned(reinterpret_cast<real*>(p)); }
     template <integer Index>
     QUADSPARSE_INLINE void scatter(Value* p, const Index* indices) const {
-        for_each_lane([&](std::size_t i, Value v) { p[indices[i]] = v; });
+        scatter_with(p, indices, [](Value /*old*/, Value v) { return v; });
     }
-    template <integer Index>
-    QUADSPARSE_INLINE void scatter_add(Value* p, const Index* indices) const {
-        for_each_lane([&](std::size_t i, Value v) { p[indices[i]] += v; });
+    template <integer Index, class Combine>
+    QUADSPARSE_INLINE void scatter_with(Value* p, const Index* indices, const Combine& f) const {
+        const auto parts = to_lanes(values);
+        unrolled<size>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
+            p[indices[i]] = f(p[indices[i]], value_at(parts, i));
+        });
+    }
+
+    template <class Combine>
+    QUADSPARSE_INLINE register_pack combine(register_pack b, const Combine& f) const {
+        return {f(values, b.values)};
+    }
+    template <class Combine>
+    QUADSPARSE_INLINE Value fold(const Combine& f) const {
+        if constexpr (has_halves<Arch>) {
+            return half<0>().combine(half<1>(), f).fold(f);
+        } else {
+            const auto parts = to_lanes(values);
+            Value folded = value_at(parts, 0);
+            unrolled<size - 1>([&](std::size_t i)
+                                   QUADSPARSE_INLINE_LAMBDA { folded = f(folded, value_at(parts, i + 1)); });
+            return folded;
+        }
+    }
+
+    /// Only for an architecture that has_halves.
+    template <int Half>
+    QUADSPARSE_INLINE register_pack<Value, narrower_arch<Arch>> half() const {
+        return {half_of<Half>(values)};
+    }
+    template <class Half>
+    QUADSPARSE_INLINE static register_pack join(Half low, Half high) {
+        return {from_halves<Arch, real>(low.values, high.values)};
     }
 
     QUADSPARSE_INLINE register_pack operator+(register_pack b) const { return {values + b.values}; }
@@ -127,7 +196,10 @@ struct register_pack {
     {
         return {values ^ alternating(0, -real{})};
     }
-    QUADSPARSE_INLINE Value sum() const { return value_at(sum_lanes<batch::size / size>(values), 0); }
+    QUADSPARSE_INLINE register_pack times_parts(register_pack b) const { return {values * b.values}; }
+    QUADSPARSE_INLINE register_pack plus_parts(register_pack a, register_pack b) const {
+        return {xsimd::fma(a.values, b.values, values)};
+    }
 
 private:
     QUADSPARSE_INLINE static batch alternating(real even, real odd) {
@@ -141,16 +213,12 @@ private:
             return parts[i];
         }
     }
-    template <std::invocable<std::size_t, Value> Visit>
-    QUADSPARSE_INLINE void for_each_lane(const Visit& visit) const {
-        const auto parts = to_lanes(values);
-        unrolled<size>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA { visit(i, value_at(parts, i)); });
-    }
 };
 
 /// Two packs as one.
 template <number Value, class Half>
 struct double_pack {
+    using value_type = Value;
     static constexpr std::size_t size = 2 * Half::size;
     Half low;
     Half high;
@@ -159,12 +227,16 @@ struct double_pack {
         const Half half = Half::broadcast(v);
         return {half, half};
     }
+    template <callable<std::size_t> Lane>
+    QUADSPARSE_INLINE static double_pack generate(const Lane& lane, std::size_t first = 0) {
+        return {Half::generate(lane, first), Half::generate(lane, first + Half::size)};
+    }
     template <number Stored>
     QUADSPARSE_INLINE static double_pack load(const Stored* p) {
         return {Half::load(p), Half::load(p + Half::size)};
     }
-    template <integer Index>
-    QUADSPARSE_INLINE static double_pack gather(const Value* p, const Index* indices) {
+    template <number Stored, integer Index>
+    QUADSPARSE_INLINE static double_pack gather(const Stored* p, const Index* indices) {
         return {Half::gather(p, indices), Half::gather(p, indices + Half::size)};
     }
 
@@ -177,10 +249,19 @@ struct double_pack {
         low.scatter(p, indices);
         high.scatter(p, indices + Half::size);
     }
-    template <integer Index>
-    QUADSPARSE_INLINE void scatter_add(Value* p, const Index* indices) const {
-        low.scatter_add(p, indices);
-        high.scatter_add(p, indices + Half::size);
+    template <integer Index, class Combine>
+    QUADSPARSE_INLINE void scatter_with(Value* p, const Index* indices, const Combine& f) const {
+        low.scatter_with(p, indices, f);
+        high.scatter_with(p, indices + Half::size, f);
+    }
+
+    template <class Combine>
+    QUADSPARSE_INLINE double_pack combine(const double_pack& b, const Combine& f) const {
+        return {low.combine(b.low, f), high.combine(b.high, f)};
+    }
+    template <class Combine>
+    QUADSPARSE_INLINE Value fold(const Combine& f) const {
+        return low.combine(high, f).fold(f);
     }
 
     QUADSPARSE_INLINE double_pack operator+(const double_pack& b) const {
@@ -193,7 +274,12 @@ struct double_pack {
         return {low.plus_product(a.low, b.low), high.plus_product(a.high, b.high)};
     }
     QUADSPARSE_INLINE double_pack conjugate() const { return {low.conjugate(), high.conjugate()}; }
-    QUADSPARSE_INLINE Value sum() const { return (low + high).sum(); }
+    QUADSPARSE_INLINE double_pack times_parts(const double_pack& b) const {
+        return {low.times_parts(b.low), high.times_parts(b.high)};
+    }
+    QUADSPARSE_INLINE double_pack plus_parts(const double_pack& a, const double_pack& b) const {
+        return {low.plus_parts(a.low, b.low), high.plus_parts(a.high, b.high)};
+    }
 };
 
 template <number Value, std::size_t Size, architecture Arch>
@@ -214,16 +300,5 @@ constexpr auto select_pack() {
 template <number Value, std::size_t Size, architecture Arch>
     requires(std::has_single_bit(Size))
 using pack = typename decltype(select_pack<Value, Size, Arch>())::type;
-
-/// factor * values, with the care that scaled() takes for one value.
-template <number Value, class Pack>
-QUADSPARSE_INLINE Pack scaled_pack(Value factor, const Pack& values) {
-    if constexpr (complex_number<Value>) {
-        if (factor == Value{1}) {
-            return values;
-        }
-    }
-    return Pack::broadcast(factor) * values;
-}
 
 } // namespace quadsparse::detail

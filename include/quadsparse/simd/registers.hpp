@@ -2,6 +2,7 @@
 
 // The operations on one register that xsimd lacks, or does slowly, in some supported version.
 // Each has a generic form, and an overload where an instruction measures faster.
+// AVX-512 intrinsics take a full mask, since g++ 12 warns about the unmasked ones.
 
 #include <quadsparse/core/arithmetic.hpp>
 #include <quadsparse/simd/arch.hpp>
@@ -12,12 +13,12 @@
 namespace quadsparse::detail {
 
 /// The register whose lane i is lane_value(i). Scalar loads: hardware gather is several times slower on Zen.
-template <class Batch, std::invocable<std::size_t> Lane, std::size_t... I>
+template <class Batch, callable<std::size_t> Lane, std::size_t... I>
 QUADSPARSE_INLINE Batch from_lanes(const Lane& lane_value, std::index_sequence<I...> /*lanes*/) {
     return Batch{lane_value(I)...};
 }
 
-template <class Batch, std::invocable<std::size_t> Lane>
+template <class Batch, callable<std::size_t> Lane>
 QUADSPARSE_INLINE Batch from_lanes(const Lane& lane_value) {
     return from_lanes<Batch>(lane_value, std::make_index_sequence<Batch::size>{});
 }
@@ -40,6 +41,11 @@ QUADSPARSE_INLINE xsimd::batch<double, Arch> load_widened(const float* values) {
 #if XSIMD_WITH_AVX
     if constexpr (avx_family<Arch>) {
         return _mm256_cvtps_pd(_mm_loadu_ps(values));
+    }
+#endif
+#if XSIMD_WITH_AVX512F
+    if constexpr (avx512_family<Arch>) {
+        return _mm512_maskz_cvtps_pd(0xFF, _mm256_loadu_ps(values));
     }
 #endif
     return from_lanes<xsimd::batch<double, Arch>>(
@@ -65,13 +71,20 @@ QUADSPARSE_INLINE xsimd::batch<Real, Arch> shuffle_pairs(xsimd::batch<Real, Arch
         return _mm256_shuffle_ps(batch, batch, floats);
     }
 #endif
+#if XSIMD_WITH_AVX512F
+    if constexpr (avx512_family<Arch> && std::same_as<Real, double>) {
+        return _mm512_maskz_shuffle_pd(0xFF, batch, batch, doubles * 0x55);
+    } else if constexpr (avx512_family<Arch>) {
+        return _mm512_maskz_shuffle_ps(0xFFFF, batch, batch, floats);
+    }
+#endif
     const auto values = to_lanes(batch);
     return from_lanes<xsimd::batch<Real, Arch>>(
         [&](std::size_t i) { return values[i - i % 2 + (i % 2 == 0 ? First : Second)]; });
 }
 
 /// Fills each pair of lanes with the complex number at place(pair).
-template <std::floating_point Real, architecture Arch, std::invocable<std::size_t> Place>
+template <std::floating_point Real, architecture Arch, callable<std::size_t> Place>
 QUADSPARSE_INLINE xsimd::batch<Real, Arch> gather_pairs(const Place& place) {
     const auto parts = [&](std::size_t pair) { return reinterpret_cast<const Real*>(place(pair)); };
 #if XSIMD_WITH_SSE2
@@ -87,33 +100,88 @@ QUADSPARSE_INLINE xsimd::batch<Real, Arch> gather_pairs(const Place& place) {
     return from_lanes<xsimd::batch<Real, Arch>>([&](std::size_t i) { return parts(i / 2)[i % 2]; });
 }
 
+/// Declared for every architecture, so that generic code can name them.
+template <int Half>
+void half_of() = delete;
+template <class Arch>
+void from_halves() = delete;
+
+/// Whether a register is made of two of the narrower architecture's.
+template <class Arch>
+concept has_halves = avx_family<Arch> || avx512_family<Arch>;
+
 #if XSIMD_WITH_AVX
-/// The two halves of an AVX register.
-template <std::floating_point Real, avx_family Arch>
-QUADSPARSE_INLINE std::array<xsimd::batch<Real, xsimd::sse4_2>, 2> halves(xsimd::batch<Real, Arch> batch) {
+template <int Half, std::floating_point Real, avx_family Arch>
+QUADSPARSE_INLINE xsimd::batch<Real, narrower_arch<Arch>> half_of(xsimd::batch<Real, Arch> batch) {
     if constexpr (std::same_as<Real, double>) {
-        return {_mm256_castpd256_pd128(batch), _mm256_extractf128_pd(batch, 1)};
+        return Half == 0 ? _mm256_castpd256_pd128(batch) : _mm256_extractf128_pd(batch, 1);
     } else {
-        return {_mm256_castps256_ps128(batch), _mm256_extractf128_ps(batch, 1)};
+        return Half == 0 ? _mm256_castps256_ps128(batch) : _mm256_extractf128_ps(batch, 1);
+    }
+}
+
+template <avx_family Arch, std::floating_point Real>
+QUADSPARSE_INLINE xsimd::batch<Real, Arch> from_halves(xsimd::batch<Real, narrower_arch<Arch>> low,
+                                                       xsimd::batch<Real, narrower_arch<Arch>> high) {
+    if constexpr (std::same_as<Real, double>) {
+        return _mm256_set_m128d(high, low);
+    } else {
+        return _mm256_set_m128(high, low);
     }
 }
 #endif
 
-/// The sums of every Period-th lane: one sum for real values, two for complex ones.
-template <std::size_t Period, std::floating_point Real, architecture Arch>
-QUADSPARSE_INLINE std::array<Real, Period> sum_lanes(xsimd::batch<Real, Arch> batch) {
-#if XSIMD_WITH_AVX
-    if constexpr (avx_family<Arch>) {
-        const auto [low, high] = halves(batch);
-        return sum_lanes<Period>(low + high);
+#if XSIMD_WITH_AVX512F
+template <int Half, std::floating_point Real, avx512_family Arch>
+QUADSPARSE_INLINE xsimd::batch<Real, narrower_arch<Arch>> half_of(xsimd::batch<Real, Arch> batch) {
+    if constexpr (std::same_as<Real, double>) {
+        return _mm512_maskz_extractf64x4_pd(0xFF, batch, Half);
+    } else {
+        return _mm256_castpd_ps(_mm512_maskz_extractf64x4_pd(0xFF, _mm512_castps_pd(batch), Half));
+    }
+}
+
+template <avx512_family Arch, std::floating_point Real>
+QUADSPARSE_INLINE xsimd::batch<Real, Arch> from_halves(xsimd::batch<Real, narrower_arch<Arch>> low,
+                                                       xsimd::batch<Real, narrower_arch<Arch>> high) {
+    if constexpr (std::same_as<Real, double>) {
+        return _mm512_maskz_insertf64x4(0xFF, _mm512_castpd256_pd512(low), high, 1);
+    } else {
+        return _mm512_castpd_ps(from_halves<Arch, double>(_mm256_castps_pd(low), _mm256_castps_pd(high)));
+    }
+}
+#endif
+
+/// Lane by lane, the candidate where it is smaller or larger, and else the best: a NaN candidate never wins.
+/// xsimd's min and max differ in this from one version and one architecture to the next.
+template <bool Smaller, std::floating_point Real, architecture Arch>
+QUADSPARSE_INLINE xsimd::batch<Real, Arch> better_lanes(xsimd::batch<Real, Arch> best,
+                                                        xsimd::batch<Real, Arch> candidate) {
+    [[maybe_unused]] constexpr bool doubles = std::same_as<Real, double>;
+#if XSIMD_WITH_SSE2
+    if constexpr (sse_family<Arch> && doubles) {
+        return Smaller ? _mm_min_pd(candidate, best) : _mm_max_pd(candidate, best);
+    } else if constexpr (sse_family<Arch>) {
+        return Smaller ? _mm_min_ps(candidate, best) : _mm_max_ps(candidate, best);
     }
 #endif
-    const auto values = to_lanes(batch);
-    std::array<Real, Period> sums{};
-    unrolled<values.size()>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
-        sums[i % Period] = i < Period ? values[i] : sums[i % Period] + values[i];
-    });
-    return sums;
+#if XSIMD_WITH_AVX
+    if constexpr (avx_family<Arch> && doubles) {
+        return Smaller ? _mm256_min_pd(candidate, best) : _mm256_max_pd(candidate, best);
+    } else if constexpr (avx_family<Arch>) {
+        return Smaller ? _mm256_min_ps(candidate, best) : _mm256_max_ps(candidate, best);
+    }
+#endif
+#if XSIMD_WITH_AVX512F
+    if constexpr (avx512_family<Arch> && doubles) {
+        return Smaller ? _mm512_maskz_min_pd(0xFF, candidate, best)
+                       : _mm512_maskz_max_pd(0xFF, candidate, best);
+    } else if constexpr (avx512_family<Arch>) {
+        return Smaller ? _mm512_maskz_min_ps(0xFFFF, candidate, best)
+                       : _mm512_maskz_max_ps(0xFFFF, candidate, best);
+    }
+#endif
+    return xsimd::select(Smaller ? candidate < best : candidate > best, candidate, best);
 }
 
 } // namespace quadsparse::detail

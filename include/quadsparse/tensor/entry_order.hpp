@@ -2,6 +2,7 @@
 
 #include <quadsparse/core/arithmetic.hpp>
 #include <quadsparse/core/buffer.hpp>
+#include <quadsparse/core/counting_sort.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -36,21 +37,20 @@ buffer<std::size_t> entry_order(const Tensor& X, const mode_list& modes) {
     }
     const auto digit_bits = std::clamp<std::size_t>(as_size(std::bit_width(order.size())), 4, 16);
     buffer<std::size_t> next(order.size());
-    buffer<std::size_t> starts((std::size_t{1} << digit_bits) + 1);
+    const std::size_t digits = std::size_t{1} << digit_bits;
+    counting_sort<std::size_t> by_digit;
     for (std::size_t m = modes.size(); m-- > 0;) {
         const auto indices = X.indices(modes[m]);
         const std::size_t bits = as_size(std::bit_width(as_size(X.extents()[modes[m]]) - 1));
         for (std::size_t shift = 0; shift < bits; shift += digit_bits) {
-            const auto digit = [&](std::size_t k) {
-                return as_size(indices[k]) >> shift & (starts.size() - 2);
-            };
-            std::fill(starts.begin(), starts.end(), 0);
+            const auto digit = [&](std::size_t k) { return as_size(indices[k]) >> shift & (digits - 1); };
+            by_digit.restart(digits);
             for (std::size_t k = 0; k < order.size(); ++k) {
-                ++starts[digit(k) + 1];
+                by_digit.count(digit(k));
             }
-            std::partial_sum(starts.begin(), starts.end(), starts.begin());
+            by_digit.start_placing();
             for (const std::size_t k : order) {
-                next[starts[digit(k)]++] = k;
+                next[by_digit.place(digit(k))] = k;
             }
             std::swap(order, next);
         }

@@ -163,7 +163,7 @@ template <detail::number Value, detail::integer Index>
 }
 
 /// A policy is accepted. The conversion runs on one thread.
-template <detail::execution_policy Policy, detail::number Value, detail::integer Index>
+template <execution_policy Policy, detail::number Value, detail::integer Index>
 [[nodiscard]] fcoo_tensor<Value, Index> to_fcoo(const Policy& /*policy*/, const coo_tensor<Value, Index>& X,
                                                 detail::any_integer mode,
                                                 tensor_product product = tensor_product::mttkrp) {

@@ -124,7 +124,7 @@ concept factor_range =
 /// out(i, r) = the sum of x(i, j, k) * factors[1](j, r) * factors[2](k, r). It overwrites all of `out`.
 /// There is a factor for every mode, but that of F's mode is not looked at, and may be `out` itself.
 /// Throws std::invalid_argument if a size is wrong or `out` overlaps another factor.
-template <detail::execution_policy Policy, detail::number Value, detail::integer Index,
+template <execution_policy Policy, detail::number Value, detail::integer Index,
           detail::factor_range<Value> Factors = std::initializer_list<dense_view<const Value>>>
 void mttkrp(const Policy& policy, const fcoo_tensor<Value, Index>& F, const Factors& factors,
             dense_view<Value> out) {
@@ -151,7 +151,7 @@ void mttkrp(const fcoo_tensor<Value, Index>& F, const Factors& factors, dense_vi
 /// The tensor times a matrix, in F's mode. For mode 2 of three, y(i, j, r) = the sum of x(i, j, k) * U(k, r).
 /// `out` gets a row for each fibre (i, j) that holds entries; F.segment_indices() tells which.
 /// Throws std::invalid_argument if a size is wrong or `out` overlaps U.
-template <detail::execution_policy Policy, detail::number Value, detail::integer Index>
+template <execution_policy Policy, detail::number Value, detail::integer Index>
 void ttm(const Policy& policy, const fcoo_tensor<Value, Index>& F,
          std::type_identity_t<dense_view<const Value>> U, dense_view<Value> out) {
     detail::segmented_product<Policy, Value>(

@@ -39,7 +39,7 @@ struct tns_entries : entry_arrays<Index, Value> {
     }
 
     /// The first entry with the index unwanted(mode) in some mode, or else the number of entries.
-    template <std::invocable<std::size_t> Unwanted>
+    template <callable<std::size_t> Unwanted>
     [[nodiscard]] std::size_t first_with(const Unwanted& unwanted) const {
         std::size_t first = this->values.size();
         for (std::size_t mode = 0; mode < this->indices.size(); ++mode) {
@@ -149,8 +149,8 @@ private:
 /// Reads a FROSTT .tns file from a path or a stream, plain or gzip. Each extent follows from the largest
 /// index, unless a header gives it. Indices count from 1, or from 0 if any is 0. Throws parse_error, with the
 /// file, the line and the cause.
-template <detail::real_number Value = double, detail::integer Index = std::int32_t,
-          detail::execution_policy Policy, detail::input_source Source>
+template <detail::real_number Value = double, detail::integer Index = std::int32_t, execution_policy Policy,
+          detail::input_source Source>
 [[nodiscard]] coo_tensor<Value, Index> read_tns(const Policy& policy, Source&& source,
                                                 const read_options& options = {}) {
     return detail::with_input(std::forward<Source>(source), [&](std::istream& stream, std::string name) {

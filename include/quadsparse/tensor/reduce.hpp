@@ -51,8 +51,8 @@ auto with_single_entries(const coo_tensor<Value, Index>& X, const Use& use) {
 
 /// For each place in the kept modes, folds map(value) over the stored entries there, as for a matrix.
 /// In the dense result, the last kept mode runs fastest.
-template <detail::execution_policy Policy, detail::number Value, detail::integer Index, class Result,
-          class Operation, class Map = std::identity>
+template <execution_policy Policy, detail::number Value, detail::integer Index, class Result, class Operation,
+          class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, Value>
 [[nodiscard]] std::vector<Result> reduce(const Policy& policy, const coo_tensor<Value, Index>& X,
                                          const per_mode& kept, Result start, Operation operation,
@@ -92,7 +92,7 @@ template <detail::number Value, detail::integer Index, detail::number Result, cl
     });
 }
 
-template <detail::execution_policy Policy, detail::number Value, detail::integer Index, detail::number Result,
+template <execution_policy Policy, detail::number Value, detail::integer Index, detail::number Result,
           class Operation, class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, Value>
 [[nodiscard]] coo_tensor<Result, Index>
@@ -103,7 +103,7 @@ reduce_to_tensor(const Policy& /*policy*/, const coo_tensor<Value, Index>& X, co
 
 /// Sets each stored x to operation(x, the element of v at its place in these modes), where v is laid out as
 /// reduce() lays out its result. X is sorted first, so that its duplicates are summed.
-template <detail::execution_policy Policy, detail::number Value, detail::integer Index, class Vector,
+template <execution_policy Policy, detail::number Value, detail::integer Index, class Vector,
           detail::broadcast_operation<Value, Vector> Operation>
 void broadcast_in_place(const Policy& policy, coo_tensor<Value, Index>& X, const per_mode& along,
                         const Vector& v, Operation operation) {

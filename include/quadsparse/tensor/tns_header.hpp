@@ -64,7 +64,7 @@ public:
     }
 
     /// Calls parse(line) on a kept line, so that an error names it.
-    template <std::invocable<line_reader&> Parse>
+    template <callable<line_reader&> Parse>
     static void parse_kept(const record_reader& reader, const kept_line& kept, const Parse& parse) {
         try {
             line_reader line(kept.text);

@@ -24,7 +24,7 @@ template <detail::integer Wide = std::int64_t, detail::number Value, detail::int
 }
 
 /// A policy is accepted. The conversion runs on one thread.
-template <detail::integer Wide = std::int64_t, detail::execution_policy Policy, detail::number Value,
+template <detail::integer Wide = std::int64_t, execution_policy Policy, detail::number Value,
           detail::integer Index>
 [[nodiscard]] csr_matrix<Value, Wide>
 to_unfolding(const Policy& /*policy*/, const coo_tensor<Value, Index>& X, detail::any_integer mode) {

@@ -1,0 +1,55 @@
+# What quadsparse_add_dispatch and quadsparse_add_precompiled share.
+cmake_policy(VERSION 3.21)
+
+# Checks a call of quadsparse_add_<job>. Sets given_<KEYWORD> for each keyword, with the default types, and
+# `indices` and `folder`.
+function(quadsparse_start_generating job target keywords)
+    set(caller quadsparse_add_${job})
+    cmake_parse_arguments(PARSE_ARGV 3 given "" "" "${keywords}")
+    if(given_UNPARSED_ARGUMENTS OR given_KEYWORDS_MISSING_VALUES)
+        list(JOIN keywords ", " expected)
+        string(REGEX REPLACE ", ([A-Z_]+)$" " or \\1" expected "${expected}")
+        message(FATAL_ERROR "${caller}: expected ${expected}, each with "
+            "values, at \"${given_UNPARSED_ARGUMENTS}${given_KEYWORDS_MISSING_VALUES}\"")
+    endif()
+    if(TARGET ${target})
+        get_target_property(kind ${target} TYPE)
+    endif()
+    if(NOT TARGET ${target} OR NOT kind MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
+        message(FATAL_ERROR "${caller}: \"${target}\" is not an executable or a compiled library")
+    endif()
+    string(TOUPPER QUADSPARSE_HAS_${job} mark)
+    get_target_property(repeated ${target} ${mark})
+    if(repeated)
+        message(FATAL_ERROR "${caller}: called twice for ${target}; list every type in one call")
+    endif()
+    set_target_properties(${target} PROPERTIES ${mark} ON)
+    if(NOT given_VALUE_TYPES)
+        set(given_VALUE_TYPES float double)
+    endif()
+    if(NOT given_INDEX_TYPES)
+        set(given_INDEX_TYPES std::int32_t)
+    endif()
+    foreach(keyword IN LISTS keywords)
+        set(given_${keyword} "${given_${keyword}}" PARENT_SCOPE)
+    endforeach()
+    list(JOIN given_INDEX_TYPES ", " indices)
+    set(indices ${indices} PARENT_SCOPE)
+    set(folder ${CMAKE_CURRENT_BINARY_DIR}/quadsparse_${job}/${target} PARENT_SCOPE)
+endfunction()
+
+# Adds generated sources to a target, and the definitions by which the headers know of them.
+function(quadsparse_add_generated target sources)
+    set_source_files_properties(${sources} TARGET_DIRECTORY ${target}
+        PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+    target_sources(${target} PRIVATE ${sources})
+    target_compile_definitions(${target} PRIVATE ${ARGN})
+    # Not target_link_libraries, whose plain and keyword forms cannot be mixed on one target.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES quadsparse::quadsparse)
+    # A shared library may hide its symbols, so it keeps them to itself.
+    get_target_property(kind ${target} TYPE)
+    if(kind MATCHES "STATIC|OBJECT")
+        target_compile_definitions(${target} INTERFACE ${ARGN})
+        set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:quadsparse::quadsparse>)
+    endif()
+endfunction()

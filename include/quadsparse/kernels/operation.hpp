@@ -1,0 +1,55 @@
+#pragma once
+
+#include <quadsparse/core/function_ref.hpp>
+#include <quadsparse/kernels/algebra.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace quadsparse::detail {
+
+/// What an entry a(i, j) adds: a x[j] to y[i], a x[i] to y[j], or both.
+enum class flow : std::uint8_t { forward, transposed, mirrored };
+
+template <flow Flow>
+inline constexpr bool sums_rows = Flow != flow::transposed;
+template <flow Flow>
+inline constexpr bool spreads_to_columns = Flow != flow::forward;
+
+/// How many vectors a kernel can take at once.
+using panel_widths = std::index_sequence<1, 4, 8>;
+
+/// What the kernels see of an operation: its algebra, and `Width` vectors whose elements lie side by side,
+/// one stride apart. A single vector is contiguous.
+template <class Algebra, std::size_t Width>
+struct operands {
+    using value_type = typename Algebra::value_type;
+    static constexpr std::size_t width = Width;
+
+    Algebra algebra;
+    const value_type* x;
+    value_type* y;
+    std::size_t x_stride = Width;
+    std::size_t y_stride = Width;
+
+    /// Sums replace y, and do not add to it. Only for tiles that hold each row once.
+    bool overwrite = false;
+};
+
+/// Everything about a product but its matrix. Both actions get ranges of y's rows that cover it once, on any
+/// thread.
+template <class Algebra, std::size_t Width>
+struct operation : operands<Algebra, Width> {
+    /// Writes what the sums are added to. Without it they start from zero, and y is never read.
+    range_action start;
+    /// Sees rows once they are final, as a rule while they are still in cache. It may be empty.
+    range_action finish;
+};
+
+/// Where a tile's indices count from.
+struct tile_origin {
+    std::size_t row = 0;
+    std::size_t col = 0;
+};
+
+} // namespace quadsparse::detail

@@ -1,0 +1,193 @@
+#pragma once
+
+// From a caller's vectors and dense views to operations: Y = A X + beta B, where B may be Y.
+
+#include <quadsparse/core/aliasing.hpp>
+#include <quadsparse/core/dense_view.hpp>
+#include <quadsparse/core/vector_adapter.hpp>
+#include <quadsparse/product/scheduling.hpp>
+
+namespace quadsparse::detail {
+
+template <class X, class Y, class Value>
+concept dense_view_pair =
+    std::convertible_to<X, dense_view<const Value>> && std::convertible_to<Y, dense_view<Value>>;
+
+/// Two vectors or two dense views of `Value`, the second writable.
+template <class X, class Y, class Value>
+concept dense_pair = (input_vector<X, Value> && output_vector<Y, Value>) || dense_view_pair<X, Y, Value>;
+
+/// The type of a vector's or a dense view's elements, and for anything else `Otherwise`.
+template <class Dense, class Otherwise>
+struct element_type {
+    using type = Otherwise;
+};
+template <class Dense, class Otherwise>
+    requires requires(Dense& dense) { detail::span_of(dense); }
+struct element_type<Dense, Otherwise> {
+    using type = std::remove_cvref_t<decltype(*detail::span_of(std::declval<Dense&>()).data())>;
+};
+template <class Element, class Otherwise>
+struct element_type<dense_view<Element>, Otherwise> {
+    using type = std::remove_const_t<Element>;
+};
+
+/// The type that a product with this matrix sums in: that of its result.
+template <class Y, matrix Matrix>
+using sum_type = typename element_type<std::remove_cvref_t<Y>, value_of<Matrix>>::type;
+
+template <class X, class Y, class Matrix>
+concept dense_pair_for =
+    holds<sum_type<Y, Matrix>, value_of<Matrix>> && dense_pair<X, Y, sum_type<Y, Matrix>>;
+
+/// A span or a dense view of `Element`.
+template <class Element, class Dense>
+auto as_dense(Dense& dense) {
+    if constexpr (std::convertible_to<Dense&, dense_view<Element>>) {
+        return dense_view<Element>(dense);
+    } else {
+        return std::span<Element>(detail::span_of(dense));
+    }
+}
+
+template <class Element>
+void check_fits(const char* caller, const char* name, std::span<Element> v, std::size_t length,
+                std::size_t rows, std::size_t cols) {
+    if (v.size() != length) {
+        fail<std::invalid_argument>(caller, ": ", name, " has ", v.size(), " elements, but A is ", rows,
+                                    " x ", cols);
+    }
+}
+
+/// `output` is the name of y in messages.
+template <matrix Matrix, number Value>
+void check_operands(const char* caller, const char* output, const Matrix& A, std::span<const Value> x,
+                    std::span<Value> y) {
+    check_fits(caller, "x", x, as_size(A.cols()), as_size(A.rows()), as_size(A.cols()));
+    check_fits(caller, output, y, as_size(A.rows()), as_size(A.rows()), as_size(A.cols()));
+    if (overlap(x, y)) {
+        fail<std::invalid_argument>(caller, ": x and ", output, " overlap");
+    }
+    check_apart(caller, output, y, A);
+}
+
+template <matrix Matrix, number Value>
+void check_operands(const char* caller, const char* output, const Matrix& A, dense_view<const Value> X,
+                    dense_view<Value> Y) {
+    const std::array<char, 2> capital{static_cast<char>(*output - 'a' + 'A')};
+    if (X.rows() != as_size(A.cols()) || Y.rows() != as_size(A.rows()) || X.cols() != Y.cols()) {
+        fail<std::invalid_argument>(caller, ": X is ", X.rows(), " x ", X.cols(), " and ", capital.data(),
+                                    " is ", Y.rows(), " x ", Y.cols(), ", but A is ", A.rows(), " x ",
+                                    A.cols());
+    }
+    if (overlap(X, Y)) {
+        fail<std::invalid_argument>(caller, ": X and ", capital.data(), " overlap");
+    }
+    check_apart(caller, capital.data(), Y, A);
+}
+
+/// With beta == 0, b is not read.
+template <architecture Arch, class Algebra, matrix Matrix, number Value = typename Algebra::value_type>
+void multiply_dense(int threads, const Algebra& algebra, const Matrix& A, std::span<const Value> x,
+                    Value beta, std::span<const Value> b, std::span<Value> y) {
+    const auto start = [&](std::size_t first, std::size_t last) {
+        copy_scaled(beta, b.data() + first, last - first, y.data() + first);
+    };
+    run_operation<Arch>(
+        threads,
+        operation<Algebra, 1>{{algebra, x.data(), y.data()}, beta == Value{} ? range_action() : start, {}},
+        A);
+}
+
+/// Some columns of a dense view as a kernel wants them: `Width` side by side. They are used in place where
+/// they already lie so, and otherwise through a copy, with zeros for the columns that are missing.
+template <class Element, std::size_t Width>
+class panel {
+public:
+    using value_type = std::remove_const_t<Element>;
+
+    panel(dense_view<Element> view, std::size_t first_col)
+        : view_(view), first_col_(first_col), cols_(std::min(Width, view.cols() - first_col)) {
+        const bool by_rows = view.order() == row_major;
+        const bool in_place =
+            view.rows() > 0 && (Width == 1 ? !by_rows || view.stride() == 1 : by_rows && cols_ == Width);
+        copy_.resize(in_place ? 0 : view.rows() * Width);
+        data = in_place ? &view(0, first_col) : copy_.data();
+        stride = in_place && Width > 1 ? view.stride() : Width;
+    }
+
+    Element* data;
+    std::size_t stride;
+
+    [[nodiscard]] bool is_copy() const { return !copy_.empty(); }
+
+    /// Sets rows to `factor` times the same columns of `from`.
+    void read(value_type factor, dense_view<const value_type> from, std::size_t first, std::size_t last) {
+        for (std::size_t row = first; row < last; ++row) {
+            auto* const line = const_cast<value_type*>(data) + row * stride;
+            for (std::size_t j = 0; j < Width; ++j) {
+                line[j] = j < cols_ ? from(row, first_col_ + j) : value_type{};
+            }
+            if (factor != value_type{1}) {
+                copy_scaled(factor, line, Width, line);
+            }
+        }
+    }
+
+    void write_back(std::size_t first, std::size_t last) const {
+        for (std::size_t row = first; row < last; ++row) {
+            for (std::size_t j = 0; j < cols_; ++j) {
+                view_(row, first_col_ + j) = copy_[row * Width + j];
+            }
+        }
+    }
+
+private:
+    dense_view<Element> view_;
+    std::size_t first_col_;
+    std::size_t cols_;
+    buffer<value_type> copy_;
+};
+
+/// Multiplies up to `Width` columns from `first_col` on, and returns the next column.
+template <architecture Arch, std::size_t Width, class Algebra, matrix Matrix, number Value>
+std::size_t multiply_panel(int threads, const Algebra& algebra, const Matrix& A, dense_view<const Value> X,
+                           Value beta, dense_view<const Value> B, dense_view<Value> Y,
+                           std::size_t first_col) {
+    panel<const Value, Width> x(X, first_col);
+    panel<Value, Width> y(Y, first_col);
+    for_each_range(
+        threads, x.is_copy() ? X.rows() : 0, [](std::size_t row) { return row * Width; },
+        [&](std::size_t first, std::size_t last) { x.read(Value{1}, X, first, last); });
+    const auto start = [&](std::size_t first, std::size_t last) { y.read(beta, B, first, last); };
+    const auto finish = [&](std::size_t first, std::size_t last) { y.write_back(first, last); };
+    run_operation<Arch>(threads,
+                        operation<Algebra, Width>{{algebra, x.data, y.data, x.stride, y.stride},
+                                                  beta == Value{} ? range_action() : start,
+                                                  y.is_copy() ? finish : range_action()},
+                        A);
+    return first_col + Width;
+}
+
+template <architecture Arch, class Algebra, matrix Matrix, number Value = typename Algebra::value_type>
+void multiply_dense(int threads, const Algebra& algebra, const Matrix& A, dense_view<const Value> X,
+                    Value beta, dense_view<const Value> B, dense_view<Value> Y) {
+    for (std::size_t col = 0; col < X.cols();) {
+        const std::size_t left = X.cols() - col;
+        col = left > 4   ? multiply_panel<Arch, 8>(threads, algebra, A, X, beta, B, Y, col)
+              : left > 1 ? multiply_panel<Arch, 4>(threads, algebra, A, X, beta, B, Y, col)
+                         : multiply_panel<Arch, 1>(threads, algebra, A, X, beta, B, Y, col);
+    }
+}
+
+/// Checks and computes y = A x + beta y.
+template <architecture Arch, class Algebra, matrix Matrix, class X, class Y,
+          number Value = typename Algebra::value_type>
+void multiply_checked(int threads, const Algebra& algebra, const Matrix& A, const X& x, Value beta, Y& y) {
+    const auto in = as_dense<const Value>(x);
+    const auto out = as_dense<Value>(y);
+    check_operands("multiply", "y", A, in, out);
+    multiply_dense<Arch>(threads, algebra, A, in, beta, decltype(in)(out), out);
+}
+
+} // namespace quadsparse::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+// For the files that CMake generates. Those of quadsparse_add_dispatch() each have one instruction set's
+// flags.
+//
+// The linker keeps one copy of an inline function, and could hand such a file's copy to the baseline. So
+// every function that these files leave out of line has `Arch` in its name: they are optimised in every build
+// type, and use nothing that allocates or throws.
+
+#include <quadsparse/product/kernel_for.hpp>
+
+namespace quadsparse::detail {
+
+/// Compiles the ordinary products for `Arch`, for callers whose policy names `Key`.
+template <class Key, architecture Arch, number Value>
+struct kernel_installer {
+    /// Each index type also serves as the offset type of those no wider.
+    template <integer... Indices>
+    static void install() {
+        install_format<qcsr_storage<Value>>();
+        (install_indexed_formats<Indices, Indices...>(), ...);
+    }
+
+private:
+    template <integer Index, integer... Offsets>
+    static void install_indexed_formats() {
+        install_format<coo_matrix<Value, Index>>();
+        (install_format<csr_view<Value, Index, offset_for<Index, Offsets>>>(), ...);
+    }
+
+    template <class Matrix>
+    static void install_format() {
+        install_widths<Matrix, flow::forward, plus_times<Value>>(panel_widths{});
+        install_widths<Matrix, flow::transposed, plus_times<Value>>(panel_widths{});
+        if constexpr (complex_number<Value>) {
+            install_widths<Matrix, flow::transposed, plus_times<Value, entry_use::conjugated>>(
+                panel_widths{});
+        }
+        if constexpr (mirrorable<Value> && std::same_as<Matrix, qcsr_storage<Value>>) {
+            install_widths<Matrix, flow::mirrored, plus_times<Value>>(panel_widths{});
+        }
+    }
+
+    template <class Matrix, flow Flow, class Algebra, std::size_t... Widths>
+    static void install_widths(std::index_sequence<Widths...> /*widths*/) {
+        ((installed_kernel<Key, Flow, operands<Algebra, Widths>, Matrix> =
+              multiply_range<Arch, Flow, operands<Algebra, Widths>>),
+         ...);
+    }
+};
+
+} // namespace quadsparse::detail

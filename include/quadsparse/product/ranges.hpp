@@ -1,0 +1,90 @@
+#pragma once
+
+// A kernel is the serial product over a range of CSR rows, COO entries or QCSR bands. It is all that depends
+// on the instruction set: checks, threads and memory stay with its caller.
+
+#include <quadsparse/formats/coo_matrix.hpp>
+#include <quadsparse/formats/csr_view.hpp>
+#include <quadsparse/kernels/panel_kernels.hpp>
+#include <quadsparse/kernels/vector_kernels.hpp>
+#include <quadsparse/qcsr/walk.hpp>
+
+namespace quadsparse::detail {
+
+template <class Operands, class Matrix>
+using kernel = void(const Operands&, const Matrix&, std::size_t first, std::size_t last);
+
+template <architecture Arch, flow Flow, class Operands, number Value, integer Index, integer Offset>
+QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const csr_view<Value, Index, Offset>& A,
+                                       std::size_t first, std::size_t last) {
+    // No store can change a copy.
+    const Operands op = shared;
+    const Offset* const offsets = A.row_offsets().data();
+    const Index* const cols = A.col_indices().data();
+    const listed_values<Value> values{A.values().data()};
+    std::size_t start = as_size(offsets[first]);
+    for (std::size_t row = first; row < last; ++row) {
+        const std::size_t end = as_size(offsets[row + 1]);
+        accumulate<Arch, Flow>(
+            op, {},
+            row_tile<1, Index, listed_values<Value>>{row, cols + start, end - start, values.after(start)});
+        start = end;
+    }
+}
+
+/// In a forward product of a matrix that is sorted by row, the range holds whole rows.
+template <architecture Arch, flow Flow, class Operands, number Value, integer Index>
+QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const coo_matrix<Value, Index>& A,
+                                       std::size_t first, std::size_t last) {
+    const Operands op = shared;
+    const Index* const rows = A.row_indices().data();
+    const Index* const cols = A.col_indices().data();
+    const listed_values<Value> values{A.values().data()};
+    if (Flow != flow::forward || !A.sorted_by_row()) {
+        accumulate<Arch, Flow>(op, {},
+                               entry_tile<Index, listed_values<Value>>{rows + first, cols + first,
+                                                                       last - first, values.after(first)});
+    } else if constexpr (Flow == flow::forward) {
+        for (std::size_t end = first; first < last; first = end) {
+            while (end < last && rows[end] == rows[first]) {
+                ++end;
+            }
+            accumulate<Arch, Flow>(op, {},
+                                   row_tile<1, Index, listed_values<Value>>{
+                                       as_size(rows[first]), cols + first, end - first, values.after(first)});
+        }
+    }
+}
+
+/// What a walk calls for each tile.
+template <architecture Arch, flow Flow, class Operands>
+struct tile_product {
+    Operands op;
+    tile_origin at;
+
+    template <class Tile>
+    QUADSPARSE_INLINE void operator()(const Tile& tile) const {
+        accumulate<Arch, Flow>(op, at, tile);
+    }
+};
+
+/// With flow::mirrored, only mirrored runs flow both ways; the blocks on the diagonal flow forward.
+template <architecture Arch, flow Flow, class Operands, number Value>
+QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const qcsr_storage<Value>& Q,
+                                       std::size_t first, std::size_t last) {
+    constexpr flow one_way = Flow == flow::mirrored ? flow::forward : Flow;
+    for (std::size_t b = first; b < last; ++b) {
+        Q.for_each_run(Q.bands[b], [&](const leaf& l, const run& r) {
+            Operands op = shared;
+            op.overwrite = op.overwrite && r.opens_rows;
+            const tile_origin at{Q.bands[b].first_row, l.first_col};
+            if (Flow != flow::mirrored || !r.mirrored) {
+                walk_run(Q, r, tile_product<Arch, one_way, Operands>{op, at}, codings{});
+            } else if constexpr (Flow == flow::mirrored) {
+                walk_plain_run(Q, r, tile_product<Arch, Flow, Operands>{op, at});
+            }
+        });
+    }
+}
+
+} // namespace quadsparse::detail

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <quadsparse/qcsr/options.hpp>
+#include <quadsparse/qcsr/walk.hpp>
+
+#include <array>
+
+namespace quadsparse::detail {
+
+/// For each of `codings`, whether a run may use it. Plain values need no leave.
+using allowed_codings = std::array<bool, codings::size>;
+
+/// Chooses the encodings of a leaf's entries and the codings of their values, and appends the runs to a
+/// storage.
+template <number Value>
+class leaf_encoder {
+public:
+    leaf_encoder(const qcsr_options& options, allowed_codings allowed, qcsr_storage<Value>& out)
+        : options_(options), allowed_(allowed), out_(out) {}
+
+    /// The caller fills this, then calls encode().
+    leaf_draft<Value> leaf;
+
+    /// Adds runs to the last leaf of the last band.
+    QUADSPARSE_NOINLINE void encode(bool mirrored) {
+        leaf.wants_uniform_steps = !mirrored && allowed_[codings::position_of(value_coding::per_diagonal)];
+        for (const turn now : turns) {
+            offer(now, encodings{});
+        }
+        for (std::size_t shape = 0; shape < drafts_.size(); ++shape) {
+            if (!drafts_[shape].indices.empty()) {
+                append(shape, mirrored);
+            }
+        }
+    }
+
+private:
+    template <class... Encodings>
+    void offer(turn now, type_list<Encodings...> /*all*/) {
+        run_draft* drafts = drafts_.data();
+        ((offer_to<Encodings>(now, drafts), drafts += Encodings::shapes.size()), ...);
+    }
+
+    template <class Encoding>
+    void offer_to(turn now, run_draft* drafts) {
+        const bool forced = options_.encoding == Encoding::id;
+        if (forced || options_.encoding == leaf_encoding::automatic || now == turn::rest) {
+            Encoding::take(now, forced, leaf, drafts);
+        }
+    }
+
+    /// Turns a draft into a run, and empties it.
+    void append(std::size_t shape, bool mirrored) {
+        run_draft& draft = drafts_[shape];
+        buffer<source_index>& sources = draft.planes[0];
+        for (std::size_t plane = 1; plane < max_planes; ++plane) {
+            sources.append(draft.planes[plane]);
+            draft.planes[plane].clear();
+        }
+        run r{out_.words.size(),
+              inexact,
+              static_cast<std::uint32_t>(sources.size()),
+              static_cast<std::uint8_t>(shape),
+              0,
+              mirrored,
+              !mirrored && opens_rows(run_shapes[shape])};
+        code_values(r, {leaf.values, {sources.data(), sources.size()}, run_shapes[shape]}, codings{});
+        out_.words.append(draft.indices);
+        if (options_.updatable) {
+            out_.sources.resize(r.first_value, 0);
+            out_.sources.append(sources);
+        }
+        out_.runs.push_back(r);
+        ++out_.leaves.back().runs;
+        const std::size_t thirds = run_shapes[shape].work_per_word * draft.indices.size() +
+                                   run_shapes[shape].work_per_entry * sources.size();
+        out_.bands.back().work += thirds * (mirrored ? 2 : 1) / 3;
+        draft.indices.clear();
+        sources.clear();
+        draft.tiles = 0;
+    }
+
+    /// Whether a run that is added now is the first in its band to hold each of its rows.
+    [[nodiscard]] bool opens_rows(const listed_shape& shape) const {
+        const band& b = out_.bands.back();
+        return shape.rows_once && b.last_leaf - b.first_leaf == 1 &&
+               (out_.runs.size() == b.first_run ||
+                (out_.runs.back().opens_rows &&
+                 run_shapes[out_.runs.back().shape].encoding == shape.encoding));
+    }
+
+    template <class... Codings>
+    void code_values(run& r, const run_values<Value>& values, type_list<Codings...> /*all*/) {
+        static_cast<void>((try_coding<Codings>(r, values) || ...));
+    }
+
+    template <class Coding>
+    bool try_coding([[maybe_unused]] run& r, [[maybe_unused]] const run_values<Value>& values) {
+        if constexpr (is_used<Coding, Value>) {
+            r.coding = codings::position_of(Coding::id);
+            if ((Coding::id == value_coding::plain || (allowed_[r.coding] && !r.mirrored)) &&
+                Coding::template suits<Value>(values.shape)) {
+                r.first_value = Coding::write(values, out_.values);
+            }
+        }
+        return r.first_value != inexact;
+    }
+
+    qcsr_options options_;
+    allowed_codings allowed_;
+    qcsr_storage<Value>& out_;
+    std::array<run_draft, run_shapes.size()> drafts_;
+};
+
+} // namespace quadsparse::detail

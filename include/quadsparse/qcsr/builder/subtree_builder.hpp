@@ -1,0 +1,105 @@
+#pragma once
+
+#include <quadsparse/qcsr/builder/diagonal_blocks.hpp>
+#include <quadsparse/qcsr/builder/leaf_encoder.hpp>
+#include <quadsparse/qcsr/builder/row_split.hpp>
+#include <quadsparse/qcsr/builder/subdivision.hpp>
+
+namespace quadsparse::detail {
+
+/// One thread's share of to_qcsr: subdivides ranges of rows, and appends their bands to a storage.
+template <number Value, integer Index, integer Offset>
+class subtree_builder {
+public:
+    subtree_builder(const csr_view<Value, Index, Offset>& A, const qcsr_options& options,
+                    allowed_codings allowed, const diagonal_blocks& blocks, qcsr_storage<Value>& out)
+        : offsets_(A.row_offsets().data()), columns_(A.col_indices().data()), values_(A.values().data()),
+          cols_(as_size(A.cols())), leaf_size_(as_size<std::int64_t>(options.leaf_size)), blocks_(blocks),
+          out_(out), encoder_(options, allowed, out) {}
+
+    QUADSPARSE_NOINLINE void build(const subtree& top) {
+        strip root{top.rows, {}, {}};
+        for (std::size_t row = top.rows.first; row < top.rows.last; ++row) {
+            interval entries{as_size(offsets_[row]), as_size(offsets_[row + 1])};
+            if (!blocks_.empty()) {
+                entries.first = first_from(columns_, entries, blocks_.first_col(row));
+            }
+            if (entries.size() > 0) {
+                root.pieces.push_back({row, entries});
+            }
+        }
+        subdivision<Index> tree(columns_, leaf_size_);
+        tree.add_node(root, {0, cols_}, top.depth, 0);
+        tree.split(std::move(root), [&](const strip& leaves) {
+            // Neighbouring strips with no leaves share one band.
+            if (leaves.nodes.empty() && leaves.rows.first > top.rows.first &&
+                out_.bands.back().first_leaf == out_.leaves.size()) {
+                out_.bands.back().last_row = leaves.rows.last;
+            } else {
+                add_band(leaves, top.scattered);
+            }
+        });
+        out_.inner_nodes += tree.inner_nodes;
+        out_.empty_nodes += tree.empty_nodes;
+        // Alignment then does not depend on which thread built the subtree before.
+        align_to_step(out_.values);
+    }
+
+private:
+    QUADSPARSE_NOINLINE void add_band(const strip& leaves, bool scattered) {
+        const auto [first_row, last_row] = leaves.rows;
+        out_.bands.push_back({first_row, last_row, out_.leaves.size(), out_.leaves.size(), out_.runs.size(),
+                              leaves.rows.size() / 4});
+        encoder_.leaf.values = values_ + offsets_[first_row];
+        encoder_.leaf.scattered = scattered;
+        for (const tree_node& node : leaves.nodes) {
+            out_.leaves.push_back({node.cols.first, static_cast<std::uint32_t>(node.cols.size()), 0,
+                                   static_cast<std::uint16_t>(node.depth)});
+            ++out_.bands.back().last_leaf;
+            for (int layer = 0; layer < (blocks_.empty() ? 1 : 2); ++layer) {
+                load(leaves, node, layer == 1);
+                encoder_.encode(layer == 1);
+            }
+        }
+    }
+
+    /// Hands the encoder a leaf's entries in its own indices: those that are mirrored, or those that are not.
+    QUADSPARSE_NOINLINE void load(const strip& leaves, const tree_node& node, bool mirrored) {
+        pending_entries& pending = encoder_.leaf.pending;
+        pending.leaf_rows = leaves.rows.size();
+        pending.leaf_cols = node.cols.size();
+        pending.cols.clear();
+        pending.sources.clear();
+        const std::size_t first_entry = as_size(offsets_[leaves.rows.first]);
+        const std::size_t first_col = node.cols.first;
+        for (std::size_t p = node.pieces.first; p < node.pieces.last; ++p) {
+            auto [row, entries] = leaves.pieces[p];
+            if (!blocks_.empty()) {
+                (mirrored ? entries.first : entries.last) =
+                    first_from(columns_, entries, blocks_.last_col(row));
+            }
+            if (entries.size() > 0) {
+                pending.rows.push_back({static_cast<std::uint32_t>(row - leaves.rows.first),
+                                        static_cast<std::uint32_t>(pending.cols.size()),
+                                        static_cast<std::uint32_t>(entries.size())});
+            }
+            local_index* const cols = pending.cols.extend(entries.size());
+            source_index* const sources = pending.sources.extend(entries.size());
+            for (std::size_t k = 0; k < entries.size(); ++k) {
+                cols[k] = static_cast<local_index>(as_size(columns_[entries.first + k]) - first_col);
+                sources[k] = static_cast<source_index>(entries.first + k - first_entry);
+            }
+        }
+    }
+
+    const Offset* offsets_;
+    const Index* columns_;
+    const Value* values_;
+    std::size_t cols_;
+    std::size_t leaf_size_;
+    const diagonal_blocks& blocks_;
+    qcsr_storage<Value>& out_;
+    leaf_encoder<Value> encoder_;
+};
+
+} // namespace quadsparse::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <quadsparse/qcsr/encodings/lane_runs.hpp>
+
+#include <algorithm>
+
+namespace quadsparse::detail {
+
+/// Neighbouring rows share diagonals: one index serves a whole step, and x is loaded contiguously.
+struct diagonals : lane_run<true> {
+    static constexpr const char* name = "diagonals";
+    static constexpr const char* colour = "#d55e00";
+    static constexpr std::array shapes{
+        run_shape{.height = tile_height, .lanes = true},
+        run_shape{.height = tile_height, .lanes = true, .uniform_steps = true}};
+
+    /// Takes the diagonals that tile_height neighbouring rows share.
+    template <number Value>
+    static void take(turn now, bool /*forced*/, leaf_draft<Value>& leaf, run_draft* drafts) {
+        if (now != turn::shared_diagonals) {
+            return;
+        }
+        pending_entries& pending = leaf.pending;
+        shared_columns& shared = leaf.shared;
+        buffer<step_kind> kinds;
+        for (std::size_t first = 0; first < pending.rows.size();) {
+            if (!pending.adjacent(first, tile_height)) {
+                ++first;
+                continue;
+            }
+            shared.start(pending, first, 1);
+            std::size_t height = 1;
+            std::size_t length = 0;
+            for (; height < tile_height; ++height) {
+                length = shared.add(pending, height);
+                if (!pays(length, pending.rows[first].length)) {
+                    break;
+                }
+            }
+            if (height == tile_height) {
+                shared.take(pending, height, length);
+                write_tile(pending.rows[first].index, leaf, kinds, drafts[0], drafts[1]);
+            }
+            // A row that broke the tile starts the next, which aligns tiles with the lines of a grid.
+            first += height;
+        }
+        pending.drop_empty_rows();
+    }
+
+private:
+    enum class step_kind : std::uint8_t { varied, uniform, written };
+
+    /// A tile costs about as much as this many of its steps save.
+    static constexpr std::size_t min_length = 3;
+
+    static bool pays(std::size_t length, std::size_t row_length) {
+        return length == row_length || (length >= min_length && 4 * length >= row_length);
+    }
+
+    template <number Value>
+    static void write_tile(std::size_t row, const leaf_draft<Value>& leaf, buffer<step_kind>& kinds,
+                           run_draft& varied, run_draft& uniform) {
+        const shared_columns& shared = leaf.shared;
+        const std::size_t length = shared.cols().size();
+        std::size_t uniform_length = 0;
+        kinds.resize(length);
+        for (std::size_t k = 0; k < length; ++k) {
+            std::size_t i = 1;
+            while (i < tile_height && leaf.same_value(shared.sources(0)[k], shared.sources(i)[k])) {
+                ++i;
+            }
+            kinds[k] = i == tile_height ? step_kind::uniform : step_kind::varied;
+            uniform_length += i == tile_height ? 1U : 0U;
+        }
+        if (uniform_length < std::min(length, min_length)) {
+            std::fill(kinds.begin(), kinds.end(), step_kind::varied);
+            uniform_length = 0;
+        }
+        write_steps(row, shared, kinds, step_kind::uniform, uniform_length, uniform);
+        write_steps(row, shared, kinds, step_kind::varied, length - uniform_length, varied);
+    }
+
+    /// Writes the `length` steps of the `wanted` kind.
+    QUADSPARSE_NOINLINE static void write_steps(std::size_t row, const shared_columns& shared,
+                                                buffer<step_kind>& kinds, step_kind wanted,
+                                                std::size_t length, run_draft& run) {
+        if (length == 0) {
+            return;
+        }
+        const tile_draft tile = add_tile(run, length);
+        *tile.rows = static_cast<local_index>(row);
+        // A transposed product stalls if it loads a part of y that it has just stored. So each sweep takes
+        // diagonals that are at least a tile apart, and leaves their neighbours to the next.
+        for (std::size_t step = 0; step < length;) {
+            std::size_t free_col = 0;
+            for (std::size_t k = 0; k < kinds.size(); ++k) {
+                if (kinds[k] == wanted && shared.cols()[k] >= free_col) {
+                    kinds[k] = step_kind::written;
+                    free_col = shared.cols()[k] + tile_height;
+                    tile.cols[step] = shared.cols()[k];
+                    for (std::size_t i = 0; i < tile_height; ++i) {
+                        tile.sources[step * tile_height + i] = shared.sources(i)[k];
+                    }
+                    ++step;
+                }
+            }
+        }
+    }
+};
+
+} // namespace quadsparse::detail

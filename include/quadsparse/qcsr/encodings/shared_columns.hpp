@@ -1,0 +1,93 @@
+#pragma once
+
+#include <quadsparse/qcsr/encodings/draft.hpp>
+
+#include <cstdint>
+#include <limits>
+
+namespace quadsparse::detail {
+
+/// Finds the columns that a few neighbouring rows have in common, or with
+/// a slope of 1 their common diagonals. Each column carries the stamp of
+/// the last row that agreed, so nothing is ever merged or cleared.
+class shared_columns {
+public:
+    /// Starts a tile at `first_row`.
+    QUADSPARSE_NOINLINE void start(const pending_entries& pending, std::size_t first_row, std::size_t slope) {
+        if (stamps_.size() < pending.leaf_cols + tile_height || base_ > last_base) {
+            stamps_.clear();
+            stamps_.resize(pending.leaf_cols + tile_height, 0);
+            base_ = 0;
+        }
+        base_ += tile_height;
+        first_row_ = first_row;
+        slope_ = slope;
+        std::uint32_t* const stamps = stamps_for(0);
+        const std::uint32_t stamp = base_;
+        for (const local_index col : pending.cols_of(pending.rows[first_row])) {
+            stamps[col] = stamp;
+        }
+    }
+
+    /// Adds row i of the tile, after rows 0 to i - 1. Returns how many columns all of them share.
+    std::size_t add(const pending_entries& pending, std::size_t i) {
+        std::uint32_t* const stamps = stamps_for(i);
+        const auto previous = static_cast<std::uint32_t>(base_ + i - 1);
+        std::size_t shared = 0;
+        for (const local_index col : pending.cols_of(pending.rows[first_row_ + i])) {
+            const std::uint32_t agrees = stamps[col] == previous ? 1 : 0;
+            stamps[col] += agrees;
+            shared += agrees;
+        }
+        return shared;
+    }
+
+    /// Removes from the first `height` rows the `length` entries each that they share.
+    QUADSPARSE_NOINLINE void take(pending_entries& pending, std::size_t height, std::size_t length) {
+        // The loop writes every entry to both sides and advances one, so each list needs a spare place.
+        taken_cols_.resize(length + 1);
+        taken_sources_.resize(height * length + 1);
+        length_ = length;
+        const auto last = static_cast<std::uint32_t>(base_ + height - 1);
+        for (std::size_t i = 0; i < height; ++i) {
+            pending_entries::row& row = pending.rows[first_row_ + i];
+            const std::uint32_t* const stamps = stamps_for(i);
+            local_index* const cols = pending.cols.data() + row.first;
+            source_index* const sources = pending.sources.data() + row.first;
+            source_index* const taken_sources = taken_sources_.data() + i * length;
+            const std::size_t count = row.length;
+            for (std::size_t k = 0, taken = 0; k < count; ++k) {
+                const local_index col = cols[k];
+                const source_index source = sources[k];
+                if (i == 0) {
+                    taken_cols_[taken] = col;
+                }
+                cols[k - taken] = col;
+                sources[k - taken] = taken_sources[taken] = source;
+                taken += stamps[col] >= last ? 1 : 0;
+            }
+            row.length -= static_cast<std::uint32_t>(length);
+        }
+    }
+
+    /// After take(): the first row's columns, and the entries of row i.
+    [[nodiscard]] array_ref<local_index> cols() const { return {taken_cols_.data(), length_}; }
+    [[nodiscard]] array_ref<source_index> sources(std::size_t i) const {
+        return {taken_sources_.data() + i * length_, length_};
+    }
+
+private:
+    static constexpr std::uint32_t last_base = std::numeric_limits<std::uint32_t>::max() - 2 * tile_height;
+
+    std::uint32_t* stamps_for(std::size_t i) { return stamps_.data() + tile_height - slope_ * i; }
+
+    buffer<std::uint32_t> stamps_;
+    std::uint32_t base_ = 0;
+    std::size_t first_row_ = 0;
+    std::size_t slope_ = 0;
+    std::size_t length_ = 0;
+    buffer<local_index> taken_cols_;
+    buffer<source_index> taken_sources_;
+};
+
+} // namespace quadsparse::detail

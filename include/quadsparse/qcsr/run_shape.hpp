@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+namespace quadsparse::detail {
+
+/// What an encoding tells the builder and the codings about one kind of run.
+struct run_shape {
+    /// The rows of each tile.
+    std::uint8_t height = 1;
+    /// Its tiles are lane tiles.
+    bool lanes = false;
+    /// In each step, all lanes have the same value.
+    bool uniform_steps = false;
+    /// It takes no coding but plain.
+    bool plain = false;
+    /// No row of the leaf is in more than one tile of this encoding.
+    bool rows_once = false;
+    /// The time of a product, in thirds of a CSR entry's. A load of x costs about twice a multiplication.
+    std::uint8_t work_per_word = 2;
+    std::uint8_t work_per_entry = 1;
+};
+
+} // namespace quadsparse::detail
