@@ -39,9 +39,18 @@ set(test_environment OMP_WAIT_POLICY=passive "QUADSPARSE_TEST_DATA=${QUADSPARSE_
 set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1)
 
+add_library(test_precompiled STATIC EXCLUDE_FROM_ALL)
+target_link_libraries(test_precompiled PRIVATE quadsparse_warnings)
+quadsparse_add_precompiled(test_precompiled VALUE_TYPES double)
+
 # The files of one program compile as one, since they instantiate much the same templates.
+# HEADER_ONLY is for a program with instruction sets of its own.
 function(add_test_program name)
-    add_executable(test_${name} ${ARGN})
+    cmake_parse_arguments(PARSE_ARGV 1 given HEADER_ONLY "" "")
+    add_executable(test_${name} ${given_UNPARSED_ARGUMENTS})
+    if(NOT given_HEADER_ONLY)
+        target_link_libraries(test_${name} PRIVATE test_precompiled)
+    endif()
     set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_link_libraries(test_${name} PRIVATE test_support)
 endfunction()
@@ -68,7 +77,7 @@ if(formats IN_LIST parts)
 endif()
 if(algorithms IN_LIST parts)
     add_catch_test(algorithms algorithms/access.cpp algorithms/algebra.cpp algorithms/assembly.cpp
-        algorithms/multiply.cpp algorithms/reduce.cpp algorithms/reorder.cpp)
+        algorithms/multiply.cpp algorithms/policies.cpp algorithms/reduce.cpp algorithms/reorder.cpp)
 endif()
 if(io IN_LIST parts)
     add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/read_matrix_market.cpp io/spy.cpp io/tiny_values.cpp
@@ -97,6 +106,7 @@ if(manual IN_LIST parts)
     find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
     add_test(NAME download_script COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_download.py)
     add_subdirectory(docs)
+    add_subdirectory(misuse)
 endif()
 if(package IN_LIST parts AND NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(package)

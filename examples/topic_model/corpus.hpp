@@ -2,13 +2,17 @@
 
 #include <quadsparse/convert/to_csr.hpp>
 
+#include <concepts>
 #include <string>
 #include <vector>
 
 namespace topics {
 
 namespace qs = quadsparse;
-using qs::detail::as_size;
+
+constexpr std::size_t as_size(std::integral auto count) {
+    return static_cast<std::size_t>(count);
+}
 
 /// A row for each document, and a column for each word.
 using word_counts = qs::csr_matrix<int>;

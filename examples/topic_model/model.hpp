@@ -39,8 +39,9 @@ public:
         ++sweeps_;
         // A word costs about as much to prepare as a few tokens do to draw.
         const auto work_before = [this](std::size_t run) { return 16 * (layout_.runs[run].first + 4 * run); };
-        qs::detail::for_each_range(policy_.threads(), layout_.runs.size() - 1, work_before,
-                                   [this](std::size_t first, std::size_t last) { draw_runs(first, last); });
+        for_each_share(
+            policy_.threads(), layout_.runs.size() - 1, work_before,
+            [this](std::size_t /*share*/, std::size_t first, std::size_t last) { draw_runs(first, last); });
     }
 
     void rebuild_counts() {

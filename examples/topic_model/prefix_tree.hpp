@@ -1,7 +1,9 @@
 #pragma once
 
-#include <quadsparse/simd/registers.hpp>
+#include <xsimd/xsimd.hpp>
 
+#include <algorithm>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -14,7 +16,7 @@ class prefix_tree {
 public:
     explicit prefix_tree(std::size_t size) : size_(size) {
         do {
-            size = quadsparse::detail::divide_up(size, width);
+            size = (size + width - 1) / width;
             // No search passes a node's unused lanes.
             levels_.emplace_back(size * width, std::numeric_limits<float>::infinity());
         } while (size > 1);
@@ -47,16 +49,18 @@ public:
     [[nodiscard]] std::size_t find(float target) const {
         std::size_t place = 0;
         for (std::size_t level = levels_.size(); level-- > 0;) {
-            const batch passed = xsimd::select(
-                batch::load_unaligned(&levels_[level][place * width]) <= batch(target), batch(1), batch(0));
-            place = place * width + static_cast<unsigned>(quadsparse::detail::sum_lanes<1>(passed)[0]);
+            const float* const sums = &levels_[level][place * width];
+            unsigned passed = 0;
+            for (std::size_t lane = 0; lane < width; ++lane) {
+                passed += sums[lane] <= target ? 1U : 0U;
+            }
+            place = place * width + passed;
         }
         return place;
     }
 
 private:
-    using batch = xsimd::batch<float, Arch>;
-    static constexpr std::size_t width = batch::size;
+    static constexpr std::size_t width = xsimd::batch<float, Arch>::size;
 
     std::size_t size_;
 

@@ -3,8 +3,6 @@
 #include "prefix_tree.hpp"
 #include "word_probabilities.hpp"
 
-#include <quadsparse/simd/pack.hpp>
-
 namespace topics {
 
 /// Draws a token's topic k with weight (A(document, k) + alpha) * P(word, k),
@@ -27,21 +25,23 @@ public:
         used_ = document.columns;
         const float* const counts = document.values.data();
         const std::size_t whole = used_.size() - used_.size() % lanes;
-        pack sums = pack::broadcast(0);
+        std::array<float, lanes> sums{};
         for (std::size_t k = 0; k < whole; k += lanes) {
-            sums = sums.plus_product(pack::load(counts + k), pack::gather(row_.data(), used_.data() + k));
-            sums.store(&within_lanes_[k]);
+            for (std::size_t lane = 0; lane < lanes; ++lane) {
+                sums[lane] += counts[k + lane] * row_[as_size(used_[k + lane])];
+            }
+            std::ranges::copy(sums, &within_lanes_[k]);
         }
-        sums.store(&within_lanes_[whole]);
+        std::ranges::copy(sums, &within_lanes_[whole]);
         // Lanes past the row's end repeat its last entry with weight 0: a branch would be mispredicted.
         float mass = 0;
-        qs::detail::unrolled<lanes>([&](std::size_t lane) {
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
             const std::size_t k = std::min(whole + lane, used_.size() - 1);
             const float tail =
                 ones_then_zeros[lanes - used_.size() % lanes + lane] * counts[k] * row_[as_size(used_[k])];
             mass += within_lanes_[whole + lane] + tail;
             before_lane_[lane + 1] = mass;
-        });
+        }
     }
 
     /// `uniform` is in [0, 1).
@@ -60,15 +60,15 @@ public:
 
 private:
     static constexpr std::size_t lanes = 8;
-    using pack = qs::detail::pack<float, lanes, Arch>;
 
     static constexpr std::array<float, 2 * lanes> ones_then_zeros{1, 1, 1, 1, 1, 1, 1, 1};
 
     /// Picks a lane, and then an entry of that lane, each by counting the running sums that `target` passes.
     [[nodiscard]] std::size_t find_in_document(float target) const {
         std::size_t k = 0;
-        qs::detail::unrolled<lanes - 1>(
-            [&](std::size_t lane) { k += before_lane_[lane + 1] <= target ? 1U : 0U; });
+        for (std::size_t lane = 1; lane < lanes; ++lane) {
+            k += before_lane_[lane] <= target ? 1U : 0U;
+        }
         target -= before_lane_[k];
         const float* const in_lane = &within_lanes_[k];
         for (std::size_t first = 0; first + lanes <= used_.size(); first += lanes) {

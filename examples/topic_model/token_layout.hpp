@@ -38,9 +38,12 @@ struct token_layout {
 
     /// Throws std::overflow_error from 2^31 tokens on.
     token_layout(const word_counts& counts, std::size_t chunk_tokens) {
-        qs::detail::checked_size<int>(
-            std::accumulate(counts.values().begin(), counts.values().end(), std::int64_t{0}),
-            "the number of tokens");
+        const std::int64_t total =
+            std::accumulate(counts.values().begin(), counts.values().end(), std::int64_t{0});
+        if (!std::in_range<int>(total)) {
+            throw std::overflow_error("the number of tokens is " + std::to_string(total) +
+                                      ", but its type holds at most 2147483647");
+        }
         qs::coo_matrix<int> chunk(counts.cols(), counts.rows());
         std::size_t tokens = 0;
         for (int document = 0; document < counts.rows(); ++document) {

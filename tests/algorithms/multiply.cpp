@@ -15,6 +15,7 @@ template <class Y>
 concept writable_result =
     requires(qs::csr_matrix<double> A, vector x, Y&& y) { qs::multiply(A, x, std::forward<Y>(y)); };
 
+static_assert(!writable_result<std::vector<float>&>);
 static_assert(writable_result<vector&> && writable_result<std::span<double>>);
 static_assert(!writable_result<vector> && !writable_result<const vector&> &&
               !writable_result<std::vector<float>&> && !writable_result<std::list<double>&>);

@@ -9,6 +9,7 @@
 #include <quadsparse/algorithms/access.hpp>
 
 #include <set>
+#include <thread>
 
 namespace qs = quadsparse;
 
@@ -76,6 +77,18 @@ TEST_CASE("draws follow the dense formula", "[topics]") {
         CHECK(chi_square < 85.4);
         CHECK(sampler.draw(std::nextafter(1.0, 0.0)) < count);
     }
+}
+
+TEST_CASE("each thread gets its own share, and together they cover the items", "[topics]") {
+    const int threads = qs::parallel(3).threads();
+    std::vector<std::thread::id> workers(90);
+    topics::for_each_share(
+        threads, workers.size(), std::identity{}, [&](std::size_t, std::size_t first, std::size_t last) {
+            std::fill(workers.data() + first, workers.data() + last, std::this_thread::get_id());
+        });
+    CHECK(std::ranges::count(workers, workers.front()) == 90 / threads);
+    CHECK(std::ranges::count(workers, workers.back()) == 90 / threads);
+    CHECK(std::ranges::count(workers, std::thread::id()) == 0);
 }
 
 TEST_CASE("planted topics are recovered, the same on any threads", "[topics]") {

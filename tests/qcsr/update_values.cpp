@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/forms.hpp"
+#include "support/threads.hpp"
 
 TEST_CASE("update_values refills every encoding", "[update]") {
     for (const test::sample& s :
@@ -43,4 +44,20 @@ TEST_CASE("update_values refuses another pattern, and changes nothing", "[update
     CHECK_ERROR(std::invalid_argument, "row 1",
                 U.update_values(matrix_type(2, 3, {0, 1, 2}, {0, 1}, {9, 9})));
     CHECK(test::holds(qs::to_csr(U), {"", 2, 3, {{0, 0, 1}, {1, 1, 2}, {1, 2, 3}}}));
+}
+
+TEST_CASE("update_values takes a policy, and plain values", "[update]") {
+    const test::sample s = test::grid(130, test::values::distinct);
+    const qs::csr_matrix<double> A = test::csr_of(s);
+    auto U = qs::to_qcsr(A, {.updatable = true});
+    U.update_values(std::vector<double>(s.entries.size(), 2.0));
+    const qs::csr_matrix<double> twos = qs::to_csr(U);
+    CHECK(std::ranges::count(twos.values(), 2.0) == A.nnz());
+    THREADED(U.update_values(qs::parallel(3), A));
+    CHECK(test::holds(qs::to_csr(U), s));
+    U.update_values(twos);
+    THREADED(U.update_values(qs::parallel(3), A.values()));
+    CHECK_ERROR(std::invalid_argument, "3 values for", U.update_values(A.values().first(3)));
+    CHECK_ERROR(std::invalid_argument, "updatable", qs::to_qcsr(A).update_values(A.values()));
+    CHECK(test::holds(qs::to_csr(U), s));
 }

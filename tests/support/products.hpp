@@ -6,6 +6,7 @@
 #include "support/threads.hpp"
 
 #include <quadsparse/algorithms/multiply.hpp>
+#include <quadsparse/algorithms/semirings.hpp>
 
 namespace test {
 
@@ -23,6 +24,16 @@ decltype(auto) apply(const Matrix& A) {
         return qs::adjoint(A);
     } else {
         return A;
+    }
+}
+
+/// The vector itself, or a row-major view of so many.
+template <std::size_t Vectors, class Element>
+auto as_columns(std::span<Element> values) {
+    if constexpr (Vectors == 1) {
+        return values;
+    } else {
+        return qs::dense_view(values.data(), values.size() / Vectors, Vectors, qs::row_major);
     }
 }
 

@@ -3,6 +3,8 @@
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/default_arithmetic.hpp>
 #include <quadsparse/core/dense_view.hpp>
+#include <quadsparse/execution/partition.hpp>
+#include <quadsparse/execution/policy.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -71,31 +73,47 @@ template <matrix Matrix, detail::integer Row, detail::integer Col>
 }
 
 /// The main diagonal, with zeros where nothing is stored.
-template <matrix Matrix>
-[[nodiscard]] std::vector<detail::value_of<Matrix>> diagonal(const Matrix& A) {
+template <execution_policy Policy, matrix Matrix>
+[[nodiscard]] std::vector<detail::value_of<Matrix>> diagonal(const Policy& policy, const Matrix& A) {
     std::vector<detail::value_of<Matrix>> values(detail::as_size(std::min(A.rows(), A.cols())));
     if constexpr (requires { A.leaves(); }) {
         // QCSR has no duplicates, so it needs no copy.
-        detail::for_each_stored(A, [&](std::size_t row, std::size_t col, detail::value_of<Matrix> value) {
-            if (row == col) {
-                values[row] = value;
-            }
-        });
+        const auto& Q = detail::qcsr_access::storage(A);
+        detail::for_each_range(
+            policy.threads(), Q.bands.size(), Q.work_before_band(), [&](std::size_t first, std::size_t last) {
+                for (std::size_t b = first; b < last; ++b) {
+                    detail::for_each_entry(
+                        Q, {b, b + 1}, {Q.bands[b].first_row, Q.bands[b].last_row},
+                        [&](std::size_t row, std::size_t col, detail::value_of<Matrix> value) {
+                            if (row == col) {
+                                values[row] = value;
+                            }
+                        });
+                }
+            });
     } else {
         detail::with_sorted_rows(A, [&](const auto& sorted) {
-            for (std::size_t i = 0; i < values.size(); ++i) {
-                if (const std::size_t k = detail::position_of(sorted, i, i); k < sorted.values().size()) {
-                    values[i] = sorted.values()[k];
+            detail::for_each_range(policy.threads(), values.size(), [&](std::size_t first, std::size_t last) {
+                for (std::size_t i = first; i < last; ++i) {
+                    if (const std::size_t k = detail::position_of(sorted, i, i); k < sorted.values().size()) {
+                        values[i] = sorted.values()[k];
+                    }
                 }
-            }
+            });
         });
     }
     return values;
 }
 
-/// All rows * cols elements, in that order.
 template <matrix Matrix>
-[[nodiscard]] std::vector<detail::value_of<Matrix>> to_dense(const Matrix& A, dense_order order) {
+[[nodiscard]] std::vector<detail::value_of<Matrix>> diagonal(const Matrix& A) {
+    return diagonal(serial<>{}, A);
+}
+
+/// All rows * cols elements, in that order.
+template <execution_policy Policy, matrix Matrix>
+[[nodiscard]] std::vector<detail::value_of<Matrix>> to_dense(const Policy& policy, const Matrix& A,
+                                                             dense_order order) {
     const std::size_t rows = detail::as_size(A.rows());
     const std::size_t cols = detail::as_size(A.cols());
     std::vector<detail::value_of<Matrix>> elements;
@@ -105,10 +123,22 @@ template <matrix Matrix>
     elements.resize(rows * cols);
     const dense_view X(elements.data(), rows, cols, order);
     detail::with_sorted_rows(A, [&](const auto& sorted) {
-        detail::for_each_stored(
-            sorted, [&](std::size_t i, std::size_t j, detail::value_of<Matrix> value) { X(i, j) = value; });
+        detail::for_each_range(policy.threads(), rows, detail::work_before_row(sorted),
+                               [&](std::size_t first, std::size_t last) {
+                                   for (std::size_t i = first; i < last; ++i) {
+                                       const auto row = sorted.row(i);
+                                       for (std::size_t k = 0; k < row.columns.size(); ++k) {
+                                           X(i, detail::as_size(row.columns[k])) = row.values[k];
+                                       }
+                                   }
+                               });
     });
     return elements;
+}
+
+template <matrix Matrix>
+[[nodiscard]] std::vector<detail::value_of<Matrix>> to_dense(const Matrix& A, dense_order order) {
+    return to_dense(serial<>{}, A, order);
 }
 
 /// Whether two matrices, in any formats, have one shape and store equal values at the same places.

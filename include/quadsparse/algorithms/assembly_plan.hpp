@@ -43,6 +43,10 @@ public:
         own_.sources = std::move(sorted.values);
     }
 
+    /// A policy is accepted. Planning runs on one thread.
+    template <execution_policy Policy, detail::number Value>
+    assembly_plan(const Policy& /*policy*/, const coo_matrix<Value, Index>& coo) : assembly_plan(coo) {}
+
     /// Gives A the bits that to_csr() would make of these values, which follow the order of the COO matrix.
     /// Nothing can check that order here. Throws std::invalid_argument, and changes nothing, unless A has
     /// that matrix's pattern.

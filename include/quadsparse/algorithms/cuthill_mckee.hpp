@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/execution/policy.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -107,6 +108,13 @@ template <matrix Matrix>
     std::vector<Index> order = std::move(detail::cuthill_mckee<Index>(graph).order);
     std::reverse(order.begin(), order.end());
     return order;
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, matrix Matrix>
+[[nodiscard]] std::vector<detail::index_of<Matrix>> reverse_cuthill_mckee(const Policy& /*policy*/,
+                                                                          const Matrix& A) {
+    return reverse_cuthill_mckee(A);
 }
 
 } // namespace quadsparse

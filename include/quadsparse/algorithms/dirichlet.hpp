@@ -7,6 +7,7 @@
 #include <quadsparse/convert/build_rows.hpp>
 #include <quadsparse/core/aliasing.hpp>
 #include <quadsparse/core/all_or_nothing.hpp>
+#include <quadsparse/execution/policy.hpp>
 
 #include <vector>
 
@@ -106,13 +107,18 @@ public:
     dirichlet_plan() = default;
 
     /// A fixed row that stores no diagonal entry gets one.
-    template <matrix Matrix, detail::index_array I = detail::index_list>
+    template <quadsparse::matrix Matrix, detail::index_array I = detail::index_list>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
-    dirichlet_plan(const Matrix& A, const I& indices) {
+    dirichlet_plan(const Matrix& A, const I& indices) : dirichlet_plan(serial<>{}, A, indices) {}
+
+    template <execution_policy Policy, quadsparse::matrix Matrix, detail::index_array I = detail::index_list>
+        requires std::same_as<detail::value_of<Matrix>, Value> &&
+                 std::same_as<detail::index_of<Matrix>, Index>
+    dirichlet_plan(const Policy& policy, const Matrix& A, const I& indices) {
         own_.fixed = {"dirichlet_plan", A, indices};
         own_.matrix = {A.rows(), A.cols(), detail::with_sorted_rows(A, [&](const auto& sorted) {
-                           return with_diagonal(sorted);
+                           return with_diagonal(policy.threads(), sorted);
                        })};
         own_.couplings = detail::decouple(own_.matrix, own_.fixed);
     }
@@ -132,7 +138,7 @@ public:
 
 private:
     template <detail::integer Given>
-    [[nodiscard]] auto with_diagonal(const csr_view<Value, Index, Given>& A) const {
+    [[nodiscard]] auto with_diagonal(int threads, const csr_view<Value, Index, Given>& A) const {
         const auto room_before = [&](std::size_t row) { return detail::as_size(A.row_offsets()[row]) + row; };
         const auto write = [&](std::size_t row, Index* columns, Value* values) {
             const sparse_row<const Value, Index> given = A.row(row);
@@ -151,7 +157,7 @@ private:
             }
             return given.columns.size() + missing;
         };
-        return detail::build_rows<Value, Index>(1, detail::as_size(A.rows()), room_before, write);
+        return detail::build_rows<Value, Index>(threads, detail::as_size(A.rows()), room_before, write);
     }
 
     struct members {
@@ -165,6 +171,10 @@ private:
 
 template <matrix Matrix, detail::index_array I = detail::index_list>
 dirichlet_plan(const Matrix&, const I&)
+    -> dirichlet_plan<detail::value_of<Matrix>, detail::index_of<Matrix>, detail::offset_of<Matrix>>;
+
+template <execution_policy Policy, matrix Matrix, detail::index_array I = detail::index_list>
+dirichlet_plan(const Policy&, const Matrix&, const I&)
     -> dirichlet_plan<detail::value_of<Matrix>, detail::index_of<Matrix>, detail::offset_of<Matrix>>;
 
 /// Changes A and b in place, so that A x = b gives x[indices[k]] = values[k]. The pattern stays.
@@ -186,6 +196,15 @@ void apply_dirichlet(csr_matrix<Value, Index, Offset>& A, B&& b, const I& indice
         }
     }
     detail::lift(right, fixed, detail::decouple(A, fixed), wanted);
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, detail::number Value, detail::integer Index, detail::integer Offset,
+          detail::output_vector<Value> B, detail::index_array I = detail::index_list,
+          detail::input_vector<Value> V = std::initializer_list<Value>>
+void apply_dirichlet(const Policy& /*policy*/, csr_matrix<Value, Index, Offset>& A, B&& b, const I& indices,
+                     const V& values) {
+    apply_dirichlet(A, b, indices, values);
 }
 
 } // namespace quadsparse

@@ -6,6 +6,7 @@
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/default_arithmetic.hpp>
 #include <quadsparse/core/exact_cast.hpp>
+#include <quadsparse/execution/policy.hpp>
 
 #include <cmath>
 
@@ -66,6 +67,26 @@ bool rounded_cast(From from, To& to) {
     }
 }
 
+template <number To, number Value, integer Index, integer Offset>
+csr_draft<To, Index, Offset> converted(int threads, const csr_view<Value, Index, Offset>& A) {
+    const std::span<const Offset> offsets = A.row_offsets();
+    csr_draft<To, Index, Offset> draft{{}, buffer<Index>(A.values().size()), buffer<To>(A.values().size())};
+    draft.offsets.append(offsets);
+    for_each_range(threads, as_size(A.rows()), work_before_row(A), [&](std::size_t first, std::size_t last) {
+        const default_arithmetic exact;
+        for (std::size_t row = first; row < last; ++row) {
+            for (std::size_t k = as_size(offsets[row]); k < as_size(offsets[row + 1]); ++k) {
+                draft.columns[k] = A.col_indices()[k];
+                if (!rounded_cast(A.values()[k], draft.values[k])) {
+                    fail<std::overflow_error>("to_value_type: the new type cannot hold the value at (", row,
+                                              ", ", draft.columns[k], ")");
+                }
+            }
+        }
+    });
+    return draft;
+}
+
 } // namespace detail
 
 /// A without the entries whose magnitude is `rule` or less: by default, without its stored zeros. NaN stays.
@@ -92,19 +113,26 @@ template <matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
 }
 
 /// The entries on one side of the diagonal, at `distance` or more from it: 1 leaves the diagonal out.
-template <matrix Matrix, detail::integer Distance = int>
-[[nodiscard]] detail::csr_for<Matrix> to_triangle(const Matrix& A, triangle side, Distance distance = 0) {
+template <execution_policy Policy, matrix Matrix, detail::integer Distance = int>
+[[nodiscard]] detail::csr_for<Matrix> to_triangle(const Policy& policy, const Matrix& A, triangle side,
+                                                  Distance distance = 0) {
     using Index = detail::index_of<Matrix>;
-    return pruned(A, [&](Index row, Index col, detail::value_of<Matrix>) {
+    return pruned(policy, A, [&](Index row, Index col, detail::value_of<Matrix>) {
         const std::int64_t below = static_cast<std::int64_t>(row) - static_cast<std::int64_t>(col);
         return std::cmp_less(side == triangle::lower ? below : -below, distance);
     });
 }
 
+template <matrix Matrix, detail::integer Distance = int>
+[[nodiscard]] detail::csr_for<Matrix> to_triangle(const Matrix& A, triangle side, Distance distance = 0) {
+    return to_triangle(serial<>{}, A, side, distance);
+}
+
 /// The block of `rows` x `cols` whose first element is (first_row, first_col).
-template <matrix Matrix, detail::integer Row, detail::integer Col, detail::integer Rows, detail::integer Cols>
-[[nodiscard]] detail::csr_for<Matrix> to_block(const Matrix& A, Row first_row, Col first_col, Rows rows,
-                                               Cols cols) {
+template <execution_policy Policy, matrix Matrix, detail::integer Row, detail::integer Col,
+          detail::integer Rows, detail::integer Cols>
+[[nodiscard]] detail::csr_for<Matrix> to_block(const Policy& policy, const Matrix& A, Row first_row,
+                                               Col first_col, Rows rows, Cols cols) {
     using detail::as_size;
     using Index = detail::index_of<Matrix>;
     const auto fits = [](auto first, auto count, Index size) {
@@ -118,34 +146,31 @@ template <matrix Matrix, detail::integer Row, detail::integer Col, detail::integ
     const auto keep = [&](Index, Index col, detail::value_of<Matrix>) {
         return as_size(col) - as_size(first_col) < as_size(cols);
     };
-    return {rows, cols, detail::filtered(1, A, as_size(first_row), as_size(rows), as_size(first_col), keep)};
+    return {
+        rows, cols,
+        detail::filtered(policy.threads(), A, as_size(first_row), as_size(rows), as_size(first_col), keep)};
+}
+
+template <matrix Matrix, detail::integer Row, detail::integer Col, detail::integer Rows, detail::integer Cols>
+[[nodiscard]] detail::csr_for<Matrix> to_block(const Matrix& A, Row first_row, Col first_col, Rows rows,
+                                               Cols cols) {
+    return to_block(serial<>{}, A, first_row, first_col, rows, cols);
 }
 
 /// A with values of another type. Floating types round to nearest. Throws std::overflow_error where a value
 /// is too large, or would lose a fraction or an imaginary part.
+template <detail::number To, execution_policy Policy, matrix Matrix>
+[[nodiscard]] csr_matrix<To, detail::index_of<Matrix>, detail::offset_of<Matrix>>
+to_value_type(const Policy& policy, const Matrix& A) {
+    return {A.rows(), A.cols(), detail::with_sorted_rows(A, [&](const auto& sorted) {
+                return detail::converted<To>(policy.threads(), sorted);
+            })};
+}
+
 template <detail::number To, matrix Matrix>
 [[nodiscard]] csr_matrix<To, detail::index_of<Matrix>, detail::offset_of<Matrix>>
 to_value_type(const Matrix& A) {
-    const detail::default_arithmetic exact;
-    using Index = detail::index_of<Matrix>;
-    return {A.rows(), A.cols(), detail::with_sorted_rows(A, [](const auto& sorted) {
-                const auto write = [&](std::size_t row, Index* columns, To* values) {
-                    const auto given = sorted.row(row);
-                    for (std::size_t k = 0; k < given.columns.size(); ++k) {
-                        columns[k] = given.columns[k];
-                        if (!detail::rounded_cast(given.values[k], values[k])) {
-                            detail::fail<std::overflow_error>(
-                                "to_value_type: the new type cannot hold the value at (", row, ", ",
-                                columns[k], ")");
-                        }
-                    }
-                    return given.columns.size();
-                };
-                const auto room_before = [&](std::size_t row) {
-                    return detail::as_size(sorted.row_offsets()[row]);
-                };
-                return detail::build_rows<To, Index>(1, detail::as_size(sorted.rows()), room_before, write);
-            })};
+    return to_value_type<To>(serial<>{}, A);
 }
 
 } // namespace quadsparse

@@ -4,6 +4,7 @@
 
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/vector_adapter.hpp>
+#include <quadsparse/execution/policy.hpp>
 
 #include <vector>
 
@@ -52,6 +53,13 @@ template <class Vector, detail::index_array Order>
     return result;
 }
 
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, class Vector, detail::index_array Order>
+    requires requires(const Vector& x) { detail::span_of(x); }
+[[nodiscard]] auto permuted(const Policy& /*policy*/, const Vector& x, const Order& order) {
+    return permuted(x, order);
+}
+
 /// The matrix whose element (i, j) is A(row_order[i], col_order[j]).
 template <matrix Matrix, detail::index_array RowOrder, detail::index_array ColOrder>
 [[nodiscard]] detail::csr_for<Matrix> permuted(const Matrix& A, const RowOrder& row_order,
@@ -69,10 +77,24 @@ template <matrix Matrix, detail::index_array RowOrder, detail::index_array ColOr
     return to_csr<detail::offset_of<Matrix>>(moved);
 }
 
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, matrix Matrix, detail::index_array RowOrder, detail::index_array ColOrder>
+[[nodiscard]] detail::csr_for<Matrix> permuted(const Policy& /*policy*/, const Matrix& A,
+                                               const RowOrder& row_order, const ColOrder& col_order) {
+    return permuted(A, row_order, col_order);
+}
+
 /// Rows and columns alike, which keeps any symmetry.
 template <matrix Matrix, detail::index_array Order = detail::index_list>
 [[nodiscard]] detail::csr_for<Matrix> permuted(const Matrix& A, const Order& order) {
     return permuted(A, order, order);
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, matrix Matrix, detail::index_array Order = detail::index_list>
+[[nodiscard]] detail::csr_for<Matrix> permuted(const Policy& /*policy*/, const Matrix& A,
+                                               const Order& order) {
+    return permuted(A, order);
 }
 
 /// The greatest distance of an entry from the diagonal.
@@ -83,6 +105,12 @@ template <matrix Matrix>
         widest = std::max(widest, row > col ? row - col : col - row);
     });
     return static_cast<detail::index_of<Matrix>>(widest);
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, matrix Matrix>
+[[nodiscard]] detail::index_of<Matrix> bandwidth(const Policy& /*policy*/, const Matrix& A) {
+    return bandwidth(A);
 }
 
 } // namespace quadsparse

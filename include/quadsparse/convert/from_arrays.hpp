@@ -4,6 +4,7 @@
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/dense_view.hpp>
 #include <quadsparse/core/mirror.hpp>
+#include <quadsparse/execution/policy.hpp>
 
 #include <optional>
 
@@ -132,6 +133,15 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
     return assembler.template finish<Offset>(/*edges=*/false);
 }
 
+/// A policy is accepted. It runs on one thread.
+template <detail::integer Index = std::int32_t, detail::integer Offset = Index, execution_policy Policy,
+          detail::integer Rows, detail::integer Cols, detail::index_array I, detail::index_array J,
+          detail::value_array V>
+[[nodiscard]] auto from_triplets(const Policy& /*policy*/, Rows rows, Cols cols, const I& row_indices,
+                                 const J& col_indices, const V& values, const array_options& options = {}) {
+    return from_triplets<Index, Offset>(rows, cols, row_indices, col_indices, values, options);
+}
+
 /// Puts `value` at (source, target) for each edge.
 /// With a symmetry, an edge may be listed in either direction.
 template <detail::integer Index = std::int32_t, detail::integer Offset = Index, detail::integer Rows,
@@ -150,6 +160,16 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
     return assembler.template finish<Offset>(/*edges=*/true);
 }
 
+/// A policy is accepted. It runs on one thread.
+template <detail::integer Index = std::int32_t, detail::integer Offset = Index, execution_policy Policy,
+          detail::integer Rows, detail::integer Cols, detail::index_array I, detail::index_array J,
+          detail::number Value>
+[[nodiscard]] csr_matrix<Value, Index, Offset> from_edges(const Policy& /*policy*/, Rows rows, Cols cols,
+                                                          const I& sources, const J& targets, Value value,
+                                                          const array_options& options = {}) {
+    return from_edges<Index, Offset>(rows, cols, sources, targets, value, options);
+}
+
 /// Copies CSR arrays. A csr_view borrows them instead, if they count from 0 and hold the whole matrix.
 template <detail::integer Index = std::int32_t, detail::integer Offset = Index, detail::integer Rows,
           detail::integer Cols, detail::index_array P, detail::index_array J, detail::value_array V>
@@ -159,6 +179,15 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
                                                   options);
 }
 
+/// A policy is accepted. It runs on one thread.
+template <detail::integer Index = std::int32_t, detail::integer Offset = Index, execution_policy Policy,
+          detail::integer Rows, detail::integer Cols, detail::index_array P, detail::index_array J,
+          detail::value_array V>
+[[nodiscard]] auto from_csr(const Policy& /*policy*/, Rows rows, Cols cols, const P& row_offsets,
+                            const J& col_indices, const V& values, const array_options& options = {}) {
+    return from_csr<Index, Offset>(rows, cols, row_offsets, col_indices, values, options);
+}
+
 /// Copies CSC arrays.
 template <detail::integer Index = std::int32_t, detail::integer Offset = Index, detail::integer Rows,
           detail::integer Cols, detail::index_array P, detail::index_array I, detail::value_array V>
@@ -166,6 +195,15 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
                             const array_options& options = {}) {
     return detail::from_compressed<Index, Offset>(per_col, rows, cols, col_offsets, row_indices, values,
                                                   options);
+}
+
+/// A policy is accepted. It runs on one thread.
+template <detail::integer Index = std::int32_t, detail::integer Offset = Index, execution_policy Policy,
+          detail::integer Rows, detail::integer Cols, detail::index_array P, detail::index_array I,
+          detail::value_array V>
+[[nodiscard]] auto from_csc(const Policy& /*policy*/, Rows rows, Cols cols, const P& col_offsets,
+                            const I& row_indices, const V& values, const array_options& options = {}) {
+    return from_csc<Index, Offset>(rows, cols, col_offsets, row_indices, values, options);
 }
 
 /// Stores the elements that are not zero.
@@ -180,6 +218,14 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
         }
     }
     return to_csr<Offset>(coo);
+}
+
+/// A policy is accepted. It runs on one thread.
+template <detail::integer Index = std::int32_t, detail::integer Offset = Index, execution_policy Policy,
+          class Element>
+[[nodiscard]] csr_matrix<std::remove_const_t<Element>, Index, Offset> from_dense(const Policy& /*policy*/,
+                                                                                 dense_view<Element> X) {
+    return from_dense<Index, Offset>(X);
 }
 
 /// A square matrix with these values on its diagonal, zeros included.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/execution/policy.hpp>
 #include <quadsparse/formats/csr_matrix.hpp>
 #include <quadsparse/formats/minimal_quadtree.hpp>
 
@@ -109,10 +110,24 @@ template <detail::integer Offset, detail::integer Index, detail::number Value>
                                                     {detail::as_size(tree.nnz()), value}}};
 }
 
+/// A policy is accepted. It runs on one thread.
+template <detail::integer Offset, execution_policy Policy, detail::integer Index, detail::number Value>
+[[nodiscard]] csr_matrix<Value, Index, Offset> to_csr(const Policy& /*policy*/,
+                                                      const minimal_quadtree<Index>& tree, Value value) {
+    return to_csr<Offset>(tree, value);
+}
+
 /// The same, with offsets of the index type.
 template <std::same_as<void> = void, detail::integer Index, detail::number Value>
 [[nodiscard]] csr_matrix<Value, Index> to_csr(const minimal_quadtree<Index>& tree, Value value) {
     return to_csr<Index>(tree, value);
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, detail::integer Index, detail::number Value>
+[[nodiscard]] csr_matrix<Value, Index> to_csr(const Policy& /*policy*/, const minimal_quadtree<Index>& tree,
+                                              Value value) {
+    return to_csr(tree, value);
 }
 
 } // namespace quadsparse

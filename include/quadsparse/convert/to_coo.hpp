@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/execution/policy.hpp>
 
 #include <cstdint>
 
@@ -16,6 +17,13 @@ template <matrix Matrix>
         coo.add(row, col, value);
     });
     return coo;
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, matrix Matrix>
+[[nodiscard]] coo_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>> to_coo(const Policy& /*policy*/,
+                                                                                    const Matrix& A) {
+    return to_coo(A);
 }
 
 } // namespace quadsparse

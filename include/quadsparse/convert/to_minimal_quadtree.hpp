@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/entries.hpp>
+#include <quadsparse/execution/policy.hpp>
 #include <quadsparse/formats/minimal_quadtree.hpp>
 
 #include <algorithm>
@@ -69,6 +70,13 @@ template <matrix Matrix, detail::integer Side = int>
         }
     }
     return {A.rows(), A.cols(), block_side, std::move(stream), 4 * nodes};
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, matrix Matrix, detail::integer Side = int>
+[[nodiscard]] minimal_quadtree<detail::index_of<Matrix>>
+to_minimal_quadtree(const Policy& /*policy*/, const Matrix& A, Side block_side = 1) {
+    return to_minimal_quadtree(A, block_side);
 }
 
 } // namespace quadsparse

@@ -141,7 +141,10 @@ QUADSPARSE_INLINE bool is_zero(T value) {
     if constexpr (complex_number<T>) {
         return is_zero(value.real()) && is_zero(value.imag());
     } else if constexpr (one_of<T, float, double>) {
-        return same_bits(std::abs(value), T{});
+        // Volatile, or clang turns the test of the bits back into == 0.
+        const volatile auto bits =
+            std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(value);
+        return bits << 1U == 0;
     } else {
         return value == T{};
     }

@@ -17,3 +17,11 @@
 #define QUADSPARSE_PREFETCH(address) static_cast<void>(address)
 #define QUADSPARSE_UNROLL
 #endif
+
+// A large part of a kernel, which is inlined by the QUADSPARSE_FLATTEN function that it ends up in. g++ would
+// optimise a QUADSPARSE_INLINE one again in each caller on the way. clang flattens only one level.
+#if defined(__clang__)
+#define QUADSPARSE_KERNEL_PART [[gnu::always_inline]] inline
+#else
+#define QUADSPARSE_KERNEL_PART inline
+#endif

@@ -4,6 +4,8 @@
 #include <quadsparse/core/concepts.hpp>
 
 #include <cstdint>
+#include <cstdio>
+#include <cstring>
 #include <limits>
 #include <stdexcept>
 #include <string>
@@ -31,26 +33,30 @@ namespace detail {
 /// A string or an integer. Not a template, so that one function builds every message.
 class text_part {
 public:
-    text_part(const char* text) : text_(text) {}
-    text_part(std::string_view text) : text_(text) {}
-    text_part(const std::string& text) : text_(text) {}
+    text_part(const char* text) : text_(text), size_or_bits_(std::string::npos) {}
+    text_part(std::string_view text) : text_(text.empty() ? "" : text.data()), size_or_bits_(text.size()) {}
+    text_part(const std::string& text) : text_part(std::string_view(text)) {}
     template <integer Number>
     text_part(Number number)
-        : is_number_(true), negative_(std::cmp_less(number, 0)), bits_(static_cast<std::uint64_t>(number)) {}
+        : size_or_bits_(static_cast<std::uint64_t>(number)), is_signed_(std::is_signed_v<Number>) {}
 
     void append_to(std::string& text) const {
-        if (is_number_) {
-            text.append(negative_ ? "-" : "").append(std::to_string(negative_ ? ~bits_ + 1 : bits_));
-        } else {
-            text += text_;
+        if (text_ != nullptr) {
+            text.append(text_, size_or_bits_ == std::string::npos ? std::strlen(text_)
+                                                                  : static_cast<std::size_t>(size_or_bits_));
+            return;
         }
+        const bool negative = is_signed_ && static_cast<std::int64_t>(size_or_bits_) < 0;
+        const unsigned long long size = negative ? ~size_or_bits_ + 1 : size_or_bits_;
+        char digits[24];
+        text.append(digits, static_cast<std::size_t>(
+                                std::snprintf(digits, sizeof digits, negative ? "-%llu" : "%llu", size)));
     }
 
 private:
-    std::string_view text_;
-    bool is_number_ = false;
-    bool negative_ = false;
-    std::uint64_t bits_ = 0;
+    const char* text_ = nullptr;
+    std::uint64_t size_or_bits_;
+    bool is_signed_ = false;
 };
 
 QUADSPARSE_NOINLINE inline std::string join_parts(std::initializer_list<text_part> parts) {

@@ -2,6 +2,7 @@
 
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/dense_view.hpp>
+#include <quadsparse/execution/policy.hpp>
 #include <quadsparse/formats/is_mirrored.hpp>
 #include <quadsparse/io/file_options.hpp>
 #include <quadsparse/io/market_header.hpp>
@@ -94,6 +95,13 @@ void write_matrix_market(Target&& target, const Matrix& A, const write_options& 
     detail::write_coordinates(target, sorted, options);
 }
 
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, detail::output_target Target, matrix Matrix>
+void write_matrix_market(const Policy& /*policy*/, Target&& target, const Matrix& A,
+                         const write_options& options = {}) {
+    write_matrix_market(target, A, options);
+}
+
 /// Writes a dense matrix as an array. Its symmetry must be general.
 template <detail::output_target Target, class Element>
 void write_matrix_market(Target&& target, dense_view<Element> X, const write_options& options = {}) {
@@ -109,12 +117,27 @@ void write_matrix_market(Target&& target, dense_view<Element> X, const write_opt
     });
 }
 
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, detail::output_target Target, class Element>
+void write_matrix_market(const Policy& /*policy*/, Target&& target, dense_view<Element> X,
+                         const write_options& options = {}) {
+    write_matrix_market(target, X, options);
+}
+
 /// Writes a vector as an array of one column.
 template <detail::output_target Target, class Vector>
     requires requires(const Vector& x) { detail::span_of(x); }
 void write_matrix_market(Target&& target, const Vector& x, const write_options& options = {}) {
     const auto values = detail::span_of(x);
     write_matrix_market(target, dense_view(values.data(), values.size(), 1, col_major), options);
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, detail::output_target Target, class Vector>
+    requires requires(const Vector& x) { detail::span_of(x); }
+void write_matrix_market(const Policy& /*policy*/, Target&& target, const Vector& x,
+                         const write_options& options = {}) {
+    write_matrix_market(target, x, options);
 }
 
 } // namespace quadsparse

@@ -2,6 +2,7 @@
 
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/convert/to_minimal_quadtree.hpp>
+#include <quadsparse/execution/policy.hpp>
 #include <quadsparse/io/output_file.hpp>
 #include <quadsparse/io/quadtree_format.hpp>
 
@@ -40,6 +41,13 @@ void write_quadtree_file(Target&& target, const Matrix& A) {
         output.write({part.data(), part.size()});
     }
     output.commit();
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, detail::output_target Target, matrix Matrix>
+    requires detail::storable<detail::value_of<Matrix>>
+void write_quadtree_file(const Policy& /*policy*/, Target&& target, const Matrix& A) {
+    write_quadtree_file(target, A);
 }
 
 } // namespace quadsparse

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/entries.hpp>
+#include <quadsparse/execution/policy.hpp>
 #include <quadsparse/io/output_file.hpp>
 #include <quadsparse/io/xml_text.hpp>
 
@@ -156,6 +157,13 @@ void write_spy_svg(Target&& target, const Matrix& A, const spy_options& options 
     detail::output_for<Target> output(target);
     output.write(svg + "</g>\n</svg>\n");
     output.commit();
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, detail::output_target Target, matrix Matrix>
+void write_spy_svg(const Policy& /*policy*/, Target&& target, const Matrix& A,
+                   const spy_options& options = {}) {
+    write_spy_svg(target, A, options);
 }
 
 } // namespace quadsparse

@@ -18,8 +18,8 @@ QUADSPARSE_INLINE Line entry_across(const Algebra& algebra, const Tile& tile, st
 
 /// Sums rows [first, first + Rows) of a tile. A lone row is split over `ways` sums, to hide their latency.
 template <class Line, std::size_t Rows, class Operands, class Tile>
-QUADSPARSE_INLINE void sum_panel_rows(const Operands& op, tile_origin at, const Tile& tile,
-                                      std::size_t first) {
+QUADSPARSE_KERNEL_PART void sum_panel_rows(const Operands& op, tile_origin at, const Tile& tile,
+                                           std::size_t first) {
     constexpr std::size_t ways = Rows == 1 ? 2 : 1;
     const auto& algebra = op.algebra;
     const auto* const x = op.x + at.col * op.x_stride;
@@ -58,8 +58,8 @@ QUADSPARSE_INLINE void sum_panel_rows(const Operands& op, tile_origin at, const 
 
 /// Adds rows [first, first + Rows) of a tile, times their rows of X, to Y at their columns.
 template <class Line, std::size_t Rows, class Operands, class Tile>
-QUADSPARSE_INLINE void spread_panel_rows(const Operands& op, tile_origin at, const Tile& tile,
-                                         std::size_t first) {
+QUADSPARSE_KERNEL_PART void spread_panel_rows(const Operands& op, tile_origin at, const Tile& tile,
+                                              std::size_t first) {
     const auto& algebra = op.algebra;
     std::array<Line, Rows> row_x;
     unrolled<Rows>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
@@ -76,7 +76,7 @@ QUADSPARSE_INLINE void spread_panel_rows(const Operands& op, tile_origin at, con
 
 template <architecture Arch, flow Flow, class Algebra, std::size_t Width, class Tile>
     requires(Width > 1 && Tile::height > 0)
-QUADSPARSE_INLINE void accumulate(const operands<Algebra, Width>& op, tile_origin at, const Tile& tile) {
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, Width>& op, tile_origin at, const Tile& tile) {
     using Value = typename Algebra::value_type;
     using line = pack<Value, Width, Arch>;
     // As many rows at once as keeps their sums in half of the sixteen registers.
@@ -96,8 +96,8 @@ QUADSPARSE_INLINE void accumulate(const operands<Algebra, Width>& op, tile_origi
 
 template <architecture Arch, flow Flow, class Algebra, std::size_t Width, integer Index, value_source Values>
     requires(Width > 1)
-QUADSPARSE_INLINE void accumulate(const operands<Algebra, Width>& op, tile_origin at,
-                                  const entry_tile<Index, Values>& tile) {
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, Width>& op, tile_origin at,
+                                       const entry_tile<Index, Values>& tile) {
     for (std::size_t k = 0; k < tile.length; ++k) {
         accumulate<Arch, Flow>(
             op, at,

@@ -7,46 +7,36 @@
 
 namespace quadsparse::detail {
 
-/// Where the lanes of a pack lie in a vector: each at an index of its own, all from one index on, or in two
-/// spans.
-enum class lane_places : std::uint8_t { scattered, consecutive, two_spans };
-
-template <class Pack, lane_places Places, number Value, integer Index>
+/// With `Consecutive`, the lanes lie side by side from the first index on.
+template <class Pack, bool Consecutive, number Value, integer Index>
 QUADSPARSE_INLINE Pack load_lanes(const Value* x, const Index* indices) {
-    if constexpr (Places == lane_places::scattered) {
-        return Pack::gather(x, indices);
-    } else if constexpr (Places == lane_places::consecutive) {
+    if constexpr (Consecutive) {
         return Pack::load(x + *indices);
     } else {
-        using span = decltype(Pack{}.template half<0>());
-        return Pack::join(span::load(x + indices[0]), span::load(x + indices[1]));
+        return Pack::gather(x, indices);
     }
 }
 
-template <lane_places Places, class Pack, number Value, integer Index, class Add>
+template <bool Consecutive, class Pack, number Value, integer Index, class Add>
 QUADSPARSE_INLINE void add_lanes(const Pack& terms, Value* y, const Index* indices, const Add& add) {
-    if constexpr (Places == lane_places::scattered) {
-        terms.scatter_with(y, indices, add);
-    } else if constexpr (Places == lane_places::consecutive) {
+    if constexpr (Consecutive) {
         Pack::load(y + *indices).combine(terms, add).store(y + *indices);
     } else {
-        add_lanes<lane_places::consecutive>(terms.template half<0>(), y, indices, add);
-        add_lanes<lane_places::consecutive>(terms.template half<1>(), y, indices + 1, add);
+        terms.scatter_with(y, indices, add);
     }
 }
 
 /// One row a lane.
 template <architecture Arch, flow Flow, class Algebra, bool Consecutive, value_source Values>
-QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at,
-                                  const lane_tile<Consecutive, Values>& tile) {
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, 1>& op, tile_origin at,
+                                       const lane_tile<Consecutive, Values>& tile) {
     using rows = pack<typename Algebra::value_type, tile_height,
                       std::conditional_t<Consecutive, Arch, gather_arch<Arch>>>;
-    constexpr lane_places places = Consecutive ? lane_places::consecutive : lane_places::scattered;
     const Algebra& algebra = op.algebra;
     rows sums = rows::broadcast(algebra.zero());
     rows row_x = sums;
     if constexpr (spreads_to_columns<Flow>) {
-        row_x = algebra.scale(load_lanes<rows, places>(op.x + at.row, tile.rows));
+        row_x = algebra.scale(load_lanes<rows, Consecutive>(op.x + at.row, tile.rows));
     }
     Values values = tile.values;
     const local_index* cols = tile.cols;
@@ -54,10 +44,10 @@ QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at
     do {
         const rows a = algebra.template entries<rows>(values, 0);
         if constexpr (sums_rows<Flow>) {
-            sums = algebra.multiply_add(sums, a, load_lanes<rows, places>(op.x + at.col, cols));
+            sums = algebra.multiply_add(sums, a, load_lanes<rows, Consecutive>(op.x + at.col, cols));
         }
         if constexpr (spreads_to_columns<Flow>) {
-            add_lanes<places>(algebra.product(a, row_x), op.y + at.col, cols, algebra.add);
+            add_lanes<Consecutive>(algebra.product(a, row_x), op.y + at.col, cols, algebra.add);
         }
         values = values.after(tile_height);
         cols += tile.indices_per_step;
@@ -67,21 +57,22 @@ QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at
         if (!Consecutive && op.overwrite) {
             sums.scatter(op.y + at.row, tile.rows);
         } else {
-            add_lanes<places>(sums, op.y + at.row, tile.rows, algebra.add);
+            add_lanes<Consecutive>(sums, op.y + at.row, tile.rows, algebra.add);
         }
     }
 }
 
 /// A Pack of a row tile's entries from k on, in every row. `cols` gives their columns; row_x is x at the
 /// rows, scaled.
-template <flow Flow, lane_places Places, class Pack, class Operands, class Tile, integer Index>
-QUADSPARSE_INLINE void row_step(Pack* sums, const Operands& op, std::size_t first_col, const Tile& tile,
-                                std::size_t k, const Index* cols, const typename Pack::value_type* row_x) {
+template <flow Flow, bool Consecutive, class Pack, class Operands, class Tile, integer Index>
+QUADSPARSE_KERNEL_PART void row_step(Pack* sums, const Operands& op, std::size_t first_col, const Tile& tile,
+                                     std::size_t k, const Index* cols,
+                                     const typename Pack::value_type* row_x) {
     const auto& algebra = op.algebra;
     Pack col_x;
     Pack spread;
     if constexpr (sums_rows<Flow>) {
-        col_x = load_lanes<Pack, Places>(op.x + first_col, cols);
+        col_x = load_lanes<Pack, Consecutive>(op.x + first_col, cols);
     }
     QUADSPARSE_UNROLL
     for (std::size_t i = 0; i < Tile::height; ++i) {
@@ -95,7 +86,36 @@ QUADSPARSE_INLINE void row_step(Pack* sums, const Operands& op, std::size_t firs
         }
     }
     if constexpr (spreads_to_columns<Flow>) {
-        add_lanes<Places>(spread, op.y + first_col, cols, algebra.add);
+        add_lanes<Consecutive>(spread, op.y + first_col, cols, algebra.add);
+    }
+}
+
+/// Sets `sums` to those of a row tile's spans, two in each register. An odd one is left.
+template <class Pair, class Span, class Operands, class Tile>
+QUADSPARSE_KERNEL_PART void sum_span_pairs(Span* sums, const Operands& op, std::size_t first_col,
+                                           const Tile& tile) {
+    if (tile.spans < 2) {
+        return;
+    }
+    const auto& algebra = op.algebra;
+    const auto* const x = op.x + first_col;
+    Pair wide[Tile::height];
+    QUADSPARSE_UNROLL
+    for (std::size_t i = 0; i < Tile::height; ++i) {
+        wide[i] = Pair::broadcast(algebra.zero());
+    }
+    for (std::size_t span = 0; span + 2 <= tile.spans; span += 2) {
+        const Pair col_x = Pair::join(Span::load(x + tile.cols[span]), Span::load(x + tile.cols[span + 1]));
+        QUADSPARSE_UNROLL
+        for (std::size_t i = 0; i < Tile::height; ++i) {
+            wide[i] = algebra.multiply_add(
+                wide[i], algebra.template entries<Pair>(tile.values, i * tile.row_stride + span * span_width),
+                col_x);
+        }
+    }
+    QUADSPARSE_UNROLL
+    for (std::size_t i = 0; i < Tile::height; ++i) {
+        sums[i] = wide[i].template half<0>().combine(wide[i].template half<1>(), algebra.add);
     }
 }
 
@@ -103,8 +123,8 @@ QUADSPARSE_INLINE void row_step(Pack* sums, const Operands& op, std::size_t firs
 /// few one by one. Nothing is padded.
 template <architecture Arch, flow Flow, class Algebra, std::size_t Height, integer Index, value_source Values,
           bool HasSpans>
-QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at,
-                                  const row_tile<Height, Index, Values, HasSpans>& tile) {
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, 1>& op, tile_origin at,
+                                       const row_tile<Height, Index, Values, HasSpans>& tile) {
     using Value = typename Algebra::value_type;
     using single = pack<Value, 1, Arch>;
     const Algebra& algebra = op.algebra;
@@ -125,31 +145,22 @@ QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at
         if (Height > 1 || tile.length >= min_length) {
             using span = pack<Value, span_width, Arch>;
             span sums[Height];
-            if constexpr (HasSpans && has_halves<Arch> && lanes<Value, Arch> > span_width) {
-                using spans = pack<Value, 2 * span_width, Arch>;
-                spans wide[Height];
-                QUADSPARSE_UNROLL
-                for (std::size_t i = 0; i < Height; ++i) {
-                    wide[i] = spans::broadcast(algebra.zero());
-                }
-                for (; k + spans::size <= tile.spans * span_width; k += spans::size, cols += 2) {
-                    row_step<Flow, lane_places::two_spans>(wide, op, at.col, tile, k, cols, row_x);
-                }
-                QUADSPARSE_UNROLL
-                for (std::size_t i = 0; i < Height; ++i) {
-                    sums[i] = wide[i].template half<0>().combine(wide[i].template half<1>(), algebra.add);
-                }
-            } else {
-                QUADSPARSE_UNROLL
-                for (std::size_t i = 0; i < Height; ++i) {
-                    sums[i] = span::broadcast(algebra.zero());
-                }
+            QUADSPARSE_UNROLL
+            for (std::size_t i = 0; i < Height; ++i) {
+                sums[i] = span::broadcast(algebra.zero());
+            }
+            // Two spans of y would each need a store of their own, which leaves nothing gained.
+            if constexpr (HasSpans && Flow == flow::forward && has_halves<Arch> &&
+                          lanes<Value, Arch> > span_width) {
+                sum_span_pairs<pack<Value, 2 * span_width, Arch>>(sums, op, at.col, tile);
+                cols += tile.spans / 2 * 2;
+                k = tile.spans / 2 * 2 * span_width;
             }
             for (; HasSpans && k < tile.spans * span_width; k += span_width, ++cols) {
-                row_step<Flow, lane_places::consecutive>(sums, op, at.col, tile, k, cols, row_x);
+                row_step<Flow, true>(sums, op, at.col, tile, k, cols, row_x);
             }
             for (; k + span_width <= tile.length; k += span_width, cols += span_width) {
-                row_step<Flow, lane_places::scattered>(sums, op, at.col, tile, k, cols, row_x);
+                row_step<Flow, false>(sums, op, at.col, tile, k, cols, row_x);
             }
             QUADSPARSE_UNROLL
             for (std::size_t i = 0; i < Height; ++i) {
@@ -158,7 +169,7 @@ QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at
         }
     }
     for (; k < tile.length; ++k, ++cols) {
-        row_step<Flow, lane_places::scattered>(totals, op, at.col, tile, k, cols, row_x);
+        row_step<Flow, false>(totals, op, at.col, tile, k, cols, row_x);
     }
     if constexpr (sums_rows<Flow>) {
         QUADSPARSE_UNROLL
@@ -171,7 +182,7 @@ QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at
 }
 
 template <flow Flow, class Pack, class Operands, class Tile>
-QUADSPARSE_INLINE void entry_step(const Operands& op, tile_origin at, const Tile& tile, std::size_t k) {
+QUADSPARSE_KERNEL_PART void entry_step(const Operands& op, tile_origin at, const Tile& tile, std::size_t k) {
     const auto& algebra = op.algebra;
     const Pack a = algebra.template entries<Pack>(tile.values, k);
     if constexpr (sums_rows<Flow>) {
@@ -186,8 +197,8 @@ QUADSPARSE_INLINE void entry_step(const Operands& op, tile_origin at, const Tile
 
 /// One entry a lane.
 template <architecture Arch, flow Flow, class Algebra, integer Index, value_source Values>
-QUADSPARSE_INLINE void accumulate(const operands<Algebra, 1>& op, tile_origin at,
-                                  const entry_tile<Index, Values>& tile) {
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, 1>& op, tile_origin at,
+                                       const entry_tile<Index, Values>& tile) {
     using Value = typename Algebra::value_type;
     using wide = pack<Value, lanes<Value, gather_arch<Arch>>, gather_arch<Arch>>;
     std::size_t k = 0;

@@ -14,11 +14,14 @@ namespace quadsparse::detail {
 template <class Operands, class Matrix>
 using kernel = void(const Operands&, const Matrix&, std::size_t first, std::size_t last);
 
-template <architecture Arch, flow Flow, class Operands, number Value, integer Index, integer Offset>
-QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const csr_view<Value, Index, Offset>& A,
-                                       std::size_t first, std::size_t last) {
-    // No store can change a copy.
-    const Operands op = shared;
+/// It has its own operands, which no store can then change. On short rows, even a test of `overwrite` shows.
+template <architecture Arch, flow Flow, bool Overwrite, class Operands, number Value, integer Index,
+          integer Offset>
+QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_rows(const Operands& shared,
+                                                          const csr_view<Value, Index, Offset>& A,
+                                                          std::size_t first, std::size_t last) {
+    Operands op = shared;
+    op.overwrite = Overwrite;
     const Offset* const offsets = A.row_offsets().data();
     const Index* const cols = A.col_indices().data();
     const listed_values<Value> values{A.values().data()};
@@ -29,6 +32,16 @@ QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const csr_view<Va
             op, {},
             row_tile<1, Index, listed_values<Value>>{row, cols + start, end - start, values.after(start)});
         start = end;
+    }
+}
+
+template <architecture Arch, flow Flow, class Operands, number Value, integer Index, integer Offset>
+void multiply_range(const Operands& op, const csr_view<Value, Index, Offset>& A, std::size_t first,
+                    std::size_t last) {
+    if (op.overwrite) {
+        multiply_rows<Arch, Flow, Flow == flow::forward>(op, A, first, last);
+    } else {
+        multiply_rows<Arch, Flow, false>(op, A, first, last);
     }
 }
 
@@ -63,7 +76,7 @@ struct tile_product {
     tile_origin at;
 
     template <class Tile>
-    QUADSPARSE_INLINE void operator()(const Tile& tile) const {
+    QUADSPARSE_KERNEL_PART void operator()(const Tile& tile) const {
         accumulate<Arch, Flow>(op, at, tile);
     }
 };

@@ -25,7 +25,8 @@ using walker = void (*)(const local_index* words, const Value* values, std::size
 
 /// It has its own copy of the visitor, which no store can then change.
 template <class Encoding, std::size_t Height, class Coding, number Value, class Visit>
-void walk_tiles(const local_index* words, const Value* values, std::size_t entries, const Visit& visit) {
+QUADSPARSE_FLATTEN void walk_tiles(const local_index* words, const Value* values, std::size_t entries,
+                                   const Visit& visit) {
     Encoding::template walk<Height>(words, entries, Coding::source(values, entries), Visit(visit));
 }
 

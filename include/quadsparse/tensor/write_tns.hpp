@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/execution/policy.hpp>
 #include <quadsparse/io/file_options.hpp>
 #include <quadsparse/io/numbers.hpp>
 #include <quadsparse/io/text_sink.hpp>
@@ -26,6 +27,14 @@ void write_tns(Target&& target, const coo_tensor<Value, Index>& X, const write_o
         sink.write(X.values()[k], '\n');
     }
     sink.commit();
+}
+
+/// A policy is accepted. It runs on one thread.
+template <execution_policy Policy, detail::output_target Target, detail::real_number Value,
+          detail::integer Index>
+void write_tns(const Policy& /*policy*/, Target&& target, const coo_tensor<Value, Index>& X,
+               const write_options& options = {}) {
+    write_tns(target, X, options);
 }
 
 } // namespace quadsparse

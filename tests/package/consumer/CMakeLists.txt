@@ -18,6 +18,13 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE quadsparse::quadsparse)
+if(quadsparse_VERSION)
+    target_compile_definitions(consumer PRIVATE PACKAGE_MINOR=${quadsparse_VERSION_MINOR})
+endif()
+
+if(WAY STREQUAL "bundled")
+    quadsparse_add_precompiled(consumer VALUE_TYPES double)
+endif()
 
 # One of the ways that use the package's own folder, and one that does not.
 if(WAY MATCHES "installed|subdirectory")

@@ -9,6 +9,10 @@
 #include <zlib.h>
 #endif
 
+#if defined(PACKAGE_MINOR)
+static_assert(QUADSPARSE_VERSION / 100 % 100 == PACKAGE_MINOR);
+#endif
+
 int main() {
     const quadsparse::csr_matrix<double> A(1, 1, {0, 1}, {0}, {2});
     std::array<double, 1> y{};

@@ -24,8 +24,8 @@ struct column_order {
     }
 
     template <std::size_t Height, value_source Values, class Visit>
-    QUADSPARSE_INLINE static void walk(const local_index* words, std::size_t entries, Values values,
-                                       const Visit& visit) {
+    QUADSPARSE_KERNEL_PART static void walk(const local_index* words, std::size_t entries, Values values,
+                                            const Visit& visit) {
         visit(entry_tile<local_index, Values>{words, words + entries, entries, values});
     }
 

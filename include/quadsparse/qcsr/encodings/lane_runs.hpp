@@ -31,8 +31,8 @@ struct lane_run {
     }
 
     template <std::size_t Height, value_source Values, class Visit>
-    QUADSPARSE_INLINE static void walk(const local_index* words, std::size_t entries, Values values,
-                                       const Visit& visit) {
+    QUADSPARSE_KERNEL_PART static void walk(const local_index* words, std::size_t entries, Values values,
+                                            const Visit& visit) {
         Values second = values.after(load_count(words));
         Values third = values.after(load_count(words + 2));
         for (words += header_words; entries > 0;) {

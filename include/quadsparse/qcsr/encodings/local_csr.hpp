@@ -25,8 +25,8 @@ struct local_csr {
     }
 
     template <std::size_t Height, value_source Values, class Visit>
-    QUADSPARSE_INLINE static void walk(const local_index* words, std::size_t /*entries*/, Values values,
-                                       const Visit& visit) {
+    QUADSPARSE_KERNEL_PART static void walk(const local_index* words, std::size_t /*entries*/, Values values,
+                                            const Visit& visit) {
         const std::size_t rows = tile_length(words);
         const local_index* const cols = words + 1 + 2 * rows;
         std::size_t first = 0;

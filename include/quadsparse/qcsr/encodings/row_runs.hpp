@@ -45,8 +45,8 @@ struct row_run {
     }
 
     template <std::size_t Height, value_source Values, class Visit>
-    QUADSPARSE_INLINE static void walk(const local_index* words, std::size_t entries, Values values,
-                                       const Visit& visit) {
+    QUADSPARSE_KERNEL_PART static void walk(const local_index* words, std::size_t entries, Values values,
+                                            const Visit& visit) {
         const std::size_t plane = entries / Height;
         for (std::size_t left = plane; left > 0;) {
             const std::size_t length = tile_length(words);

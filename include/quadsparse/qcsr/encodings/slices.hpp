@@ -25,8 +25,8 @@ struct slices {
     }
 
     template <std::size_t Height, value_source Values, class Visit>
-    QUADSPARSE_INLINE static void walk(const local_index* words, std::size_t entries, Values values,
-                                       const Visit& visit) {
+    QUADSPARSE_KERNEL_PART static void walk(const local_index* words, std::size_t entries, Values values,
+                                            const Visit& visit) {
         std::conditional_t<Height == 1, row_run, lane_run<false>>::template walk<Height>(words, entries,
                                                                                          values, visit);
     }
