@@ -6,7 +6,8 @@
 #include <quadsparse/core/errors.hpp>
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -69,10 +70,25 @@ inline std::vector<fields> split_lines(const std::string& text, std::string_view
     return lines;
 }
 
+/// A spreadsheet may have saved 7 as 7.0 or 7E+00.
 inline std::optional<std::size_t> whole_number(const std::string& field) {
-    std::size_t number = 0;
-    const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), number);
-    return error == std::errc{} && end == field.data() + field.size() ? std::optional(number) : std::nullopt;
+    char* end = nullptr;
+    const double number = std::strtod(field.c_str(), &end);
+    const bool whole = !field.empty() && field[0] >= '0' && field[0] <= '9' && *end == '\0' &&
+                       number < 1e15 && std::trunc(number) == number;
+    return whole ? std::optional(static_cast<std::size_t>(number)) : std::nullopt;
+}
+
+/// Takes off the quotes that a spreadsheet puts around a cell, which may span several fields.
+inline void unquote(fields& line) {
+    for (auto open = line.begin(); open != line.end(); ++open) {
+        const auto close =
+            std::find_if(open, line.end(), [](const std::string& field) { return field.ends_with('"'); });
+        if (open->size() > 1 && open->starts_with('"') && close != line.end()) {
+            close->pop_back();
+            open->erase(0, 1);
+        }
+    }
 }
 
 inline std::string phrase_of(const fields& line) {
@@ -101,6 +117,7 @@ in_order(std::vector<std::pair<std::size_t, std::string>> by_id) {
 inline std::optional<std::vector<std::string>> words_with_ids(std::vector<fields> lines,
                                                               const std::string& path) {
     std::erase(lines, fields());
+    std::ranges::for_each(lines, unquote);
     const auto starts_with_id = [](const fields& line) {
         return line.size() > 1 && whole_number(line.front());
     };
@@ -111,6 +128,11 @@ inline std::optional<std::vector<std::string>> words_with_ids(std::vector<fields
         lines.erase(lines.begin());
     }
     const bool ids_first = std::ranges::all_of(lines, starts_with_id);
+    if (!ids_first && 2 * std::ranges::count_if(lines, starts_with_id) > std::ssize(lines)) {
+        throw quadsparse::parse_error(path, 0,
+                                      "most lines start with an id, but not \"" +
+                                          phrase_of(*std::ranges::find_if_not(lines, starts_with_id)) + '"');
+    }
     if (lines.empty() || (!ids_first && !std::ranges::all_of(lines, ends_in_number))) {
         return std::nullopt;
     }

@@ -145,10 +145,14 @@ TEST_CASE("a corpus is read as people save it, or refused with the cause", "[top
           std::vector<std::string>{"#tag", "new york", "?[0m"});
     for (const char* const with_ids :
          {"2\tc\t9\n0\tnew york\t9\n1\t1984\t9\n", "30\r\n2 c 9\r\n0 new york 9\r\n1 1984 9\r\n",
-          "3 c\n1 new york\n2 1984", "c\t2\nnew york\t0\n1984\t1\n", "id,word\n2,c\n0,new york\n1,1984\n"}) {
+          "3 c\n1 new york\n2 1984", "2.0 c\n0E+00 new york\n1.0 1984", R"("2","c"
+"0","new york"
+"1","1984")",
+          "c\t2\nnew york\t0\n1984\t1\n", "id,word\n2,c\n0,new york\n1,1984\n"}) {
         CHECK(read("1 2 4", with_ids).vocabulary == std::vector<std::string>{"new york", "1984", "c"});
     }
     CHECK_ERROR(qs::parse_error, "no gap and no repeat", read("1 2 4", "0 a\n1 b\n1 c\n"));
+    CHECK_ERROR(qs::parse_error, "but not \"n/a b", read("1 2 4", "0 a\nn/a b\n2 c\n"));
     CHECK_ERROR(qs::parse_error, "2 words, but the matrix has 3", read("1 2 4", "a\nb\n"));
     CHECK_ERROR(qs::parse_error, "(1, 2) is negative", read("1 2 -4", "a\nb\nc"));
     CHECK_ERROR(qs::parse_error, "not a whole number", read("1 2 0.5", "a\nb\nc"));
