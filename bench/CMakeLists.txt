@@ -69,13 +69,19 @@ endif()
 
 add_native_bench_objects(bench_operations operations/files.cpp operations/jobs.cpp operations/ours.cpp
     operations/reorder.cpp operations/setup.cpp products/algebras.cpp)
-target_include_directories(bench_operations PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(quadsparse_bench PRIVATE bench_operations ${bench_peers} ${bench_operation_peers})
 
 if(TARGET quadsparse_petsc)
     add_executable(quadsparse_bench_petsc petsc.cpp)
     target_include_directories(quadsparse_bench_petsc PRIVATE ${PROJECT_SOURCE_DIR}/examples)
     target_link_libraries(quadsparse_bench_petsc PRIVATE quadsparse::quadsparse quadsparse_petsc quadsparse_native quadsparse_warnings)
+endif()
+
+if(TARGET quadsparse_petsc AND TARGET quadsparse_eigen)
+    add_executable(quadsparse_bench_solve solve/eigen.cpp solve/main.cpp solve/ours.cpp solve/petsc.cpp solve/problems.cpp)
+    target_include_directories(quadsparse_bench_solve PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(quadsparse_bench_solve PRIVATE
+        quadsparse::quadsparse quadsparse_eigen quadsparse_petsc quadsparse_native quadsparse_warnings)
 endif()
 
 add_native_bench_objects(bench_tensors tensors.cpp harness/contest.cpp)

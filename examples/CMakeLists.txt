@@ -11,7 +11,7 @@ function(add_example name)
     target_link_libraries(${name} PRIVATE quadsparse::quadsparse quadsparse_native quadsparse_warnings ${ARGN})
 endfunction()
 
-foreach(example conjugate_gradients first_product heat_flow inspect pagerank topic_model)
+foreach(example conjugate_gradients first_product heat_flow inspect pagerank solve topic_model)
     add_example(${example})
 endforeach()
 add_example(cp_decomposition quadsparse_eigen)

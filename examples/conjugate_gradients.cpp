@@ -1,8 +1,8 @@
-#include "conjugate_gradients.hpp"
 #include "command_line.hpp"
 #include "grid_laplacian.hpp"
 
 #include <quadsparse/quadsparse.hpp>
+#include <quadsparse/solvers/conjugate_gradients.hpp>
 
 namespace qs = quadsparse;
 
@@ -29,22 +29,28 @@ int solve(const command_line& line) {
                                     std::to_string(A.rows()) + " rows");
     }
 
-    constexpr double tolerance = 1e-10;
+    const auto show = [](int step, double residual) {
+        if (step % 100 == 0) {
+            std::cout << "step " << step << ": residual " << residual << std::endl;
+        }
+        return true;
+    };
+    const qs::parallel policy;
     std::vector<double> x(b.size());
-    const solver_state end = conjugate_gradients(
-        qs::parallel{}, qs::to_qcsr(qs::parallel{}, A), qs::diagonal(A), b, x, [&](solver_state s) {
-            if (s.steps % 100 == 0) {
-                std::cout << "step " << s.steps << ": residual " << s.residual << std::endl;
-            }
-            return s.residual > tolerance && s.steps / 10 <= A.rows();
-        });
-    const bool converged = end.residual <= tolerance;
-    std::cout << (converged ? "converged" : "gave up") << " after " << end.steps
+    const qs::solve_report end =
+        qs::conjugate_gradients(policy, qs::to_qcsr(policy, A), b, x, qs::jacobi(policy, A),
+                                {.tolerance = 1e-10, .max_steps = 10 * (b.size() + 1), .progress = show});
+    if (end.reason == qs::solve_reason::indefinite) {
+        throw std::runtime_error("conjugate gradients broke down: the matrix is not positive definite");
+    }
+    std::cout << (end.converged ? "converged" : "gave up") << " after " << end.steps
               << " steps, at a residual of " << end.residual << '\n';
-    if (converged && files.size() > 2) {
+    if (!end.converged) {
+        std::cout << "reason: " << qs::name_of(end.reason) << '\n';
+    } else if (files.size() > 2) {
         qs::write_matrix_market(files[2], x);
     }
-    return converged ? 0 : 1;
+    return end.converged ? 0 : 1;
 }
 
 } // namespace

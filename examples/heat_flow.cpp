@@ -1,8 +1,9 @@
 #include "command_line.hpp"
-#include "conjugate_gradients.hpp"
 #include "triangle_mesh.hpp"
 
 #include <quadsparse/quadsparse.hpp>
+#include <quadsparse/solvers/conjugate_gradients.hpp>
+#include <quadsparse/solvers/incomplete_cholesky.hpp>
 
 #include <numbers>
 
@@ -81,6 +82,7 @@ int simulate(const command_line& line) {
     }
     auto A = mass;
     auto Q = qs::to_qcsr(A, {.updatable = true});
+    qs::incomplete_cholesky M(A);
 
     std::vector<double> u = exact_at(0);
     std::vector<double> b(u.size());
@@ -96,11 +98,12 @@ int simulate(const command_line& line) {
                                [&](int node) { return expected[static_cast<std::size_t>(node)]; });
         qs::apply_dirichlet(A, b, boundary, boundary_values);
         Q.update_values(A);
-        const solver_state solved =
-            conjugate_gradients(qs::parallel{}, Q, qs::diagonal(A), b, u,
-                                [](solver_state s) { return s.residual > 1e-12 && s.steps < 10'000; });
-        if (!(solved.residual <= 1e-12)) {
-            throw std::runtime_error("the solver did not converge in step " + std::to_string(step));
+        M.update_values(A);
+        const qs::solve_report solved =
+            qs::conjugate_gradients(qs::parallel{}, Q, b, u, M, {.tolerance = 1e-12});
+        if (!solved.converged) {
+            throw std::runtime_error("the solver did not converge in step " + std::to_string(step) + ": " +
+                                     qs::name_of(solved.reason));
         }
         for (std::size_t node = 0; node < u.size(); ++node) {
             error = std::max(error, std::abs(u[node] - expected[node]));

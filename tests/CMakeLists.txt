@@ -1,4 +1,4 @@
-set(all_parts kernels formats algorithms io memory tensor dispatch eigen spectra petsc examples data manual package)
+set(all_parts kernels formats algorithms io memory tensor solvers dispatch eigen spectra petsc examples data manual package)
 set(QUADSPARSE_TEST_DATA "" CACHE PATH "A folder with matrices/ and matrix-market/; without it, their tests are skipped")
 set(QUADSPARSE_TEST_SUBSET "" CACHE STRING "Only these parts, with the kernels on fewer types: ${all_parts}")
 set(QUADSPARSE_TEST_ARCHITECTURES "" CACHE STRING
@@ -88,6 +88,10 @@ if(memory IN_LIST parts)
 endif()
 if(tensor IN_LIST parts)
     add_catch_test(tensor tensor/containers.cpp tensor/files.cpp tensor/products.cpp tensor/reduce.cpp)
+endif()
+if(solvers IN_LIST parts)
+    add_catch_test(solvers solvers/krylov.cpp solvers/multigrid.cpp solvers/preconditioners.cpp solvers/solve.cpp
+        solvers/triangular_plan.cpp)
 endif()
 if(data IN_LIST parts AND QUADSPARSE_TEST_DATA AND TARGET ZLIB::ZLIB)
     add_catch_test(external_data external/matrices.cpp)

@@ -28,6 +28,24 @@ csr_arrays<double> arrays_in(const mkl::handle& A) {
     return {rows, cols, {starts, static_cast<std::size_t>(rows) + 1}, {columns, entries}, {values, entries}};
 }
 
+prepared triangular_solver(const operation_task& t, bool optimised) {
+    const matrix_descr shape{SPARSE_MATRIX_TYPE_TRIANGULAR, SPARSE_FILL_MODE_LOWER, SPARSE_DIAG_NON_UNIT};
+    mkl_set_num_threads(t.threads);
+    const mkl::handle A = mkl::borrow(t.A);
+    if (optimised) {
+        mkl::require(
+            mkl_sparse_set_sv_hint(A.get(), SPARSE_OPERATION_NON_TRANSPOSE, shape, mkl::expected_calls));
+        mkl::require(mkl_sparse_set_memory_hint(A.get(), SPARSE_MEMORY_AGGRESSIVE));
+        mkl::require(mkl_sparse_optimize(A.get()));
+    }
+    prepared ready = solving(t, [=] {
+        mkl::require(
+            mkl_sparse_d_trsv(SPARSE_OPERATION_NON_TRANSPOSE, 1, A.get(), shape, t.b.data(), t.x.data()));
+    });
+    ready.enter = [threads = t.threads] { mkl_set_num_threads(threads); };
+    return ready;
+}
+
 const operation_registration registration([](const operation_task& t, contest& game) {
     if (t.kind == operation::square) {
         game.add("MKL", role::peer, [&] {
@@ -35,6 +53,9 @@ const operation_registration registration([](const operation_task& t, contest& g
             ready.enter = [threads = t.threads] { mkl_set_num_threads(threads); };
             return ready;
         });
+    } else if (t.kind == operation::solve) {
+        game.add("MKL", role::peer, [&] { return triangular_solver(t, false); });
+        game.add("MKL optimised", role::peer_with_setup, [&] { return triangular_solver(t, true); });
     }
 });
 

@@ -1,4 +1,3 @@
-#include "conjugate_gradients.hpp"
 #include "matrices/sources.hpp"
 #include "operations/task.hpp"
 
@@ -6,6 +5,8 @@
 #include <quadsparse/algorithms/sparse_product.hpp>
 #include <quadsparse/algorithms/triangular_solve.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
+#include <quadsparse/solvers/conjugate_gradients.hpp>
+#include <quadsparse/solvers/triangular_plan.hpp>
 
 #include <memory>
 
@@ -22,13 +23,13 @@ std::shared_ptr<const csr> copy_of(const csr_arrays<double>& A) {
 void iterate(const operation_task& t, const csr& A) {
     const qs::parallel policy(t.threads);
     const auto Q = qs::to_qcsr(policy, A);
+    const qs::jacobi M(policy, A);
     std::vector<double> spare(t.x.size());
     for (int left = solver_steps; left > 0;) {
         const std::span<double> x = left == solver_steps ? t.x : spare;
         std::ranges::fill(x, 0);
-        left -= std::max(1, conjugate_gradients(policy, Q, qs::diagonal(A), t.b, x, [=](solver_state s) {
-                                return s.steps < left;
-                            }).steps);
+        left -= std::max(
+            1, qs::conjugate_gradients(policy, Q, t.b, x, M, {.tolerance = 0, .max_steps = left}).steps);
     }
 }
 
@@ -51,7 +52,8 @@ prepared prepare(const operation_task& t) {
     case operation::square:
         return making(t, [A, policy] { return qs::multiply(policy, *A, *A); }, arrays_of<double>);
     case operation::solve:
-        return solving(t, [A, t] { qs::triangular_solve(*A, qs::triangle::lower, t.b, t.x); });
+        return solving(t, [t, T = std::make_shared<qs::triangular_plan<double>>(
+                                  policy, *A, qs::triangle::lower)] { T->solve(t.b, t.x); });
     default:
         return solving(t, [A, t] { iterate(t, *A); });
     }
@@ -59,6 +61,12 @@ prepared prepare(const operation_task& t) {
 
 const operation_registration registration([](const operation_task& t, contest& game) {
     game.add("quadsparse", role::headline, [&] { return prepare(t); });
+    if (t.kind == operation::solve) {
+        game.add("triangular_solve", role::ours, [&] {
+            return solving(
+                t, [t, A = copy_of(t.A)] { qs::triangular_solve(*A, qs::triangle::lower, t.b, t.x); });
+        });
+    }
 });
 
 } // namespace

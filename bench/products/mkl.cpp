@@ -3,9 +3,6 @@
 namespace bench {
 namespace {
 
-/// Promises so many products that the optimiser does all it can.
-constexpr int expected_calls = 1'000'000;
-
 template <class Value>
 prepared prepare(const product_task<Value>& t, bool triangle,
                  std::optional<sparse_memory_usage_t> optimiser_memory) {
@@ -20,9 +17,10 @@ prepared prepare(const product_task<Value>& t, bool triangle,
     mkl_set_num_threads(t.threads);
     const mkl::handle matrix = mkl::borrow(A);
     if (optimiser_memory) {
-        mkl::require(t.kind.vectors == 1 ? mkl_sparse_set_mv_hint(matrix.get(), op, shape, expected_calls)
-                                         : mkl_sparse_set_mm_hint(matrix.get(), op, shape, layout,
-                                                                  t.kind.vectors, expected_calls));
+        mkl::require(t.kind.vectors == 1
+                         ? mkl_sparse_set_mv_hint(matrix.get(), op, shape, mkl::expected_calls)
+                         : mkl_sparse_set_mm_hint(matrix.get(), op, shape, layout, t.kind.vectors,
+                                                  mkl::expected_calls));
         mkl::require(mkl_sparse_set_memory_hint(matrix.get(), *optimiser_memory));
         mkl::require(mkl_sparse_optimize(matrix.get()));
     }

@@ -17,6 +17,9 @@ namespace bench::mkl {
 
 using handle = std::shared_ptr<sparse_matrix>;
 
+/// Promises so many calls that the optimiser does all it can.
+inline constexpr int expected_calls = 1'000'000;
+
 inline void require(sparse_status_t status) {
     if (status != SPARSE_STATUS_SUCCESS) {
         throw std::runtime_error("MKL failed with status " + std::to_string(status));

@@ -11,6 +11,7 @@
 #include <quadsparse/algorithms/multiply.hpp>
 #include <quadsparse/algorithms/norms.hpp>
 #include <quadsparse/algorithms/permutation.hpp>
+#include <quadsparse/algorithms/product_into_pattern.hpp>
 #include <quadsparse/algorithms/reduce.hpp>
 #include <quadsparse/algorithms/residual.hpp>
 #include <quadsparse/algorithms/semirings.hpp>

@@ -94,6 +94,30 @@ TEST_CASE("adding into a pattern may reuse an operand, and checks before it writ
     CHECK(std::ranges::equal(C.values(), doubles{2, 4, 16}));
 }
 
+TEST_CASE("a product goes into a pattern, and checks before it writes", "[algebra]") {
+    csr C(2, 2, {0, 2, 3}, {0, 1, 1}, {1, 2, 3});
+    qs::multiply(C, C, C);
+    CHECK(std::ranges::equal(C.values(), doubles{1, 8, 9}));
+    CHECK_ERROR(std::invalid_argument, "an entry at (1, 0), outside the pattern",
+                qs::multiply(C, qs::transposed(C), C));
+    CHECK_ERROR(std::invalid_argument, "B is 2 x 3, but C is 2 x 2", qs::multiply(C, csr(2, 3), C));
+    qs::multiply(csr(2, 2, {0, 1, 1}, {1}, {2}), C, C);
+    CHECK(std::ranges::equal(C.values(), doubles{0, 18, 0}));
+
+    // The wide one is searched, and the narrow one is not.
+    for (const std::size_t cols : {500U, 9'000'000U}) {
+        const auto A =
+            test::csr_of(test::with_whole_values(test::scattered(3000, 900, 9000, test::values::distinct)));
+        const auto B =
+            test::csr_of(test::with_whole_values(test::scattered(900, cols, 3000, test::values::distinct)));
+        const csr expected = qs::multiply(A, B);
+        csr again = expected;
+        std::ranges::fill(again.values(), std::nan(""));
+        THREADED(qs::multiply(qs::parallel(3), A, B, again));
+        CHECK(again == expected);
+    }
+}
+
 TEST_CASE("a result that outgrows its offsets is refused", "[algebra]") {
     const auto column = qs::to_csr(test::coo_of<float, std::int16_t>(test::frame(200, 1)));
     CHECK_ERROR(std::overflow_error, "40000", qs::multiply(column, qs::transposed(column)));

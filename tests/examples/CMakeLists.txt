@@ -17,12 +17,16 @@ add_example_test(inspect_converted "3 x 3, 6 entries.*Hermitian" inspect hermiti
 set_tests_properties(example_inspect_convert PROPERTIES FIXTURES_SETUP converted)
 set_tests_properties(example_inspect_converted PROPERTIES FIXTURES_REQUIRED converted)
 
-foreach(example conjugate_gradients heat_flow pagerank topic_model)
+foreach(example conjugate_gradients heat_flow pagerank solve topic_model)
     add_example_test(${example}_help "usage: ${example}" ${example} --help)
 endforeach()
 add_example_test(conjugate_gradients "converged after" conjugate_gradients)
 add_example_test(conjugate_gradients_file "converged after 3 steps" conjugate_gradients ${samples}/definite.mtx)
 add_example_test(conjugate_gradients_refusal "not symmetric" conjugate_gradients ${samples}/small.mtx)
+add_example_test(solve "step 1: .*multigrid: converged.*wrote grid.mtx.*jacobi: converged.*drew" solve --output grid.mtx --plot residuals.svg)
+add_example_test(solve_file "incomplete_cholesky: converged" solve ${samples}/definite.mtx --output definite.mtx)
+add_example_test(solve_limit "gave up .step limit. after 2 steps" solve --max-steps 2)
+add_example_test(solve_keeps_input "would replace" solve ${samples}/definite.mtx --output ${samples}/definite.mtx)
 add_example_test(heat_flow "\nwithin 0.001" heat_flow)
 add_example_test(heat_flow_file "\nwithin 0.001" heat_flow ${samples}/mesh-nodes.mtx ${samples}/mesh-triangles.mtx)
 # The ranks come from solving the dense linear system.

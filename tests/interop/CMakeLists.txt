@@ -11,7 +11,7 @@ add_adapter_test(eigen quadsparse_eigen)
 add_adapter_test(spectra quadsparse_spectra)
 
 if(petsc IN_LIST parts AND TARGET quadsparse_petsc)
-    add_test_program(petsc petsc.cpp petsc_solvers.cpp)
+    add_test_program(petsc petsc.cpp petsc_solvers.cpp petsc_steps.cpp)
     target_link_libraries(test_petsc PRIVATE quadsparse_petsc)
     foreach(ranks 1 2 4)
         # All ranks must take the cases in one order.

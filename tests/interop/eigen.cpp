@@ -1,7 +1,8 @@
 #include "support/catch.hpp"
-#include "support/forms.hpp"
+#include "support/systems.hpp"
 
 #include <quadsparse/interop/eigen.hpp>
+#include <quadsparse/solvers/solvers.hpp>
 
 namespace {
 
@@ -146,7 +147,7 @@ TEST_CASE("the least-squares solver gives Eigen's own answer, whatever the shape
         A = A * VectorXd::LinSpaced(60, 1, 30).asDiagonal();
         const VectorXd b = VectorXd::Random(A.rows());
         const auto solution = [&](auto&& solver, const auto& M) {
-            const VectorXd x = solver.setTolerance(1e-12).setMaxIterations(1000).compute(M).solve(b);
+            VectorXd x = solver.setTolerance(1e-12).setMaxIterations(1000).compute(M).solve(b);
             CHECK(solver.info() == Eigen::Success);
             return x;
         };
@@ -157,4 +158,47 @@ TEST_CASE("the least-squares solver gives Eigen's own answer, whatever the shape
                   .isApprox(expected, 1e-6));
         CHECK(solution(Eigen::LeastSquaresConjugateGradient<by_cols, jacobi>(), A).isApprox(expected, 1e-6));
     }
+}
+
+TEMPLATE_TEST_CASE("our preconditioners work in Eigen's solvers", "[eigen]", qs::jacobi<double>,
+                   qs::gauss_seidel<double>, qs::incomplete_cholesky<double>, qs::incomplete_lu<double>,
+                   qs::multigrid<double>) {
+    using wrapped = qs::eigen_preconditioner<TestType>;
+    const test::sample s = test::diffusion(30, 2, {.across = 3});
+    const auto E = eigen_matrix<by_cols>(s);
+    const auto A = test::csr_of(s);
+    const VectorXd b = VectorXd::LinSpaced(E.rows(), -1, 3).array().sin();
+    VectorXd x = VectorXd::Zero(E.rows());
+    const int own_steps = qs::conjugate_gradients(A, b, x, TestType(A)).steps;
+
+    Eigen::ConjugateGradient<by_cols, Eigen::Lower | Eigen::Upper, wrapped> solver;
+    solver.preconditioner().configure(qs::parallel(2));
+    CHECK(VectorXd(solver.compute(E).setTolerance(1e-8).solve(b)).isApprox(x, 1e-6));
+    CHECK(std::abs(solver.iterations() + 1 - own_steps) <= 1);
+
+    qs::eigen_operator op = 2.0 * qs::eigen_operator(A);
+    CHECK(VectorXd(Eigen::BiCGSTAB<decltype(op), wrapped>(op).setTolerance(1e-8).solve(2 * b))
+              .isApprox(x, 1e-6));
+
+    const by_cols empty(3, 3);
+    CHECK(solver.compute(empty).info() == Eigen::NumericalIssue);
+    CHECK_ERROR(std::invalid_argument, "row 0 is zero or missing", solver.preconditioner().get().rows());
+}
+
+TEMPLATE_TEST_CASE("Eigen's incomplete factors work with our operator, and in our methods", "[eigen]",
+                   Eigen::IncompleteCholesky<double>, Eigen::IncompleteLUT<double>) {
+    const test::sample s = test::diffusion(20, 2);
+    const auto E = eigen_matrix<by_cols>(s);
+    const auto Q = qs::to_qcsr(test::csr_of(s));
+    const VectorXd b = VectorXd::Ones(E.rows());
+    qs::eigen_operator op(Q);
+    Eigen::BiCGSTAB<by_cols, TestType> theirs(E);
+    Eigen::BiCGSTAB<decltype(op), qs::eigen_factorization<TestType>> mixed(op);
+    const VectorXd expected = theirs.setTolerance(1e-9).solve(b);
+    CHECK(VectorXd(mixed.setTolerance(1e-9).solve(b)).isApprox(expected, 1e-8));
+    CHECK(mixed.iterations() == theirs.iterations());
+
+    VectorXd x = VectorXd::Zero(E.rows());
+    CHECK(qs::bicgstab(Q, b, x, qs::eigen_factorization<TestType>(Q)).steps <= theirs.iterations());
+    CHECK(x.isApprox(expected, 1e-7));
 }

@@ -27,21 +27,17 @@ public:
     void solve(const Value* b, Value* x) const {
         for (std::size_t step = 0; step < rows_; ++step) {
             const std::size_t row = lower ? step : rows_ - 1 - step;
-            const row_parts parts = split(row);
-            const std::size_t length = parts.last - parts.first;
-            const auto term = [&](std::size_t i) {
-                const std::size_t k = lower ? parts.first + i : parts.last - 1 - i;
-                return times(values_[k], x[columns_[k]]);
-            };
+            const stored_row own = row_at(row);
+            const auto term = [&](std::size_t i) { return times(values_[own.entry(i)], x[own.col(i)]); };
             Value rest = b[row];
             std::size_t i = 0;
-            for (; i + 4 < length; i += 4) {
+            for (; own.is_inside(i + 4); i += 4) {
                 rest -= (term(i) + term(i + 1)) + (term(i + 2) + term(i + 3));
             }
-            for (; i < length; ++i) {
+            for (; own.is_inside(i); ++i) {
                 rest -= term(i);
             }
-            x[row] = unit_ ? rest : rest / parts.pivot;
+            x[row] = unit_ ? rest : rest / pivot_at(own, i);
         }
     }
 
@@ -52,10 +48,11 @@ public:
         const auto as_used = [](Value value) { return Conjugate ? conjugated(value) : value; };
         for (std::size_t step = 0; step < rows_; ++step) {
             const std::size_t row = lower ? rows_ - 1 - step : step;
-            const auto [first, last, pivot] = split(row);
-            const Value known = x[row] = unit_ ? x[row] : x[row] / as_used(pivot);
-            for (std::size_t k = first; k < last; ++k) {
-                x[columns_[k]] -= times(as_used(values_[k]), known);
+            const stored_row own = row_at(row);
+            const std::size_t length = own.count_inside();
+            const Value known = x[row] = unit_ ? x[row] : x[row] / as_used(pivot_at(own, length));
+            for (std::size_t i = 0; i < length; ++i) {
+                x[own.col(i)] -= times(as_used(values_[own.entry(i)]), known);
             }
         }
     }
@@ -63,32 +60,42 @@ public:
 private:
     static constexpr bool lower = Side == triangle::lower;
 
-    /// The entries of a row strictly inside the triangle, and its diagonal.
-    struct row_parts {
-        std::size_t first;
-        std::size_t last;
-        Value pivot;
+    /// A row's entries, counted from the triangle's far side, so that those of the other triangle are never
+    /// read.
+    struct stored_row {
+        std::size_t row;
+        interval entries;
+        const Index* columns;
+
+        [[nodiscard]] std::size_t entry(std::size_t i) const {
+            return lower ? entries.first + i : entries.last - 1 - i;
+        }
+        [[nodiscard]] std::size_t col(std::size_t i) const { return as_size(columns[entry(i)]); }
+        [[nodiscard]] bool is_inside(std::size_t i) const {
+            return i < entries.size() && (lower ? col(i) < row : col(i) > row);
+        }
+
+        [[nodiscard]] std::size_t count_inside() const {
+            std::size_t count = entries.size() >= 2 && is_inside(entries.size() - 2) ? entries.size() - 1 : 0;
+            while (is_inside(count)) {
+                ++count;
+            }
+            return count;
+        }
     };
 
-    /// Searches from the outer end, where a triangular matrix has its diagonal.
-    [[nodiscard]] QUADSPARSE_INLINE row_parts split(std::size_t row) const {
-        row_parts parts{as_size(offsets_[row]), as_size(offsets_[row + 1]), Value{}};
-        bool stored = false;
-        while (parts.first < parts.last && !stored) {
-            const std::size_t outer = lower ? parts.last - 1 : parts.first;
-            const std::size_t col = as_size(columns_[outer]);
-            if (lower ? col < row : col > row) {
-                break;
-            }
-            stored = col == row;
-            parts.pivot = values_[outer];
-            lower ? --parts.last : ++parts.first;
-        }
-        if (!unit_ && (!stored || parts.pivot == Value{})) {
-            fail<std::invalid_argument>("triangular_solve: the pivot in row ", row,
+    [[nodiscard]] stored_row row_at(std::size_t row) const {
+        return {row, {as_size(offsets_[row]), as_size(offsets_[row + 1])}, columns_};
+    }
+
+    /// `i` is the first entry that is not inside.
+    [[nodiscard]] QUADSPARSE_INLINE Value pivot_at(const stored_row& own, std::size_t i) const {
+        const bool stored = i < own.entries.size() && own.col(i) == own.row;
+        if (!stored || values_[own.entry(i)] == Value{}) {
+            fail<std::invalid_argument>("triangular_solve: the pivot in row ", own.row,
                                         stored ? " is zero" : " is missing");
         }
-        return parts;
+        return values_[own.entry(i)];
     }
 
     std::size_t rows_;

@@ -3,8 +3,10 @@
 #include <quadsparse/core/arithmetic.hpp>
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/concepts.hpp>
+#include <quadsparse/core/interval.hpp>
 #include <quadsparse/core/shape.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -172,6 +174,13 @@ bool has_sorted_rows(const csr_view<Value, Index, Offset>& A) {
         }
     }
     return falls == 0;
+}
+
+/// The first of a sorted row's entries whose column is `col` or more.
+template <integer Index>
+std::size_t first_from(const Index* columns, interval entries, std::size_t col) {
+    const auto before = [col](Index c) { return as_size(c) < col; };
+    return as_size(std::partition_point(columns + entries.first, columns + entries.last, before) - columns);
 }
 
 /// The work of the rows before a given one: a row costs about as much as two entries.

@@ -1,4 +1,5 @@
 #pragma once
 
 #include <quadsparse/interop/eigen_operator.hpp>
+#include <quadsparse/interop/eigen_preconditioners.hpp>
 #include <quadsparse/interop/eigen_views.hpp>

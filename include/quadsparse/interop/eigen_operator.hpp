@@ -9,6 +9,21 @@
 
 namespace quadsparse {
 
+namespace detail {
+
+struct eigen_operator_access {
+    template <class Operator>
+    static const auto& source(const Operator& op) {
+        return op.matrix_.get();
+    }
+    template <class Operator>
+    static auto factor(const Operator& op) {
+        return op.factor_;
+    }
+};
+
+} // namespace detail
+
 /// Any of our matrices, for Eigen's expressions and iterative solvers. It borrows the matrix, and so sees new
 /// values at once. A solver in turn borrows the operator.
 template <matrix Matrix, execution_policy Policy = serial<>>
@@ -62,6 +77,7 @@ public:
     }
 
 private:
+    friend detail::eigen_operator_access;
     template <class, class, class, class, int>
     friend struct Eigen::internal::generic_product_impl;
 

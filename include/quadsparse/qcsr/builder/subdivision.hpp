@@ -4,6 +4,7 @@
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/function_ref.hpp>
 #include <quadsparse/core/interval.hpp>
+#include <quadsparse/formats/csr_view.hpp>
 #include <quadsparse/kernels/tiles.hpp>
 
 #include <algorithm>
@@ -30,13 +31,6 @@ struct strip {
     buffer<tree_node> nodes;
     buffer<row_piece> pieces;
 };
-
-/// The first of a sorted row's entries whose column is `col` or more.
-template <integer Index>
-std::size_t first_from(const Index* columns, interval entries, std::size_t col) {
-    const auto before = [col](Index c) { return as_size(c) < col; };
-    return as_size(std::partition_point(columns + entries.first, columns + entries.last, before) - columns);
-}
 
 /// Splits nodes in four, or in two if only one side is too long, working on the sparse entries alone.
 template <integer Index>

@@ -1,0 +1,177 @@
+#include "solve/problems.hpp"
+
+#include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/io/read_matrix_market.hpp>
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <random>
+
+namespace bench {
+namespace {
+
+namespace qs = quadsparse;
+using point = std::array<int, 3>;
+
+point point_of(int node, int side) {
+    return {node % side, node / side % side, node / side / side};
+}
+
+/// Seven points with fixed walls. tie(cell, neighbour, axis, direction) is the weight of one; at a wall, the
+/// neighbour is the cell.
+qs::csr_matrix<double> seven_points(int side, const std::function<double(int, int, std::size_t, int)>& tie) {
+    const int cells = side * side * side;
+    const point strides{1, side, side * side};
+    qs::coo_matrix<double> A(cells, cells);
+    for (int cell = 0; cell < cells; ++cell) {
+        double diagonal = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            for (const int direction : {-1, 1}) {
+                const int next = point_of(cell, side)[axis] + direction;
+                const int other = next >= 0 && next < side ? cell + direction * strides[axis] : cell;
+                const double weight = tie(cell, other, axis, direction);
+                diagonal += weight;
+                if (other != cell) {
+                    A.add(cell, other, -weight);
+                }
+            }
+        }
+        A.add(cell, cell, diagonal);
+    }
+    return qs::to_csr(A);
+}
+
+void poisson(int side, problem& p) {
+    p.A = seven_points(side, [](int, int, std::size_t, int) { return 1.0; });
+}
+
+/// Each cell's coefficient is from 0.1 to 10, and a face has the harmonic mean of its two.
+void rough(int side, problem& p) {
+    std::mt19937_64 engine(1);
+    std::vector<double> resistances(static_cast<std::size_t>(side) * static_cast<std::size_t>(side * side));
+    std::ranges::generate(
+        resistances, [&] { return std::pow(10, std::uniform_real_distribution<double>(-1, 1)(engine)); });
+    p.A = seven_points(side, [&](int cell, int other, std::size_t, int) {
+        return 2 /
+               (resistances[static_cast<std::size_t>(cell)] + resistances[static_cast<std::size_t>(other)]);
+    });
+}
+
+/// Layers: the coefficient across them is a hundredth of that within.
+void anisotropic(int side, problem& p) {
+    p.A = seven_points(side, [](int, int, std::size_t axis, int) { return axis == 2 ? 0.01 : 1; });
+}
+
+/// Upwind differences for a flow that turns about one axis and rises along it, with cell Peclet numbers up
+/// to 2.
+void convection(int side, problem& p) {
+    p.A = seven_points(side, [=](int cell, int, std::size_t axis, int direction) {
+        const point at = point_of(cell, side);
+        const std::array<double, 3> flow{4.0 * at[1] / side - 2, 2 - 4.0 * at[0] / side, 0.5};
+        return 1 + std::max(0.0, -direction * flow[axis]);
+    });
+}
+
+/// The stiffness of a unit cube between unknowns i and j of two of its corners, for Poisson's ratio 0.3.
+double cube_stiffness(int corner, std::size_t i, int other, std::size_t j) {
+    const point a = point_of(corner, 2);
+    const point b = point_of(other, 2);
+    // The integral of the first corner's shape function, derived along m, times the second's, derived along
+    // n.
+    const auto integral = [&](std::size_t m, std::size_t n) {
+        double product = 1;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double first = axis == m ? 2 * a[axis] - 1 : 0.5;
+            const double second = axis == n ? 2 * b[axis] - 1 : 0.5;
+            product *= axis == m || axis == n ? first * second : a[axis] == b[axis] ? 1.0 / 3 : 1.0 / 6;
+        }
+        return product;
+    };
+    constexpr double lambda = 1.5;
+    return lambda * integral(i, j) + integral(j, i) +
+           (i == j ? integral(0, 0) + integral(1, 1) + integral(2, 2) : 0);
+}
+
+/// Trilinear elements on side^3 free nodes, clamped to one more layer below them.
+void elasticity(int side, problem& p) {
+    const int nodes = side * side * side;
+    qs::coo_matrix<double> A(3 * nodes, 3 * nodes);
+    for (int node = 0; node < nodes; ++node) {
+        const point at = point_of(node, side);
+        p.coordinates.insert(p.coordinates.end(), at.begin(), at.end());
+        const auto node_at = [&](int corner) {
+            const point step = point_of(corner, 2);
+            return node + step[0] + side * (step[1] + side * (step[2] - 1));
+        };
+        for (int pair = 0; pair < 64 && at[0] + 1 < side && at[1] + 1 < side; ++pair) {
+            for (std::size_t k = 0; k < 9 && std::min(node_at(pair / 8), node_at(pair % 8)) >= 0; ++k) {
+                A.add(3 * node_at(pair / 8) + static_cast<int>(k / 3),
+                      3 * node_at(pair % 8) + static_cast<int>(k % 3),
+                      cube_stiffness(pair / 8, k / 3, pair % 8, k % 3));
+            }
+        }
+    }
+    p.A = qs::to_csr(A);
+}
+
+std::vector<double> product(const qs::csr_matrix<double>& A, const std::vector<double>& x) {
+    std::vector<double> y(x.size());
+    qs::detail::for_each_stored(
+        A, [&](std::size_t row, std::size_t col, double value) { y[row] += value * x[col]; });
+    return y;
+}
+
+} // namespace
+
+double problem::residual_of(const std::vector<double>& x) const {
+    const std::vector<double> reached = product(A, x);
+    const double missing =
+        std::transform_reduce(b.begin(), b.end(), reached.begin(), 0.0, std::plus<>{},
+                              [](double want, double got) { return (want - got) * (want - got); });
+    return std::sqrt(missing / std::inner_product(b.begin(), b.end(), b.begin(), 0.0));
+}
+
+std::vector<std::vector<double>> problem::rigid_motions() const {
+    std::vector<std::vector<double>> motions(coordinates.empty() ? 0 : 6,
+                                             std::vector<double>(coordinates.size()));
+    for (std::size_t row = 0; row < coordinates.size(); ++row) {
+        const std::size_t axis = row % 3;
+        const std::size_t next = row - axis + (axis + 1) % 3;
+        motions[axis][row] = 1;
+        motions[3 + axis][row] = -coordinates[next];
+        motions[3 + axis][next] = coordinates[row];
+    }
+    return motions;
+}
+
+problem load_problem(const std::string& argument) {
+    const std::map<std::string, void (*)(int, problem&)> kinds{{"poisson", poisson},
+                                                               {"rough", rough},
+                                                               {"anisotropic", anisotropic},
+                                                               {"convection", convection},
+                                                               {"elasticity", elasticity}};
+    const std::string kind = argument.substr(0, argument.find(':'));
+    problem p;
+    p.name = std::filesystem::path(argument).stem().stem().string();
+    if (int side = 0; !kinds.contains(kind)) {
+        p.A = qs::to_csr(qs::read_matrix_market<double>(argument));
+    } else if (kind != argument && qs::detail::parse_whole(argument.substr(kind.size() + 1), side) &&
+               side >= 2 && side <= 200) {
+        kinds.at(kind)(side, p);
+    } else {
+        throw std::invalid_argument(argument + ": write " + kind + ":SIDE, with a side from 2 to 200");
+    }
+    if (p.A.rows() != p.A.cols()) {
+        throw std::invalid_argument(argument + " is not square");
+    }
+    p.symmetric = !p.coordinates.empty() || p.A == qs::to_csr(qs::transposed(p.A));
+    std::mt19937_64 engine(2);
+    std::vector<double> x(static_cast<std::size_t>(p.A.rows()));
+    std::ranges::generate(x, [&] { return std::uniform_real_distribution<double>(-1, 1)(engine); });
+    p.b = product(p.A, x);
+    return p;
+}
+
+} // namespace bench

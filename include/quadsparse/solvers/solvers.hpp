@@ -1,0 +1,12 @@
+#pragma once
+
+#include <quadsparse/solvers/bicgstab.hpp>
+#include <quadsparse/solvers/conjugate_gradients.hpp>
+#include <quadsparse/solvers/gauss_seidel.hpp>
+#include <quadsparse/solvers/gmres.hpp>
+#include <quadsparse/solvers/incomplete_cholesky.hpp>
+#include <quadsparse/solvers/incomplete_lu.hpp>
+#include <quadsparse/solvers/jacobi.hpp>
+#include <quadsparse/solvers/multigrid.hpp>
+#include <quadsparse/solvers/solve.hpp>
+#include <quadsparse/solvers/triangular_plan.hpp>

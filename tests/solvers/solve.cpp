@@ -1,0 +1,84 @@
+#include "support/catch.hpp"
+#include "support/systems.hpp"
+#include "support/threads.hpp"
+
+#include <quadsparse/solvers/solvers.hpp>
+
+namespace {
+
+/// What solve() ended with, or why it failed. It checks the answer, and that threads change no bit.
+template <class Value = double>
+std::string choice_for(const test::sample& s, double tolerance = 1e-8) {
+    const auto A = test::csr_of<Value>(s);
+    const std::vector<Value> b = test::random_values<Value>(s.rows);
+    std::vector<Value> x(s.rows);
+    std::vector<Value> threaded(s.rows);
+    int last_step = 0;
+    const qs::solve_report report = qs::solve(
+        A, b, x, {.tolerance = tolerance, .progress = [&](int step, double) { return step == ++last_step; }});
+    CHECK(report.steps == last_step);
+    const test::thread_watch eager(true);
+    qs::solve(qs::parallel(3), A, b, threaded, {.tolerance = tolerance});
+    CHECK(threaded == x);
+    if (!report.converged) {
+        CHECK(report.steps < 2000);
+        return qs::name_of(report.reason);
+    }
+    CHECK(test::relative_residual(s, b, x) < 1.1 * tolerance);
+    return std::string(report.method) + ", " + std::string(report.preconditioner) + ", " +
+           std::string(report.format);
+}
+
+} // namespace
+
+TEST_CASE("solve picks by the manual's rules", "[solve]") {
+    CHECK(choice_for(test::diffusion(25, 3)).starts_with("conjugate_gradients, multigrid"));
+    CHECK(choice_for(test::truss(160, 160)).starts_with("conjugate_gradients, multigrid"));
+    CHECK(choice_for(test::diffusion(70, 2)) == "conjugate_gradients, incomplete_cholesky, qcsr");
+    CHECK(choice_for(test::diffusion(110, 2, {.shift = 10})) ==
+          "conjugate_gradients, incomplete_cholesky, csr");
+    CHECK(choice_for(test::scaled(test::diffusion(20, 2), -1))
+              .starts_with("conjugate_gradients, gauss_seidel"));
+    CHECK(choice_for(test::diffusion(25, 3, {.flow = 1})).starts_with("bicgstab, multigrid"));
+    CHECK(choice_for(test::diffusion(30, 2, {.flow = 1})).starts_with("bicgstab, incomplete_lu"));
+    CHECK(choice_for(test::diffusion(30, 2, {.flow = 1, .shift = 10})) == "bicgstab, jacobi, csr");
+    CHECK(choice_for<std::complex<double>>(test::diffusion(30, 2, {.twist = 1}))
+              .starts_with("conjugate_gradients"));
+    CHECK(choice_for<float>(test::diffusion(25, 3), 1e-4).starts_with("conjugate_gradients, multigrid"));
+}
+
+TEST_CASE("solve falls back, and else names the reason", "[solve]") {
+    CHECK(test::contains(choice_for(test::diffusion(12, 2, {.shift = -1})), "incomplete_lu"));
+    CHECK(choice_for(test::dense_sample({{0, 1}, {-1, 0}})) == "gmres, none, csr");
+    CHECK(choice_for(test::dense_sample({{0, 1, 2}, {0, 0, 0}, {1, 0, 1}})) == "singular");
+    CHECK(choice_for(test::diffusion(20, 2, {.walls = false})) == "singular");
+    CHECK(choice_for(test::diffusion(25, 3, {.walls = false})) == "singular");
+    CHECK(choice_for<float>(test::diffusion(20, 2)) == "stagnation");
+    test::sample cycle{"cycle", 3000, 3000, {}};
+    for (std::size_t row = 0; row < cycle.rows; ++row) {
+        cycle.entries.push_back({row, (row + 1) % cycle.rows, 1});
+    }
+    CHECK(choice_for(cycle) == "zero diagonal");
+    test::sample broken = test::diffusion(25, 3);
+    broken.entries[1].value = std::numeric_limits<double>::quiet_NaN();
+    CHECK(choice_for(broken) == "not finite");
+    for (unsigned seed = 0; seed < 30; ++seed) {
+        CHECK(test::contains(choice_for(test::dominant(test::random_sample(seed), seed % 2 == 0)), "csr"));
+    }
+}
+
+TEST_CASE("solve takes any format, starts from x, and keeps to the step limit", "[solve]") {
+    const test::sample s = test::diffusion(30, 2);
+    const std::vector<double> b = test::random_values(s.rows);
+    std::vector<double> x(s.rows);
+    const qs::solve_report limited = qs::solve(test::coo_of<double>(s, true), b, x, {.max_steps = 3});
+    CHECK((limited.reason == qs::solve_reason::step_limit && limited.steps == 3));
+    CHECK(qs::solve(qs::to_qcsr(test::csr_of(s)), b, x).format == "qcsr");
+    CHECK(test::relative_residual(s, b, x) < 1.01e-8);
+    const qs::solve_report again = qs::solve(test::csr_of<float>(s), b, x);
+    CHECK((again.converged && again.steps == 0));
+    CHECK(qs::solve(test::csr_of(s), std::vector<double>(s.rows), x).converged);
+    CHECK(x == std::vector<double>(s.rows));
+    CHECK_ERROR(std::invalid_argument, "solve: A is 3 x 4, but must be square",
+                qs::solve(test::csr_of(test::frame(3, 4)), b, x));
+}
