@@ -3,7 +3,7 @@
 #include "support/threads.hpp"
 
 #include <quadsparse/algorithms/access.hpp>
-#include <quadsparse/algorithms/sparse_product.hpp>
+#include <quadsparse/algorithms/product_into_pattern.hpp>
 #include <quadsparse/algorithms/triangular_solve.hpp>
 
 namespace {

@@ -26,11 +26,10 @@ square matrix_behind(const Preconditioner& M) {
         rows[col][size + col] = 1;
     }
     for (std::size_t step = 0; step < size; ++step) {
-        const std::vector<test::exact> pivot = rows[step];
+        std::ranges::for_each(rows[step], [pivot = rows[step][step]](test::exact& entry) { entry /= pivot; });
         for (std::size_t row = 0; row < size; ++row) {
-            const test::exact factor = (rows[row][step] - (row == step ? 1.0L : 0.0L)) / pivot[step];
-            std::ranges::transform(rows[row], pivot, rows[row].begin(),
-                                   [&](test::exact own, test::exact above) { return own - factor * above; });
+            const test::exact factor = row == step ? 0 : rows[row][step];
+            std::ranges::transform(rows[row], rows[step], rows[row].begin(), [&](test::exact own, test::exact above) { return own - factor * above; });
         }
     }
     for (std::vector<test::exact>& row : rows) {

@@ -31,6 +31,13 @@ void with_solver_matrix(const Given& given, const Use& use) {
     }
 }
 
+/// IncompleteCholesky names its scalar type only through that of its vectors.
+template <class EigenPreconditioner>
+struct scalar_holder : std::type_identity<EigenPreconditioner> {};
+template <class EigenPreconditioner>
+    requires requires { typename EigenPreconditioner::VectorSx; }
+struct scalar_holder<EigenPreconditioner> : std::type_identity<typename EigenPreconditioner::VectorSx> {};
+
 } // namespace detail
 
 /// One of our preconditioners, such as qs::multigrid<double>, for Eigen's iterative solvers, on their own
@@ -106,7 +113,7 @@ private:
 template <class EigenPreconditioner>
 class eigen_factorization : public EigenPreconditioner {
 public:
-    using Scalar = typename EigenPreconditioner::Scalar;
+    using Scalar = typename detail::scalar_holder<EigenPreconditioner>::type::Scalar;
 
     eigen_factorization() = default;
 

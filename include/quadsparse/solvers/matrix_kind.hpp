@@ -38,7 +38,7 @@ bool has_blocks(const rows_view<Value>& A, std::size_t size) {
 }
 
 template <field Value>
-matrix_kind kind_of(int threads, const rows_view<Value>& A) {
+matrix_kind classify(int threads, const rows_view<Value>& A) {
     using real = real_of<Value>;
     const buffer<Value> diagonal = diagonal_of(threads, A);
     matrix_kind kind;

@@ -26,7 +26,7 @@ public:
         if (attempt<gmres_method>({}, "none", 0) || report_.reason == solve_reason::not_finite) {
             return report_;
         }
-        const matrix_kind kind = kind_of(threads_, A_);
+        const matrix_kind kind = classify(threads_, A_);
         const bool ended = kind.may_be_definite ? try_definite(kind) || try_general({}) : try_general(kind);
         if (!ended && !kind.full_diagonal && report_.reason != solve_reason::singular &&
             report_.reason != solve_reason::not_finite) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/quadsparse.hpp>
 #include <quadsparse/solvers/bicgstab.hpp>
 #include <quadsparse/solvers/conjugate_gradients.hpp>
 #include <quadsparse/solvers/gauss_seidel.hpp>
