@@ -201,4 +201,6 @@ TEMPLATE_TEST_CASE("Eigen's incomplete factors work with our operator, and in ou
     VectorXd x = VectorXd::Zero(E.rows());
     CHECK(qs::bicgstab(Q, b, x, qs::eigen_factorization<TestType>(Q)).steps <= theirs.iterations());
     CHECK(x.isApprox(expected, 1e-7));
+    const qs::eigen_factorization<Eigen::IncompleteLUT<double>> failed(qs::csr_matrix<double>(400, 400));
+    CHECK_ERROR(std::invalid_argument, "could not factor", qs::gmres(Q, VectorXd(2 * b), x, failed));
 }

@@ -161,6 +161,8 @@ TEST_CASE("each method meets the matrices that are hard for it", "[krylov]") {
           qs::solve_reason::singular);
     CHECK(reason(qs::conjugate_gradients, test::scaled(test::diffusion(20, 2), -1)) ==
           qs::solve_reason::converged);
+    CHECK(reason(qs::conjugate_gradients, test::dense_sample({{0, 1}, {1, 0}})) ==
+          qs::solve_reason::indefinite);
     const test::sample cycle = test::dense_sample({{0, 1, 0}, {0, 0, 1}, {1, 0, 0}});
     CHECK(reason(qs::gmres, cycle) == qs::solve_reason::converged);
     CHECK(reason(qs::gmres, cycle, {.restart = 2}) == qs::solve_reason::stagnation);

@@ -95,6 +95,8 @@ TEST_CASE("multigrid prints its levels, and follows new values", "[multigrid]") 
     CHECK(printed(test::sample{}).empty());
     qs::multigrid M(test::csr_of(test::diffusion(100, 2)));
     CHECK(M.levels() >= 3);
+    CHECK_ERROR(std::invalid_argument, "not finite",
+                printed(test::dense_sample({{1, std::nan("")}, {0, 1}})));
     const test::sample changed = test::diffusion(100, 2, {.across = 2, .shift = 0.01});
     const int stale = steps_with(M, changed);
     M.update_values(test::csr_of(changed));

@@ -29,7 +29,8 @@ square matrix_behind(const Preconditioner& M) {
         std::ranges::for_each(rows[step], [pivot = rows[step][step]](test::exact& entry) { entry /= pivot; });
         for (std::size_t row = 0; row < size; ++row) {
             const test::exact factor = row == step ? 0 : rows[row][step];
-            std::ranges::transform(rows[row], rows[step], rows[row].begin(), [&](test::exact own, test::exact above) { return own - factor * above; });
+            std::ranges::transform(rows[row], rows[step], rows[row].begin(),
+                                   [&](test::exact own, test::exact above) { return own - factor * above; });
         }
     }
     for (std::vector<test::exact>& row : rows) {
@@ -144,6 +145,8 @@ TEMPLATE_TEST_CASE("a preconditioner refreshes, copies, and serves many threads"
     TestType copy;
     copy = refreshed;
     const TestType shared = std::move(refreshed);
+    std::vector<double> none;
+    refreshed.apply(none, none); // NOLINT(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
     CHECK(applied(copy) == expected);
     std::array<bool, 4> same{};
     std::vector<std::thread> callers;

@@ -67,6 +67,49 @@ TEST_CASE("solve falls back, and else names the reason", "[solve]") {
     }
 }
 
+TEST_CASE("on small matrices of whole numbers, solve succeeds exactly where it should", "[solve]") {
+    std::mt19937 engine(1);
+    const auto draw = [&] { return static_cast<double>(engine() % 5) - 2; };
+    for (int trial = 0; trial < 20'000; ++trial) {
+        std::vector<std::vector<double>> a(3, std::vector<double>(3));
+        for (std::size_t k = 0; k < 9; ++k) {
+            a[k / 3][k % 3] = trial % 2 == 0 && k % 3 < k / 3 ? a[k % 3][k / 3] : draw();
+        }
+        double determinant = 0;
+        for (std::size_t i = 0; i < 3; ++i) {
+            determinant +=
+                a[0][i] * (a[1][(i + 1) % 3] * a[2][(i + 2) % 3] - a[1][(i + 2) % 3] * a[2][(i + 1) % 3]);
+        }
+        const test::sample s = test::dense_sample(a);
+        const std::vector<double> b{1, draw(), draw()};
+        std::vector<double> x(3);
+        if (qs::solve(test::csr_of(s), b, x).converged ? test::relative_residual(s, b, x) > 2e-7
+                                                       : determinant != 0) {
+            FAIL_CHECK("trial " << trial << ", determinant " << determinant);
+        }
+    }
+    std::vector<double> x(3);
+    CHECK(!qs::solve(test::csr_of(test::dense_sample({{0, 1, 0}, {1, 1, -1}, {-1, 1, 1}})),
+                     std::vector<double>{-1, 0, 0}, x)
+               .converged);
+}
+
+TEST_CASE("a bad column leaves the others solved, and a stop ends all", "[solve]") {
+    const auto A = test::csr_of(test::diffusion(10, 2));
+    std::vector<double> right(200, 1);
+    std::vector<double> unknowns(200);
+    const qs::dense_view B(right.data(), 100, 2, qs::col_major);
+    const qs::dense_view X(unknowns.data(), 100, 2, qs::col_major);
+    int calls = 0;
+    CHECK(qs::solve(A, B, X, {.progress = [&](int, double) { return ++calls < 0; }}).reason ==
+          qs::solve_reason::stopped);
+    CHECK(calls == 1);
+    right[0] = std::numeric_limits<double>::quiet_NaN();
+    CHECK(qs::solve(A, B, X).reason == qs::solve_reason::not_finite);
+    CHECK(test::relative_residual<double>(test::diffusion(10, 2), {right.begin() + 100, right.end()},
+                                          {unknowns.begin() + 100, unknowns.end()}) < 1.01e-8);
+}
+
 TEST_CASE("solve takes any format, starts from x, and keeps to the step limit", "[solve]") {
     const test::sample s = test::diffusion(30, 2);
     const std::vector<double> b = test::random_values(s.rows);

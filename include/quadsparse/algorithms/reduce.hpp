@@ -2,7 +2,7 @@
 
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/vector_adapter.hpp>
-#include <quadsparse/execution/scatter_schedule.hpp>
+#include <quadsparse/execution/copy_schedule.hpp>
 
 #include <array>
 #include <functional>

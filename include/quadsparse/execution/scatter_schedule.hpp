@@ -1,29 +1,14 @@
 #pragma once
 
-// Transposed and symmetric products write outside their own rows. Both schedules here follow from the matrix
+// Transposed and symmetric products write outside their own rows. This schedule follows from the matrix
 // alone, so the order of every sum is the same on any number of threads.
 
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/execution/partition.hpp>
 
 #include <algorithm>
-#include <bit>
 
 namespace quadsparse::detail {
-
-/// Into how many parts a scattering product is cut when each part but the first sums into a copy of y.
-inline std::size_t scratch_parts(std::size_t entries, std::size_t rows, std::size_t outputs) {
-    // Clearing and joining one element of a copy costs about half an entry; one thread pays that too.
-    constexpr std::size_t entries_per_copied_element = 16;
-    constexpr std::size_t max_parts = 64;
-    if (entries < 4 * min_work_per_thread || entries < 2 * outputs) {
-        return 1;
-    }
-    const std::size_t by_time = 1 + entries / (entries_per_copied_element * outputs);
-    const std::size_t by_memory = 1 + 7 * (rows + outputs) / outputs;
-    const std::size_t by_work = entries / (2 * min_work_per_thread);
-    return std::bit_floor(std::clamp<std::size_t>(std::min({by_time, by_memory, by_work}), 2, max_parts));
-}
 
 /// The elements of y that one band may write, and the work of the bands before it.
 struct footprint {

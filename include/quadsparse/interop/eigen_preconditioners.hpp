@@ -143,6 +143,9 @@ public:
     }
 
     void apply(std::span<const Scalar> r, std::span<Scalar> z) const {
+        if (this->info() != Eigen::Success) {
+            throw std::invalid_argument("eigen_factorization: Eigen could not factor the matrix");
+        }
         if (std::ssize(r) != this->rows() || z.size() != r.size()) {
             detail::fail<std::invalid_argument>("eigen_factorization: r has ", r.size(),
                                                 " elements and z has ", z.size(), ", but A is ", this->rows(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/core/function_ref.hpp>
+#include <quadsparse/core/interval.hpp>
 #include <quadsparse/kernels/algebra.hpp>
 
 #include <cstdint>
@@ -16,30 +17,33 @@ inline constexpr bool sums_rows = Flow != flow::transposed;
 template <flow Flow>
 inline constexpr bool spreads_to_columns = Flow != flow::forward;
 
-/// How many vectors a kernel can take at once.
-using panel_widths = std::index_sequence<1, 4, 8>;
+/// A product is compiled for one vector, and for any number of them.
+enum class vectors : std::uint8_t { one, many };
 
-/// What the kernels see of an operation: its algebra, and `Width` vectors whose elements lie side by side,
+/// What the kernels see of an operation: its algebra, and `width` vectors whose elements lie side by side,
 /// one stride apart. A single vector is contiguous.
-template <class Algebra, std::size_t Width>
+template <class Algebra, vectors Count>
 struct operands {
     using value_type = typename Algebra::value_type;
-    static constexpr std::size_t width = Width;
+    static constexpr vectors count = Count;
 
     Algebra algebra;
     const value_type* x;
     value_type* y;
-    std::size_t x_stride = Width;
-    std::size_t y_stride = Width;
+    std::size_t width = 1;
+    std::size_t x_stride = 1;
+    std::size_t y_stride = 1;
 
-    /// Sums replace y, and do not add to it. Only for tiles that hold each row once.
+    /// Sums replace y, and do not add to it. With one vector, only for tiles that hold each row once.
     bool overwrite = false;
+    /// A transposed product of many vectors leaves the other rows of y alone.
+    interval outputs{0, SIZE_MAX};
 };
 
 /// Everything about a product but its matrix. Both actions get ranges of y's rows that cover it once, on any
 /// thread.
-template <class Algebra, std::size_t Width>
-struct operation : operands<Algebra, Width> {
+template <class Algebra, vectors Count>
+struct operation : operands<Algebra, Count> {
     /// Writes what the sums are added to. Without it they start from zero, and y is never read.
     range_action start;
     /// Sees rows once they are final, as a rule while they are still in cache. It may be empty.

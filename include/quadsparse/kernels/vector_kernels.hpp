@@ -28,7 +28,7 @@ QUADSPARSE_INLINE void add_lanes(const Pack& terms, Value* y, const Index* indic
 
 /// One row a lane.
 template <architecture Arch, flow Flow, class Algebra, bool Consecutive, value_source Values>
-QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, 1>& op, tile_origin at,
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op, tile_origin at,
                                        const lane_tile<Consecutive, Values>& tile) {
     using rows = pack<typename Algebra::value_type, tile_height,
                       std::conditional_t<Consecutive, Arch, gather_arch<Arch>>>;
@@ -123,7 +123,7 @@ QUADSPARSE_KERNEL_PART void sum_span_pairs(Span* sums, const Operands& op, std::
 /// few one by one. Nothing is padded.
 template <architecture Arch, flow Flow, class Algebra, std::size_t Height, integer Index, value_source Values,
           bool HasSpans>
-QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, 1>& op, tile_origin at,
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op, tile_origin at,
                                        const row_tile<Height, Index, Values, HasSpans>& tile) {
     using Value = typename Algebra::value_type;
     using single = pack<Value, 1, Arch>;
@@ -197,7 +197,7 @@ QUADSPARSE_KERNEL_PART void entry_step(const Operands& op, tile_origin at, const
 
 /// One entry a lane.
 template <architecture Arch, flow Flow, class Algebra, integer Index, value_source Values>
-QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, 1>& op, tile_origin at,
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op, tile_origin at,
                                        const entry_tile<Index, Values>& tile) {
     using Value = typename Algebra::value_type;
     using wide = pack<Value, lanes<Value, gather_arch<Arch>>, gather_arch<Arch>>;

@@ -93,27 +93,26 @@ void multiply_dense(int threads, const Algebra& algebra, const Matrix& A, std::s
     const auto start = [&](std::size_t first, std::size_t last) {
         copy_scaled(beta, b.data() + first, last - first, y.data() + first);
     };
-    run_operation<Arch>(
-        threads,
-        operation<Algebra, 1>{{algebra, x.data(), y.data()}, beta == Value{} ? range_action() : start, {}},
-        A);
+    run_operation<Arch>(threads,
+                        operation<Algebra, vectors::one>{
+                            {algebra, x.data(), y.data()}, beta == Value{} ? range_action() : start, {}},
+                        A);
 }
 
-/// Some columns of a dense view as a kernel wants them: `Width` side by side. They are used in place where
-/// they already lie so, and otherwise through a copy, with zeros for the columns that are missing.
-template <class Element, std::size_t Width>
+/// Some columns of a dense view as a kernel wants them: side by side. They are used in place where they
+/// already lie so, and otherwise through a copy.
+template <class Element>
 class panel {
 public:
     using value_type = std::remove_const_t<Element>;
 
-    panel(dense_view<Element> view, std::size_t first_col)
-        : view_(view), first_col_(first_col), cols_(std::min(Width, view.cols() - first_col)) {
+    panel(dense_view<Element> view, interval cols) : view_(view), cols_(cols) {
         const bool by_rows = view.order() == row_major;
         const bool in_place =
-            view.rows() > 0 && (Width == 1 ? !by_rows || view.stride() == 1 : by_rows && cols_ == Width);
-        copy_.resize(in_place ? 0 : view.rows() * Width);
-        data = in_place ? &view(0, first_col) : copy_.data();
-        stride = in_place && Width > 1 ? view.stride() : Width;
+            view.rows() > 0 && (cols.size() == 1 ? !by_rows || view.stride() == 1 : by_rows);
+        copy_.resize(in_place ? 0 : view.rows() * cols.size());
+        data = in_place ? &view(0, cols.first) : copy_.data();
+        stride = in_place && cols.size() > 1 ? view.stride() : cols.size();
     }
 
     Element* data;
@@ -123,60 +122,77 @@ public:
 
     /// Sets rows to `factor` times the same columns of `from`.
     void read(value_type factor, dense_view<const value_type> from, std::size_t first, std::size_t last) {
-        for (std::size_t row = first; row < last; ++row) {
-            auto* const line = const_cast<value_type*>(data) + row * stride;
-            for (std::size_t j = 0; j < Width; ++j) {
-                line[j] = j < cols_ ? from(row, first_col_ + j) : value_type{};
-            }
-            if (factor != value_type{1}) {
-                copy_scaled(factor, line, Width, line);
-            }
+        auto* const own = const_cast<value_type*>(data);
+        if (from.order() == col_major) {
+            for_each_element(first, last,
+                             [=, stride = stride](std::size_t row, std::size_t j, std::size_t col) {
+                                 own[row * stride + j] = from.data()[col * from.stride() + row];
+                             });
+        }
+        for (std::size_t row = first; row < last && (from.order() == row_major || factor != value_type{1});
+             ++row) {
+            copy_scaled(factor, from.order() == row_major ? &from(row, cols_.first) : own + row * stride,
+                        cols_.size(), own + row * stride);
         }
     }
 
     void write_back(std::size_t first, std::size_t last) const {
-        for (std::size_t row = first; row < last; ++row) {
-            for (std::size_t j = 0; j < cols_; ++j) {
-                view_(row, first_col_ + j) = copy_[row * Width + j];
+        for_each_element(first, last,
+                         [view = view_, own = copy_.data(), width = stride](std::size_t row, std::size_t j,
+                                                                            std::size_t col) {
+                             view(row, col) = own[row * width + j];
+                         });
+    }
+
+private:
+    /// A few rows at a time, so that both sides use whole cache lines.
+    template <callable<std::size_t, std::size_t, std::size_t> Visit>
+    void for_each_element(std::size_t first, std::size_t last, const Visit& visit) const {
+        constexpr std::size_t together = 64;
+        for (const interval cols = cols_; first < last; first += together) {
+            const std::size_t end = std::min(first + together, last);
+            for (std::size_t j = 0; j < cols.size(); ++j) {
+                for (std::size_t row = first; row < end; ++row) {
+                    visit(row, j, cols.first + j);
+                }
             }
         }
     }
 
-private:
     dense_view<Element> view_;
-    std::size_t first_col_;
-    std::size_t cols_;
+    interval cols_;
     buffer<value_type> copy_;
 };
 
-/// Multiplies up to `Width` columns from `first_col` on, and returns the next column.
-template <architecture Arch, std::size_t Width, class Algebra, matrix Matrix, number Value>
-std::size_t multiply_panel(int threads, const Algebra& algebra, const Matrix& A, dense_view<const Value> X,
-                           Value beta, dense_view<const Value> B, dense_view<Value> Y,
-                           std::size_t first_col) {
-    panel<const Value, Width> x(X, first_col);
-    panel<Value, Width> y(Y, first_col);
+template <architecture Arch, vectors Count, class Algebra, matrix Matrix, number Value>
+void multiply_panel(int threads, const Algebra& algebra, const Matrix& A, dense_view<const Value> X,
+                    Value beta, dense_view<const Value> B, dense_view<Value> Y, interval cols) {
+    panel<const Value> x(X, cols);
+    panel<Value> y(Y, cols);
     for_each_range(
-        threads, x.is_copy() ? X.rows() : 0, [](std::size_t row) { return row * Width; },
+        threads, x.is_copy() ? X.rows() : 0, [&](std::size_t row) { return row * cols.size(); },
         [&](std::size_t first, std::size_t last) { x.read(Value{1}, X, first, last); });
     const auto start = [&](std::size_t first, std::size_t last) { y.read(beta, B, first, last); };
     const auto finish = [&](std::size_t first, std::size_t last) { y.write_back(first, last); };
     run_operation<Arch>(threads,
-                        operation<Algebra, Width>{{algebra, x.data, y.data, x.stride, y.stride},
+                        operation<Algebra, Count>{{algebra, x.data, y.data, cols.size(), x.stride, y.stride},
                                                   beta == Value{} ? range_action() : start,
                                                   y.is_copy() ? finish : range_action()},
                         A);
-    return first_col + Width;
 }
 
 template <architecture Arch, class Algebra, matrix Matrix, number Value = typename Algebra::value_type>
 void multiply_dense(int threads, const Algebra& algebra, const Matrix& A, dense_view<const Value> X,
                     Value beta, dense_view<const Value> B, dense_view<Value> Y) {
-    for (std::size_t col = 0; col < X.cols();) {
-        const std::size_t left = X.cols() - col;
-        col = left > 4   ? multiply_panel<Arch, 8>(threads, algebra, A, X, beta, B, Y, col)
-              : left > 1 ? multiply_panel<Arch, 4>(threads, algebra, A, X, beta, B, Y, col)
-                         : multiply_panel<Arch, 1>(threads, algebra, A, X, beta, B, Y, col);
+    const bool in_place = X.order() == row_major && Y.order() == row_major;
+    // A copy's rows are one cache line each. It does not pay for two columns that are contiguous already.
+    const std::size_t widest = in_place ? X.cols() : std::max<std::size_t>(cache_line / sizeof(Value), 4);
+    const std::size_t narrowest = X.order() == col_major && Y.order() == col_major ? 3 : 2;
+    for (interval cols{0, 0}; cols.last < X.cols();) {
+        const std::size_t left = X.cols() - cols.last;
+        cols = {cols.last, cols.last + (left < narrowest ? 1 : std::min(left, widest))};
+        cols.size() == 1 ? multiply_panel<Arch, vectors::one>(threads, algebra, A, X, beta, B, Y, cols)
+                         : multiply_panel<Arch, vectors::many>(threads, algebra, A, X, beta, B, Y, cols);
     }
 }
 

@@ -30,22 +30,22 @@ private:
 
     template <class Matrix>
     static void install_format() {
-        install_widths<Matrix, flow::forward, plus_times<Value>>(panel_widths{});
-        install_widths<Matrix, flow::transposed, plus_times<Value>>(panel_widths{});
+        install_both<Matrix, flow::forward, plus_times<Value>>();
+        install_both<Matrix, flow::transposed, plus_times<Value>>();
         if constexpr (complex_number<Value>) {
-            install_widths<Matrix, flow::transposed, plus_times<Value, entry_use::conjugated>>(
-                panel_widths{});
+            install_both<Matrix, flow::transposed, plus_times<Value, entry_use::conjugated>>();
         }
         if constexpr (mirrorable<Value> && std::same_as<Matrix, qcsr_storage<Value>>) {
-            install_widths<Matrix, flow::mirrored, plus_times<Value>>(panel_widths{});
+            install_both<Matrix, flow::mirrored, plus_times<Value>>();
         }
     }
 
-    template <class Matrix, flow Flow, class Algebra, std::size_t... Widths>
-    static void install_widths(std::index_sequence<Widths...> /*widths*/) {
-        ((installed_kernel<Key, Flow, operands<Algebra, Widths>, Matrix> =
-              multiply_range<Arch, Flow, operands<Algebra, Widths>>),
-         ...);
+    template <class Matrix, flow Flow, class Algebra>
+    static void install_both() {
+        using one = operands<Algebra, vectors::one>;
+        using many = operands<Algebra, vectors::many>;
+        installed_kernel<Key, Flow, one, Matrix> = compiled_kernel<Arch, Flow, one, Matrix>();
+        installed_kernel<Key, Flow, many, Matrix> = compiled_kernel<Arch, Flow, many, Matrix>();
     }
 };
 

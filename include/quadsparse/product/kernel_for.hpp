@@ -3,6 +3,7 @@
 #include <quadsparse/dispatch/installed.hpp>
 #include <quadsparse/dispatch/runtime_arch.hpp>
 #include <quadsparse/product/ranges.hpp>
+#include <quadsparse/product/wide_bands.hpp>
 
 namespace quadsparse::detail {
 
@@ -24,6 +25,15 @@ inline constexpr bool precompiled_format<csr_view<Value, Index, Offset>, Value> 
     precompiled_value<Value> && precompiled_indices<Index, Offset>;
 
 template <architecture Arch, flow Flow, class Operands, class Matrix>
+QUADSPARSE_INLINE kernel<Operands, Matrix>* compiled_kernel() {
+    if constexpr (Operands::count == vectors::one) {
+        return multiply_range<Arch, Flow, Operands>;
+    } else {
+        return multiply_wide<Arch, Flow, decltype(Operands::algebra)>;
+    }
+}
+
+template <architecture Arch, flow Flow, class Operands, class Matrix>
 kernel<Operands, Matrix>* kernel_for() {
     using Value = typename Operands::value_type;
     if constexpr (std::same_as<Arch, runtime_arch>) {
@@ -35,7 +45,7 @@ kernel<Operands, Matrix>* kernel_for() {
         install_precompiled_kernels<Arch, Value>();
         return installed_kernel<Arch, Flow, Operands, Matrix>;
     } else {
-        return multiply_range<Arch, Flow, Operands>;
+        return compiled_kernel<Arch, Flow, Operands, Matrix>();
     }
 }
 

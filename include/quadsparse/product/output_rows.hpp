@@ -49,15 +49,15 @@ void copy_scaled(Value factor, const Value* from, std::size_t count, Value* to) 
 }
 
 /// Readies rows for sums to be added.
-template <class Algebra, std::size_t Width>
-QUADSPARSE_NOINLINE void start_rows(const operation<Algebra, Width>& op, std::size_t first,
+template <class Algebra, vectors Count>
+QUADSPARSE_NOINLINE void start_rows(const operation<Algebra, Count>& op, std::size_t first,
                                     std::size_t last) {
     if (op.start) {
         return op.start(first, last);
     }
     const auto zero = op.algebra.zero();
-    const bool contiguous = op.y_stride == Width;
-    const std::size_t length = contiguous ? (last - first) * Width : Width;
+    const bool contiguous = op.y_stride == op.width;
+    const std::size_t length = contiguous ? (last - first) * op.width : op.width;
     for (std::size_t row = first; row < last; row = contiguous ? last : row + 1) {
         auto* const line = op.y + row * op.y_stride;
         if constexpr (is_ordinary<Algebra>) {
@@ -69,21 +69,21 @@ QUADSPARSE_NOINLINE void start_rows(const operation<Algebra, Width>& op, std::si
     }
 }
 
-template <class Algebra, std::size_t Width>
-void finish_rows(const operation<Algebra, Width>& op, std::size_t first, std::size_t last) {
+template <class Algebra, vectors Count>
+void finish_rows(const operation<Algebra, Count>& op, std::size_t first, std::size_t last) {
     if (op.finish) {
         op.finish(first, last);
     }
 }
 
-/// Adds sums that have a stride of Width.
-template <class Algebra, std::size_t Width>
-void add_rows(const operation<Algebra, Width>& op, const typename Algebra::value_type* sums,
+/// Adds sums that have no gaps between their rows.
+template <class Algebra, vectors Count>
+void add_rows(const operation<Algebra, Count>& op, const typename Algebra::value_type* sums,
               std::size_t first, std::size_t last) {
-    const bool contiguous = op.y_stride == Width;
-    const std::size_t length = contiguous ? (last - first) * Width : Width;
+    const bool contiguous = op.y_stride == op.width;
+    const std::size_t length = contiguous ? (last - first) * op.width : op.width;
     for (std::size_t row = first; row < last; row = contiguous ? last : row + 1) {
-        combine_into(op.y + row * op.y_stride, sums + row * Width, length, op.algebra.add);
+        combine_into(op.y + row * op.y_stride, sums + row * op.width, length, op.algebra.add);
     }
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-// A kernel is the serial product over a range of CSR rows, COO entries or QCSR bands. It is all that depends
-// on the instruction set: checks, threads and memory stay with its caller.
+// The kernels of each format for one vector. A kernel is the serial product over a range of CSR rows, COO
+// entries or QCSR bands. It is all that depends on the instruction set: checks, threads and memory stay with
+// its caller.
 
 #include <quadsparse/formats/coo_matrix.hpp>
 #include <quadsparse/formats/csr_view.hpp>
-#include <quadsparse/kernels/panel_kernels.hpp>
 #include <quadsparse/kernels/vector_kernels.hpp>
 #include <quadsparse/qcsr/walk.hpp>
 

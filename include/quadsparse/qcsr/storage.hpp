@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/core/shape.hpp>
+#include <quadsparse/execution/copy_schedule.hpp>
 #include <quadsparse/execution/scatter_schedule.hpp>
 #include <quadsparse/qcsr/encodings/draft.hpp>
 
@@ -11,6 +12,9 @@ namespace quadsparse::detail {
 /// The value types that may be stored as one triangle: those where it measures faster.
 template <class Value>
 concept mirrorable = one_of<Value, float, double>;
+
+/// Zeros after the last run's index words, so that a kernel may look ahead.
+inline constexpr std::size_t spare_words = 16;
 
 /// Tiles of one shape from one encoding, with one coding of their values. A leaf is a few runs.
 struct run {
@@ -54,7 +58,10 @@ struct qcsr_storage {
     /// What the encodings and the codings wrote, run after run.
     buffer<local_index> words;
     buffer<Value> values;
+    /// For products that write outside their own rows. Where this is empty, the next two serve.
     alternating_schedule schedule;
+    copy_schedule copies;
+    buffer<std::size_t> sampled_columns;
 
     std::size_t entries = 0;
     std::size_t inner_nodes = 0;
@@ -83,7 +90,8 @@ struct qcsr_storage {
     }
 
     [[nodiscard]] std::size_t bytes() const {
-        return schedule.bytes() + bytes_of(bands, leaves, runs, words, values, sources);
+        return schedule.bytes() + copies.bytes() +
+               bytes_of(sampled_columns, bands, leaves, runs, words, values, sources);
     }
 };
 

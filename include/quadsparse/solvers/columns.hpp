@@ -40,8 +40,8 @@ void check_columns(const char* caller, std::size_t rows, dense_view<const Value>
 template <field Value>
 void for_each_column(dense_view<const Value> B, dense_view<Value> X, column_action<Value> act) {
     for (std::size_t col = 0; col < B.cols(); ++col) {
-        panel<const Value, 1> b(B, col);
-        panel<Value, 1> x(X, col);
+        panel<const Value> b(B, {col, col + 1});
+        panel<Value> x(X, {col, col + 1});
         b.read(Value{1}, B, 0, b.is_copy() ? B.rows() : 0);
         x.read(Value{1}, X, 0, x.is_copy() ? X.rows() : 0);
         act(b.data, x.data);

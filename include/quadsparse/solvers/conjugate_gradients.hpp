@@ -22,11 +22,11 @@ public:
         real rho = std::real(state_.inner(r, p));
         // p^H M^-1 p, which makes a Rayleigh quotient of p^H A p.
         real length = rho;
-        curvature bounds;
+        real largest = 0;
         for (;;) {
             state_.system.multiply(p, q);
             const real energy = std::real(state_.inner(p, q));
-            if (const std::optional<solve_reason> fault = bounds.fault_of(energy, length)) {
+            if (const std::optional<solve_reason> fault = fault_of(energy / length, energy, largest)) {
                 return *fault;
             }
             const real alpha = rho / energy;
@@ -57,28 +57,24 @@ public:
 private:
     using real = real_of<Value>;
 
-    /// Every Rayleigh quotient must have the sign of the first, and stand clear of the rounding in the
-    /// largest.
-    struct curvature {
-        real largest = 0;
-
-        std::optional<solve_reason> fault_of(real energy, real length) {
-            if (!std::isfinite(energy) || !std::isfinite(length)) {
-                return solve_reason::not_finite;
-            }
-            if (length == 0) {
-                return solve_reason::indefinite;
-            }
-            const real quotient = energy / length;
-            const real share = quotient / (largest == 0 ? quotient : largest);
-            largest = share >= 1 ? quotient : largest;
-            constexpr real epsilon = std::numeric_limits<real>::epsilon();
-            if (share > epsilon) {
-                return std::nullopt;
-            }
-            return share < -1024 * epsilon ? solve_reason::indefinite : solve_reason::singular;
+    /// Every Rayleigh quotient must have the sign of the first. One that is all rounding beside the largest
+    /// may belong to a null vector, or only to a matrix that is badly scaled.
+    std::optional<solve_reason> fault_of(real quotient, real energy, real& largest) {
+        if (!std::isfinite(energy)) {
+            return solve_reason::not_finite;
         }
-    };
+        const real share = quotient / (largest == 0 ? quotient : largest);
+        largest = share >= 1 ? quotient : largest;
+        if (share > state_.epsilon) {
+            return std::nullopt;
+        }
+        buffer<Value> spare(state_.size());
+        if (state_.norm(q_.data()) <=
+            std::pow(state_.epsilon, real{0.375F}) * state_.uncancelled_length(p_.data(), spare.data())) {
+            return solve_reason::singular;
+        }
+        return share > 0 ? std::nullopt : std::optional(solve_reason::indefinite);
+    }
 
     /// r -= alpha q. Returns r^H r, and for Jacobi's method also r^H M r, with M r in q.
     std::array<Value, 2> lower_residual(real alpha, Value* r) {

@@ -86,9 +86,9 @@ public:
             if (!std::isfinite(length)) {
                 end = solve_reason::not_finite;
             } else if (!problem.add(column_.data(), length)) {
-                // Near the solution, rounding alone can make a column depend on the others.
-                end = problem.residual() < std::sqrt(state_.epsilon) ? solve_reason::converged
-                                                                     : solve_reason::singular;
+                // Rounding alone can make a column depend on the others, so a cycle that has gained is
+                // followed by another.
+                end = problem.residual() < real{0.5F} ? solve_reason::converged : solve_reason::singular;
             } else if (end = state_.after_step(problem.residual()); !end) {
                 state_.scale(1 / length, w, w);
                 basis_.push_back(w);

@@ -46,6 +46,19 @@ public:
         return z;
     }
 
+    /// About the length of |A| |v|, against which A v is rounded: that of A times v with its elements scaled
+    /// at random.
+    real uncancelled_length(const Value* v, Value* spare) {
+        buffer<Value> mixed(this->size());
+        this->run_blocks(nullptr, 0, [&](std::size_t first, std::size_t last, Value*) {
+            for (std::size_t i = first; i < last; ++i) {
+                mixed[i] = v[i] * scattered<real>(i);
+            }
+        });
+        system.multiply(mixed.data(), spare);
+        return this->norm(spare);
+    }
+
     /// Whether a round may end with this residual. No round aims lower than rounding allows.
     [[nodiscard]] bool is_enough(real residual) const {
         return residual <= epsilon || static_cast<double>(residual) * round_residual_ <= aim_;
@@ -74,7 +87,7 @@ public:
     template <class Method>
     solve_report solve(Method& method, const Value* b, Value* x) {
         steps_ = 0;
-        const real right = this->norm(b);
+        const real right = right_ = this->norm(b);
         if (right == 0) {
             this->clear(x);
             return report(solve_reason::converged, 0);
@@ -82,7 +95,7 @@ public:
         r_.resize(this->size());
         d_.resize(this->size());
         real left = this->norm(x) == 0 ? copy_of_right(b, right) : residual_of(b, x);
-        solve_reason reason = solve_reason::converged;
+        solve_reason reason = drowned_ ? solve_reason::singular : solve_reason::converged;
         real least = left;
         for (int idle = 0;;) {
             const auto relative = static_cast<double>(left / right);
@@ -128,7 +141,17 @@ private:
     real residual_of(const Value* b, const Value* x) {
         system.multiply(x, r_.data());
         this->add_scaled(b, Value{-1}, r_.data(), r_.data());
-        return this->norm(r_.data());
+        const real length = this->norm(r_.data());
+        drowned_ = false;
+        if (!(static_cast<double>(length / right_) <= options.tolerance)) {
+            return length;
+        }
+        // On a singular matrix, x can grow until b drowns in the rounding of A x, and the residual is small
+        // by chance.
+        const real rounding = epsilon * uncancelled_length(x, r_.data());
+        drowned_ = static_cast<double>(rounding / right_) >
+                   std::max(16 * options.tolerance, static_cast<double>(std::sqrt(epsilon)));
+        return drowned_ ? rounding : length;
     }
 
     /// `left` is the length of the residual, before and after. A round that fails changes x only for the
@@ -141,6 +164,9 @@ private:
         const solve_reason reason = method.round(r_.data(), d_.data());
         this->add_scaled(x, length, d_.data(), d_.data());
         const real reached = residual_of(b, d_.data());
+        if (drowned_) {
+            return solve_reason::singular;
+        }
         const bool cut_short = reason == solve_reason::step_limit || reason == solve_reason::stopped;
         if (reached <= left || (std::isfinite(reached) && (cut_short || reason == solve_reason::converged))) {
             this->copy(d_.data(), x);
@@ -154,6 +180,9 @@ private:
     }
 
     int steps_ = 0;
+    real right_ = 0;
+    /// Of the last residual.
+    bool drowned_ = false;
     double round_residual_ = 1;
     double aim_ = 0;
     buffer<Value> r_;
@@ -169,17 +198,21 @@ inline void check_options(const char* caller, const solve_options& options) {
     }
 }
 
-/// Returns the worst of the reports that solve(b, x) gives for the columns.
+/// Returns the worst of the reports that solve(b, x) gives for the columns. A stop leaves the rest as they
+/// are.
 template <field Value>
 solve_report solve_columns(dense_view<const Value> B, dense_view<Value> X,
                            function_ref<solve_report(const Value*, Value*)> solve) {
     solve_report worst{true, 0, 0, solve_reason::converged, {}, {}, {}};
     for_each_column<Value>(B, X, [&](const Value* b, Value* x) {
+        if (worst.reason == solve_reason::stopped) {
+            return;
+        }
         solve_report own = solve(b, x);
         own.steps = std::max(own.steps, worst.steps);
         own.residual =
             std::isnan(own.residual) || own.residual > worst.residual ? own.residual : worst.residual;
-        if (worst.converged) {
+        if (worst.converged || own.reason == solve_reason::stopped) {
             worst = own;
         }
         worst.steps = own.steps;

@@ -47,7 +47,8 @@ inline const char* preconditioner_name(const void* /*M*/) {
 
 template <architecture Arch, matrix Matrix, field Value>
 void multiply_arrays(int threads, const Matrix& A, const Value* x, Value* y) {
-    run_operation<Arch>(threads, operation<plus_times_of<Value, Matrix>, 1>{{{Value{1}}, x, y}, {}, {}}, A);
+    run_operation<Arch>(threads,
+                        operation<plus_times_of<Value, Matrix>, vectors::one>{{{Value{1}}, x, y}, {}, {}}, A);
 }
 
 template <class Operator, field Value>

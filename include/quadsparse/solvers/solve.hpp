@@ -23,7 +23,8 @@ public:
 
     solve_report run() {
         // No step, and so no set-up, where x is already right, b is zero, or something is not finite.
-        if (attempt<gmres_method>({}, "none", 0) || report_.reason == solve_reason::not_finite) {
+        if (attempt<gmres_method>({}, "none", 0) ||
+            (report_.reason == solve_reason::not_finite && B_.cols() == 1)) {
             return report_;
         }
         const matrix_kind kind = classify(threads_, A_);

@@ -4,6 +4,7 @@
 // That is a row of MTTKRP, or with one factor a fibre of TTM. Lanes run along the rank.
 
 #include <quadsparse/simd/pack.hpp>
+#include <quadsparse/simd/prefetch.hpp>
 #include <quadsparse/tensor/fcoo_tensor.hpp>
 
 namespace quadsparse::detail {
@@ -32,10 +33,9 @@ struct segment_operands {
 /// The row may start anywhere in a cache line.
 template <std::size_t Width, number Value>
 QUADSPARSE_INLINE void prefetch(const Value* row) {
-    unrolled<divide_up(Width * sizeof(Value), cache_line)>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
-        QUADSPARSE_PREFETCH(row + i * (cache_line / sizeof(Value)));
-    });
-    QUADSPARSE_PREFETCH(row + Width - 1);
+    unrolled<divide_up(Width * sizeof(Value), cache_line)>(
+        [&](std::size_t i) QUADSPARSE_INLINE_LAMBDA { prefetch(row + i * (cache_line / sizeof(Value))); });
+    prefetch(row + Width - 1);
 }
 
 /// Columns [col, col + Width) of one chunk. Entries before its first start belong to an earlier chunk's

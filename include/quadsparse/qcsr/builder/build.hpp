@@ -41,7 +41,9 @@ QUADSPARSE_NOINLINE void join_shares(int threads, const object_array<qcsr_storag
         }
         places[s + 1] = {at.word + share.words.size(), at.value + share.values.size()};
     }
+    Q.words.reserve(places.back().word + spare_words);
     Q.words.resize(places.back().word);
+    Q.words.resize(Q.words.size() + spare_words, 0);
     // The first share has room for all values. Unless codings left much of it unused, it becomes the result.
     if (4 * places.back().value >= 3 * Q.entries) {
         Q.values = std::move(shares[0].values);
@@ -70,7 +72,34 @@ alternating_schedule schedule_for(const qcsr_storage<Value>& Q) {
         footprints.push_back(f);
     }
     footprints.push_back({0, 0, work});
-    return {footprints, Q.size.cols, 2};
+    return {footprints, Q.size.cols, Q.entries >= copy_schedule::large ? copy_schedule::parts_if_large : 2};
+}
+
+template <number Value, integer Index, integer Offset>
+void add_schedules(int threads, const csr_view<Value, Index, Offset>& A, qcsr_storage<Value>& Q) {
+    // The transposed product of a symmetric matrix is the forward one.
+    if (Q.entries == 0 || (Q.symmetric && !Q.one_triangle)) {
+        return;
+    }
+    Q.schedule = schedule_for(Q);
+    if (!Q.schedule.empty()) {
+        return;
+    }
+    const auto mark = [&](interval bands, bool* written) {
+        const interval rows =
+            bands.size() == 0 ? bands
+                              : interval{Q.bands[bands.first].first_row, Q.bands[bands.last - 1].last_row};
+        const Index* const columns = A.col_indices().data();
+        for (std::size_t k = as_size(A.row_offsets()[rows.first]), end = as_size(A.row_offsets()[rows.last]);
+             k < end; ++k) {
+            written[as_size(columns[k]) / copy_schedule::chunk] = true;
+        }
+        for (std::size_t row = rows.first; Q.one_triangle && row < rows.last; ++row) {
+            written[row / copy_schedule::chunk] = true;
+        }
+    };
+    Q.copies = {threads, Q.entries, Q.bands.size(), Q.size.cols, Q.work_before_band(), mark};
+    Q.sampled_columns = column_sample(A.col_indices());
 }
 
 /// An entry's place within its band has 32 bits.
@@ -133,7 +162,7 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
     Q.symmetric = symmetric;
     Q.one_triangle = !blocks.empty();
     join_shares(threads, shares, count, Q);
-    Q.schedule = schedule_for(Q);
+    add_schedules(threads, A, Q);
     if (options.updatable) {
         qcsr_access::pattern(result).keep(A);
     }

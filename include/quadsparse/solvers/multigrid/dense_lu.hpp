@@ -14,23 +14,27 @@ public:
     dense_lu() = default;
 
     dense_lu(const rows_view<Value>& A, const buffer<Value>& diagonal)
-        : size_(diagonal.size()), scales_(size_), order_(size_), entries_(size_ * size_, Value{}) {
-        for (std::size_t row = 0; row < size_; ++row) {
+        : scales_(diagonal.size()), order_(rows()), entries_(rows() * rows(), Value{}) {
+        for (std::size_t row = 0; row < rows(); ++row) {
             scales_[row] = 1 / std::sqrt(rough_size(diagonal[row]));
             order_[row] = row;
         }
-        for (std::size_t row = 0; row < size_; ++row) {
+        for (std::size_t row = 0; row < rows(); ++row) {
             for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
                 const std::size_t col = as_size(A.col_indices()[k.first]);
                 line(row)[col] = A.values()[k.first] * scales_[row] * scales_[col];
+                if (!is_finite(line(row)[col])) {
+                    fail<std::invalid_argument>("multigrid: row ", row, " of a level of ", rows(),
+                                                " rows is not finite");
+                }
             }
         }
-        for (std::size_t step = 0; step < size_; ++step) {
+        for (std::size_t step = 0; step < rows(); ++step) {
             eliminate(step);
         }
     }
 
-    [[nodiscard]] std::size_t rows() const { return size_; }
+    [[nodiscard]] std::size_t rows() const { return scales_.size(); }
     [[nodiscard]] std::size_t bytes() const { return bytes_of(scales_, order_, entries_); }
 
     /// x may be b.
@@ -38,39 +42,39 @@ public:
         Value known[max_rows];
         const auto sum = [&](std::size_t row, std::size_t first, std::size_t last) {
             return sum_over<default_arch, Value, 1>(
-                first, last, [&, own = &entries_[row * size_]]<class Pack>(std::size_t i, Pack* sums) {
+                first, last, [&, own = &entries_[row * rows()]]<class Pack>(std::size_t i, Pack* sums) {
                     *sums = sums->plus_product(Pack::load(own + i), Pack::load(known + i));
                 })[0];
         };
-        for (std::size_t row = 0; row < size_; ++row) {
+        for (std::size_t row = 0; row < rows(); ++row) {
             known[row] = b[order_[row]] * scales_[order_[row]] - sum(row, 0, row);
         }
-        for (std::size_t row = size_; row-- > 0;) {
-            known[row] = (known[row] - sum(row, row + 1, size_)) / entries_[row * size_ + row];
+        for (std::size_t row = rows(); row-- > 0;) {
+            known[row] = (known[row] - sum(row, row + 1, rows())) / entries_[row * rows() + row];
             x[row] = known[row] * scales_[row];
         }
     }
 
 private:
-    Value* line(std::size_t row) { return &entries_[row * size_]; }
+    Value* line(std::size_t row) { return &entries_[row * rows()]; }
 
     void eliminate(std::size_t step) {
         std::size_t best = step;
-        for (std::size_t row = step + 1; row < size_; ++row) {
+        for (std::size_t row = step + 1; row < rows(); ++row) {
             best = rough_size(line(row)[step]) > rough_size(line(best)[step]) ? row : best;
         }
         if (rough_size(line(best)[step]) <= noise<Value> * 64) {
             line(step)[step] = Value{1};
         } else if (best != step) {
-            std::swap_ranges(line(step), line(step) + size_, line(best));
+            std::swap_ranges(line(step), line(step) + rows(), line(best));
             std::swap(order_[step], order_[best]);
         }
         const Value* const above = line(step);
-        for (std::size_t row = step + 1; row < size_; ++row) {
+        for (std::size_t row = step + 1; row < rows(); ++row) {
             Value* const own = line(row);
             own[step] /= above[step];
             sum_over<default_arch, Value, 0>(
-                step + 1, size_, [=, factor = -own[step]]<class Pack>(std::size_t i, Pack*) {
+                step + 1, rows(), [=, factor = -own[step]]<class Pack>(std::size_t i, Pack*) {
                     Pack::load(own + i)
                         .plus_product(Pack::broadcast(factor), Pack::load(above + i))
                         .store(own + i);
@@ -78,7 +82,6 @@ private:
         }
     }
 
-    std::size_t size_ = 0;
     buffer<real_of<Value>> scales_;
     buffer<std::size_t> order_;
     buffer<Value> entries_;

@@ -11,8 +11,8 @@ namespace quadsparse::detail {
 template <architecture Arch, matrix Matrix, field Value>
 void add_product(int threads, range_action start, Value alpha, const Matrix& A, const Value* x, Value* y,
                  range_action finish = {}) {
-    run_operation<Arch>(threads, operation<plus_times_of<Value, Matrix>, 1>{{{alpha}, x, y}, start, finish},
-                        A);
+    run_operation<Arch>(
+        threads, operation<plus_times_of<Value, Matrix>, vectors::one>{{{alpha}, x, y}, start, finish}, A);
 }
 
 /// coarse = P^H fine. It leaves zeros in a block's worth of elements after the coarse vector, which

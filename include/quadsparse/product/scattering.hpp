@@ -1,0 +1,69 @@
+#pragma once
+
+// How threads share a product whose items may write anywhere in y.
+
+#include <quadsparse/execution/copy_schedule.hpp>
+#include <quadsparse/product/output_rows.hpp>
+#include <quadsparse/product/ranges.hpp>
+
+namespace quadsparse::detail {
+
+/// Many vectors read the matrix once, so each further one costs a fraction of the first.
+template <class Algebra, vectors Count>
+std::size_t work_per_entry(const operands<Algebra, Count>& op) {
+    return Count == vectors::one ? 1 : divide_up(op.width, 8);
+}
+
+template <class Algebra, vectors Count>
+void finish_all_rows(int threads, const operation<Algebra, Count>& op, std::size_t outputs) {
+    if (op.finish) {
+        for_each_range(threads, outputs, [&](std::size_t row) { return row * op.width; }, op.finish);
+    }
+}
+
+/// The first part adds to y, and each other one to a copy.
+template <class Algebra, vectors Count, class Matrix>
+void scatter_in_parts(int threads, const operation<Algebra, Count>& op,
+                      kernel<operands<Algebra, Count>, Matrix>* multiply, const Matrix& A,
+                      const copy_schedule& parts, cumulative_work work_before) {
+    const std::size_t copy_size = divide_up(parts.outputs() * op.width, cache_line) * cache_line;
+    buffer<typename Algebra::value_type> copies(parts.copies_for(threads) * copy_size);
+    const auto target = [&](std::size_t copy) {
+        operation<Algebra, Count> own = op;
+        if (copy > 0) {
+            own.start = {};
+            own.y = &copies[(copy - 1) * copy_size];
+            own.y_stride = op.width;
+        }
+        return own;
+    };
+    parts.run(threads, work_before,
+              {[&](std::size_t copy, interval rows) { start_rows(target(copy), rows.first, rows.last); },
+               [&](std::size_t copy, interval items) { multiply(target(copy), A, items.first, items.last); },
+               [&](std::size_t copy, interval rows) { add_rows(op, target(copy).y, rows.first, rows.last); }},
+              op.finish);
+}
+
+/// With many vectors, copies of Y would cost more than the product. Each thread reads all items instead, and
+/// writes only its own rows of Y. `sampled` has sorted columns of evenly spaced entries.
+template <class Algebra, class Matrix>
+void scatter_by_outputs(int allowed, const operation<Algebra, vectors::many>& op,
+                        kernel<operands<Algebra, vectors::many>, Matrix>* multiply, const Matrix& A,
+                        std::size_t items, std::size_t work, const buffer<std::size_t>& sampled,
+                        std::size_t outputs) {
+    // Reading the items soon outweighs a thread's share of the arithmetic.
+    const std::size_t parts = std::clamp<std::size_t>(
+        std::min(as_size(threads_for(work, allowed)), work_per_entry(op)), 1, sampled.size() + 1);
+    const auto first_output = [&](std::size_t part) {
+        return part == 0 ? 0 : part == parts ? outputs : sampled[sampled.size() * part / parts];
+    };
+    for_each_task(allowed, parts, [&](std::size_t part) {
+        operation<Algebra, vectors::many> own = op;
+        own.outputs = {first_output(part), first_output(part + 1)};
+        start_rows(op, own.outputs.first, own.outputs.last);
+        multiply(own, A, 0, items);
+        finish_rows(op, own.outputs.first, own.outputs.last);
+    });
+}
+
+} // namespace quadsparse::detail
