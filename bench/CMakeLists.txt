@@ -68,7 +68,7 @@ if(architectures)
 endif()
 
 add_native_bench_objects(bench_operations operations/files.cpp operations/jobs.cpp operations/ours.cpp
-    operations/reorder.cpp operations/setup.cpp products/algebras.cpp)
+    operations/reorder.cpp operations/scaling.cpp operations/setup.cpp products/algebras.cpp)
 target_link_libraries(quadsparse_bench PRIVATE bench_operations ${bench_peers} ${bench_operation_peers})
 
 if(TARGET quadsparse_petsc)

@@ -1,5 +1,6 @@
 // Each benchmark is one contest, and each of its iterations one round in which every contender takes a turn.
 
+#include "harness/memory.hpp"
 #include "options.hpp"
 #include "products/task.hpp"
 
@@ -32,7 +33,7 @@ struct event {
 class tournament {
 public:
     explicit tournament(const options& chosen)
-        : rounds_(static_cast<std::size_t>(chosen.rounds)), wanted_(chosen.contenders) {
+        : rounds_(static_cast<std::size_t>(chosen.rounds)), wanted_(chosen.contenders), cold_(chosen.cold) {
         for (const matrix_source& source : chosen.sources) {
             for (const std::string& type : chosen.types) {
                 for (const job& work : chosen.jobs) {
@@ -83,6 +84,9 @@ private:
         std::cerr << '[' << index + 1 << '/' << events.size() << "] " << e.name() << std::endl;
         current_.reset();
         game_.emplace([this](const std::string& name) { return std::regex_search(name, wanted_); });
+        if (cold_) {
+            game_->before_call = [threads = e.threads] { empty_caches(threads); };
+        }
         if (loaded_ != e.source) {
             loaded_ = nullptr;
             matrix_ = {};
@@ -92,7 +96,7 @@ private:
         single_ = e.single_precision ? in_single_precision(matrix_) : any_matrix();
         outcome& result = outcomes_[index];
         result.title = e.work->name + ", " + e.type() + ", " + std::to_string(e.threads) +
-                       (e.threads == 1 ? " thread" : " threads");
+                       (e.threads == 1 ? " thread" : " threads") + (cold_ ? ", cold" : "");
         result.matrix = e.source->name;
         result.entries = std::visit([](const auto& A) { return static_cast<double>(A.nnz()); }, matrix_);
         if (result.entries == 0) {
@@ -104,6 +108,7 @@ private:
 
     std::size_t rounds_;
     std::regex wanted_;
+    bool cold_;
     const matrix_source* loaded_ = nullptr;
     any_matrix matrix_;
     any_matrix single_;

@@ -64,6 +64,8 @@ void set_flag(options& chosen, const std::string& argument) {
             throw std::invalid_argument("--chart writes SVG, so the name must end in .svg");
         }
         chosen.chart = value;
+    } else if (argument == "--cold") {
+        chosen.cold = true;
     } else if (argument == "--detail") {
         chosen.detail = true;
     } else {
@@ -105,6 +107,7 @@ void print_usage() {
                  "  --threads=1,4         thread counts (default: 1 and all)\n"
                  "  --contenders=REGEX    which to run; --contenders=. adds each instruction set\n"
                  "  --rounds=N            the fewest turns that a contender gets (default: 7)\n"
+                 "  --cold                empty the caches before each timed call\n"
                  "  --detail              also print every contender's speed on every matrix\n"
                  "  --chart=FILE.svg      draw the ratios\n"
                  "  --jobs=A,B            what to measure (default: product):\n";

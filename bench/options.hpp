@@ -17,6 +17,7 @@ struct options {
     std::string contenders = "^[^\\[]*$";
     int rounds = 7;
     bool detail = false;
+    bool cold = false;
     std::string chart;
 };
 

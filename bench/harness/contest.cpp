@@ -70,6 +70,11 @@ double contest::run_round() {
             if (contender.enter) {
                 contender.enter();
             }
+            if (before_call) {
+                before_call();
+                measurements_[c].samples.push_back(seconds_of(contender.run));
+                continue;
+            }
             // The first turn brings back the data that the previous contender has evicted.
             const double first = time_turn(contender.run);
             measurements_[c].samples.push_back(first > slow_run_seconds ? first : time_turn(contender.run));

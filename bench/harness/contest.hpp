@@ -60,6 +60,8 @@ public:
 
     /// Runs its argument and tells whether the result is right.
     std::function<bool(const std::function<void()>&)> check;
+    /// If set, a turn is this and then one timed call.
+    std::function<void()> before_call;
     /// Appended to the names of the contenders added from now on.
     std::string suffix;
 

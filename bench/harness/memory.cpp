@@ -41,6 +41,10 @@ double memory_bandwidth(int threads) {
     return static_cast<double>(quadsparse::detail::bytes_of(words)) / seconds;
 }
 
+void empty_caches(int threads) {
+    static_cast<void>(memory_bandwidth(threads));
+}
+
 std::size_t peak_memory_of(const std::function<void()>& work) {
 #if defined(__GLIBC__)
     malloc_trim(0); // Otherwise freed pages would be reused unseen.

@@ -4,9 +4,12 @@
 namespace bench {
 namespace {
 
-mkl::handle square(const mkl::handle& A) {
+/// A + B, or A A, with sorted rows.
+mkl::handle combine(operation kind, const mkl::handle& A, const mkl::handle& B) {
     sparse_matrix_t result = nullptr;
-    mkl::require(mkl_sparse_spmm(SPARSE_OPERATION_NON_TRANSPOSE, A.get(), A.get(), &result));
+    mkl::require(kind == operation::add
+                     ? mkl_sparse_d_add(SPARSE_OPERATION_NON_TRANSPOSE, A.get(), 1, B.get(), &result)
+                     : mkl_sparse_spmm(SPARSE_OPERATION_NON_TRANSPOSE, A.get(), A.get(), &result));
     mkl::handle owner(result, mkl_sparse_destroy);
     mkl::require(mkl_sparse_order(result));
     return owner;
@@ -30,7 +33,7 @@ csr_arrays<double> arrays_in(const mkl::handle& A) {
 
 prepared triangular_solver(const operation_task& t, bool optimised) {
     const matrix_descr shape{SPARSE_MATRIX_TYPE_TRIANGULAR, SPARSE_FILL_MODE_LOWER, SPARSE_DIAG_NON_UNIT};
-    mkl_set_num_threads(t.threads);
+    mkl::use_threads(t.threads);
     const mkl::handle A = mkl::borrow(t.A);
     if (optimised) {
         mkl::require(
@@ -42,15 +45,18 @@ prepared triangular_solver(const operation_task& t, bool optimised) {
         mkl::require(
             mkl_sparse_d_trsv(SPARSE_OPERATION_NON_TRANSPOSE, 1, A.get(), shape, t.b.data(), t.x.data()));
     });
-    ready.enter = [threads = t.threads] { mkl_set_num_threads(threads); };
+    ready.enter = [threads = t.threads] { mkl::use_threads(threads); };
     return ready;
 }
 
 const operation_registration registration([](const operation_task& t, contest& game) {
-    if (t.kind == operation::square) {
+    if (t.kind == operation::square || t.kind == operation::add) {
         game.add("MKL", role::peer, [&] {
-            prepared ready = making(t, [A = mkl::borrow(t.A)] { return square(A); }, arrays_in);
-            ready.enter = [threads = t.threads] { mkl_set_num_threads(threads); };
+            prepared ready = making(
+                t,
+                [kind = t.kind, A = mkl::borrow(t.A), B = mkl::borrow(t.B)] { return combine(kind, A, B); },
+                arrays_in);
+            ready.enter = [threads = t.threads] { mkl::use_threads(threads); };
             return ready;
         });
     } else if (t.kind == operation::solve) {

@@ -16,18 +16,23 @@ sparse<Value> map_of(const csr_arrays<Value>& A) {
 template <int Cols, int Order, class Value, class Matrix>
 void multiply_as(const product_task<Value>& t, const Matrix& A) {
     using dense = Eigen::Matrix<Value, Eigen::Dynamic, Cols, Order>;
-    Eigen::Map<dense>(t.y, t.y_rows(), Cols).noalias() = A * Eigen::Map<const dense>(t.x, t.x_rows(), Cols);
+    Eigen::Map<dense>(t.y, t.y_rows(), t.kind.vectors).noalias() =
+        A * Eigen::Map<const dense>(t.x, t.x_rows(), t.kind.vectors);
 }
 
-/// The number of vectors is a template argument, which lets Eigen unroll across them.
+/// A small number of vectors is a template argument, which lets Eigen unroll across them.
 template <class Value, class Matrix>
 void multiply(const product_task<Value>& t, const Matrix& A) {
     if (t.kind.vectors == 1) {
         multiply_as<1, Eigen::ColMajor>(t, A);
-    } else if (t.kind.row_major) {
+    } else if (!t.kind.row_major) {
+        multiply_as<Eigen::Dynamic, Eigen::ColMajor>(t, A);
+    } else if (t.kind.vectors == 8) {
         multiply_as<8, Eigen::RowMajor>(t, A);
+    } else if (t.kind.vectors == 16 && std::floating_point<Value>) {
+        multiply_as<std::floating_point<Value> ? 16 : 8, Eigen::RowMajor>(t, A);
     } else {
-        multiply_as<8, Eigen::ColMajor>(t, A);
+        multiply_as<Eigen::Dynamic, Eigen::RowMajor>(t, A);
     }
 }
 
@@ -36,7 +41,7 @@ void add_eigen(const product_task<Value>& t, contest& game) {
     const auto enter = [threads = t.threads] { Eigen::setNbThreads(threads); };
     game.add("Eigen", role::peer, [&] {
         const auto run = [t, A = map_of(t.A)] {
-            t.kind.transposed ? multiply_as<1, Eigen::ColMajor>(t, A.transpose()) : multiply(t, A);
+            t.kind.transposed ? multiply(t, A.transpose()) : multiply(t, A);
         };
         return prepared{.run = run, .bytes = t.A.bytes(), .enter = enter};
     });

@@ -92,6 +92,13 @@ const job_registration registration{
     product_job("product", "y = A x", {}),
     product_job("transposed", "y = A^T x", {.transposed = true}),
     product_job("vectors", "8 vectors at once, row-major", {.vectors = 8}),
+    product_job("vectors16", "16 vectors", {.vectors = 16}),
+    product_job("vectors64", "64 vectors", {.vectors = 64}),
+    product_job("vectors100", "100 vectors", {.vectors = 100}),
+    product_job("transposed16", "Y = A^T X for 16 vectors, row-major", {.transposed = true, .vectors = 16}),
+    product_job("transposed64", "the same for 64", {.transposed = true, .vectors = 64}),
+    product_job("transposed100", "the same for 100", {.transposed = true, .vectors = 100}),
+    product_job("columns64", "64 vectors at once, column-major", {.vectors = 64, .row_major = false}),
     product_job("columns", "8 vectors at once, column-major", {.vectors = 8, .row_major = false}),
 };
 

@@ -20,6 +20,12 @@ using handle = std::shared_ptr<sparse_matrix>;
 /// Promises so many calls that the optimiser does all it can.
 inline constexpr int expected_calls = 1'000'000;
 
+/// Left to itself, MKL may take fewer.
+inline void use_threads(int threads) {
+    mkl_set_dynamic(0);
+    mkl_set_num_threads(threads);
+}
+
 inline void require(sparse_status_t status) {
     if (status != SPARSE_STATUS_SUCCESS) {
         throw std::runtime_error("MKL failed with status " + std::to_string(status));

@@ -38,13 +38,15 @@ void multiply_vector(const task& t, Policy policy, const Matrix& A, std::size_t 
 template <class Policy, class Matrix>
 void multiply(const task& t, Policy policy, const Matrix& A) {
 #if defined(BENCH_ALL_PRODUCTS)
-    if (t.kind.transposed) {
-        return multiply_vector(t, policy, qs::transposed(A));
-    }
     if (t.kind.vectors > 1) {
         const qs::dense_order order = t.kind.row_major ? qs::row_major : qs::col_major;
-        return qs::multiply(policy, A, qs::dense_view(t.x, t.x_rows(), t.kind.vectors, order),
-                            qs::dense_view(t.y, t.y_rows(), t.kind.vectors, order));
+        const qs::dense_view X(t.x, t.x_rows(), t.kind.vectors, order);
+        const qs::dense_view Y(t.y, t.y_rows(), t.kind.vectors, order);
+        return t.kind.transposed ? qs::multiply(policy, qs::transposed(A), X, Y)
+                                 : qs::multiply(policy, A, X, Y);
+    }
+    if (t.kind.transposed) {
+        return multiply_vector(t, policy, qs::transposed(A));
     }
 #endif
     multiply_vector(t, policy, A);
@@ -116,7 +118,7 @@ void add_contenders(const any_task& any, contest& game) {
     if (t.threads > 1) {
         add_csr(game, "OpenMP CSR", t, scalar);
     }
-    if (t.kind.vectors > 1) {
+    if (t.kind.vectors == 8) {
         add_separate_products(game, t);
     }
     if (small_leaves) {

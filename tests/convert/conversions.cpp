@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/forms.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/convert/to_coo.hpp>
 
@@ -95,5 +96,38 @@ TEST_CASE("signed zeros, NaN payloads and subnormals keep their bits", "[convert
             REQUIRE(B.nnz() == A.nnz());
             CHECK(std::memcmp(A.values().data(), B.values().data(), A.values().size_bytes()) == 0);
         }
+    }
+}
+
+TEST_CASE("threads convert COO, duplicates and all, to the same bits", "[convert][threads]") {
+    for (const test::sample& s :
+         {test::scattered(5000, 700, 60'000, test::values::distinct), test::frame(3, 40'000)}) {
+        qs::coo_matrix<double> coo = test::coo_of<double>(s, true);
+        for (const test::entry& e : s.entries) {
+            coo.add(e.row, e.col / 2, e.value.real() / 3);
+        }
+        const auto expected = qs::to_csr(coo);
+        for (const int threads : {2, 3}) {
+            const auto A = THREADED(qs::to_csr(qs::parallel(threads), coo));
+            CHECK(std::ranges::equal(A.row_offsets(), expected.row_offsets()));
+            CHECK(std::ranges::equal(A.col_indices(), expected.col_indices()));
+            CHECK(std::ranges::equal(A.values(), expected.values()));
+        }
+    }
+}
+
+TEST_CASE("threads find the one entry that breaks a symmetry", "[convert][threads]") {
+    const test::sample s = test::scattered(900, 900, 40'000, test::values::symmetric);
+    const auto mirrored = [](const test::sample& given) {
+        const auto A = test::csr_of(given);
+        return THREADED(qs::detail::is_mirrored(A.view(), std::equal_to<>{}, 4));
+    };
+    CHECK(mirrored(s));
+    for (std::size_t k = 0; k < s.entries.size(); k += 997) {
+        test::sample changed = s;
+        changed.entries[k].value += 1;
+        CHECK(mirrored(changed) == (s.entries[k].row == s.entries[k].col));
+        changed.entries.erase(changed.entries.begin() + static_cast<std::ptrdiff_t>(k));
+        CHECK(mirrored(changed) == (s.entries[k].row == s.entries[k].col));
     }
 }

@@ -36,7 +36,7 @@ TEMPLATE_TEST_CASE("random structures agree with the reference", "[products]", T
 TEMPLATE_TEST_CASE("several vectors at once agree with the reference", "[products]", double, complex_float) {
     std::size_t turn = 0;
     for (const test::sample& s : test::small_samples()) {
-        const std::size_t vectors = std::array<std::size_t, 7>{8, 3, 9, 4, 14, 1, 2}[turn++ % 7];
+        const std::size_t vectors = std::array<std::size_t, 7>{8, 3, 37, 4, 14, 64, 2}[turn++ % 7];
         test::check_panel_product<arch, test::operation::forward>(s, test::forms<TestType>(s), vectors);
     }
 }

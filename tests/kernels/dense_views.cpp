@@ -1,4 +1,7 @@
 #include "support/products.hpp"
+#include "support/threads.hpp"
+
+#include <numeric>
 
 namespace {
 
@@ -60,6 +63,72 @@ TEST_CASE("dense views take either order and a stride, and leave the gaps alone"
             check(all.csr);
             check(all.qcsr.front().second);
         }
+    }
+}
+
+TEMPLATE_TEST_CASE("every width gives each vector the same bits, wherever its rows start", "[dense]", float,
+                   double) {
+    const std::size_t widest = 150;
+    for (const test::sample& s :
+         {test::blocks(40, test::values::distinct), test::grid(41, test::values::per_diagonal),
+          test::similar_rows(test::values::float_exact)}) {
+        const test::forms<TestType> all(s);
+        for (const std::size_t vectors : {5U, 16U, 31U, 32U, 64U, 100U, 128U, 150U}) {
+            test::check_panel_product<arch, test::operation::forward>(s, all, vectors);
+            test::check_panel_product<arch, test::operation::transposed>(s, all, vectors);
+        }
+        const std::size_t rows = std::max(s.rows, s.cols);
+        std::vector<TestType> x(rows * widest);
+        const auto product = [&](const auto& A, std::size_t shift) {
+            std::vector<TestType> y(rows * widest);
+            std::iota(x.begin(), x.end(), -static_cast<TestType>(shift));
+            const qs::dense_view Y(&y[shift], A.rows(), 64, qs::row_major);
+            qs::multiply(A, qs::dense_view(&x[shift], A.cols(), 64, qs::row_major), Y);
+            std::ranges::rotate(y, y.begin() + static_cast<std::ptrdiff_t>(shift));
+            return y;
+        };
+        for (std::size_t shift = 1; shift < 16; ++shift) {
+            CHECK((product(all.csr, shift) == product(all.csr, 0)));
+            CHECK((product(qs::transposed(all.qcsr.front().second), shift) ==
+                   product(qs::transposed(all.qcsr.front().second), 0)));
+        }
+    }
+}
+
+TEST_CASE("a dense matrix multiplies a sparse one", "[dense]") {
+    const qs::csr_matrix<double> A(2, 3, {0, 2, 3}, {0, 2, 1}, {1, 2, 3});
+    const std::vector<double> x{1, 2, 3, 4, 5, 6};
+    std::vector<double> y(9);
+    const qs::dense_view Y(y.data(), 3, 3, qs::row_major);
+    qs::multiply(qs::dense_view(x.data(), 3, 2, qs::row_major), A, Y);
+    CHECK(y == std::vector<double>{1, 6, 2, 3, 12, 6, 5, 18, 10});
+    qs::multiply(qs::parallel(2), qs::dense_view(x.data(), 3, 2, qs::col_major), qs::to_qcsr(A), Y);
+    CHECK(y == std::vector<double>{1, 12, 2, 2, 15, 4, 3, 18, 6});
+    CHECK_ERROR(std::invalid_argument, "X is 2 x 3 and Y is 3 x 3, but A is 2 x 3",
+                qs::multiply(qs::dense_view(x.data(), 2, 3, qs::row_major), A, Y));
+
+    using complex = std::complex<double>;
+    const qs::csr_matrix<complex> C(1, 2, {0, 2}, {0, 1}, {{0, 1}, {2, 0}});
+    const std::vector<complex> u{{1, 0}, {0, 1}};
+    complex v;
+    qs::multiply(qs::dense_view(u.data(), 1, 2, qs::row_major), qs::adjoint(C),
+                 qs::dense_view(&v, 1, 1, qs::row_major));
+    CHECK(v == complex(0, 1));
+}
+
+TEST_CASE("a large product keeps many threads busy, each way, with the same bits", "[products][threads]") {
+    for (const test::sample& s : {test::scattered(40'000, 40'000, 500'000, test::values::distinct),
+                                  test::grid(330, test::values::distinct)}) {
+        const auto Q = qs::to_qcsr(test::csr_of(s));
+        const auto check = [&](const auto& A, test::operation op, int busy) {
+            test::reference<double>(s, op).check([&](int threads, double alpha, auto x, double beta, auto y) {
+                const test::thread_watch watch;
+                qs::multiply(qs::parallel(threads > 1 ? 64 : 1), alpha, A, x, beta, y);
+                CHECK((threads <= 1 || alpha == 0 || watch.reached(busy)));
+            });
+        };
+        check(Q, test::operation::forward, 32);
+        check(qs::transposed(Q), test::operation::transposed, 8);
     }
 }
 

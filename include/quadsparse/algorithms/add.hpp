@@ -72,19 +72,21 @@ std::size_t merge_rows(row_cursor<Value, Index> a, row_cursor<Value, Index> b, I
 
 /// C's values may be the operand's own, entry for entry, but must not overlap them otherwise.
 template <csr_like Operand, csr_like Result>
-void check_fits_pattern(const Operand& A, const char* name, const Result& C) {
+void check_fits_pattern(int threads, const Operand& A, const char* name, const Result& C) {
     const bool same_matrix = A.values().data() == C.values().data() && A.nnz() == C.nnz();
     if ((!same_matrix && overlap(A.values(), C.values())) || overlap(A.col_indices(), C.values()) ||
         overlap(A.row_offsets(), C.values())) {
         fail<std::invalid_argument>("add: the arrays of ", name, " and the values of C overlap");
     }
-    for (std::size_t row = 0; row < as_size(A.rows()); ++row) {
-        if (!std::ranges::includes(C.row(row).columns, A.row(row).columns) ||
-            !std::ranges::is_sorted(A.row(row).columns)) {
-            fail<std::invalid_argument>("add: row ", row, " of ", name,
-                                        " is not sorted, or has an entry outside the pattern of C");
+    for_each_range(threads, as_size(A.rows()), work_before_row(C), [&](std::size_t first, std::size_t last) {
+        for (std::size_t row = first; row < last; ++row) {
+            if (!std::ranges::includes(C.row(row).columns, A.row(row).columns) ||
+                !std::ranges::is_sorted(A.row(row).columns)) {
+                fail<std::invalid_argument>("add: row ", row, " of ", name,
+                                            " is not sorted, or has an entry outside the pattern of C");
+            }
         }
-    }
+    });
 }
 
 } // namespace detail
@@ -99,8 +101,8 @@ template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Rig
     detail::check_same_shape(A, "B", B);
     const auto a_factor = detail::as_factor<Value>(alpha);
     const auto b_factor = detail::as_factor<Value>(beta);
-    return {A.rows(), A.cols(), detail::with_sorted_rows(A, [&](const auto& a) {
-                return detail::with_sorted_rows(B, [&](const auto& b) {
+    return {A.rows(), A.cols(), detail::with_sorted_rows(policy, A, [&](const auto& a) {
+                return detail::with_sorted_rows(policy, B, [&](const auto& b) {
                     const auto room_before = [&](std::size_t row) {
                         return detail::as_size(a.row_offsets()[row]) + detail::as_size(b.row_offsets()[row]);
                     };
@@ -136,8 +138,8 @@ void add(const Policy& policy, Alpha alpha, const Left& A, Beta beta, const Righ
     const auto b_factor = detail::as_factor<Value>(beta);
     detail::check_same_shape(a, "B", b);
     detail::check_same_shape(a, "C", c);
-    detail::check_fits_pattern(a, "A", c);
-    detail::check_fits_pattern(b, "B", c);
+    detail::check_fits_pattern(policy.threads(), a, "A", c);
+    detail::check_fits_pattern(policy.threads(), b, "B", c);
     detail::for_each_range(policy.threads(), detail::as_size(c.rows()), detail::work_before_row(c),
                            [&](std::size_t first, std::size_t last) {
                                for (std::size_t row = first; row < last; ++row) {

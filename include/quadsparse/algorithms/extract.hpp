@@ -20,7 +20,7 @@ auto filtered(int threads, const Matrix& A, std::size_t first_row, std::size_t r
               const Keep& keep) {
     using Value = value_of<Matrix>;
     using Index = index_of<Matrix>;
-    return with_sorted_rows(A, [&](const auto& sorted) {
+    return with_sorted_rows(parallel(threads), A, [&](const auto& sorted) {
         const auto offsets = sorted.row_offsets().subspan(first_row);
         const auto write = [&](std::size_t row, Index* columns, Value* values) {
             std::size_t length = 0;

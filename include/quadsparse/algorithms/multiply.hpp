@@ -41,6 +41,41 @@ void multiply(const Matrix& A, const X& x, Y&& y) {
     multiply(serial<>{}, 1, A, x, 0, std::forward<Y>(y));
 }
 
+/// Computes Y = X * A, for two dense views. It is fastest where they are column-major.
+template <execution_policy Policy, class X, matrix Matrix, class Y>
+    requires detail::dense_pair_for<X, Y, Matrix> &&
+             detail::dense_view_pair<X, Y, detail::sum_type<Y, Matrix>>
+void multiply(const Policy& policy, const X& x, const Matrix& A, Y&& y) {
+    using Value = detail::sum_type<Y, Matrix>;
+    const dense_view<const Value> left = x;
+    const dense_view<Value> result = y;
+    if (left.cols() != detail::as_size(A.rows()) || result.cols() != detail::as_size(A.cols()) ||
+        left.rows() != result.rows()) {
+        detail::fail<std::invalid_argument>("multiply: X is ", left.rows(), " x ", left.cols(), " and Y is ",
+                                            result.rows(), " x ", result.cols(), ", but A is ", A.rows(),
+                                            " x ", A.cols());
+    }
+    const auto multiply_by = [&](const auto& transpose) {
+        const dense_view<Value> out = detail::transpose_of(result);
+        detail::multiply_checked<typename Policy::arch_type>(
+            policy.threads(), detail::plus_times_of<Value, Matrix>{Value{1}}, transpose,
+            detail::transpose_of(left), Value{}, out);
+    };
+    if constexpr (detail::is_transposed<Matrix>) {
+        multiply_by(A.source());
+    } else {
+        multiply_by(transposed(A));
+    }
+}
+
+/// The same on one thread.
+template <class X, matrix Matrix, class Y>
+    requires detail::dense_pair_for<X, Y, Matrix> &&
+             detail::dense_view_pair<X, Y, detail::sum_type<Y, Matrix>>
+void multiply(const X& x, const Matrix& A, Y&& y) {
+    multiply(serial<>{}, x, A, std::forward<Y>(y));
+}
+
 /// Names the mistake in a call that is nearly right.
 template <class... Arguments>
 detail::multiply_misuse<Arguments...> multiply(Arguments&&... arguments);

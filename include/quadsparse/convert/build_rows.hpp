@@ -7,43 +7,68 @@
 
 namespace quadsparse::detail {
 
+/// Calls make(part, draft) on a thread for each part, and joins the drafts one below the other. They may hold
+/// several values for each column.
+template <number Value, integer Index, integer Offset>
+csr_draft<Value, Index, Offset>
+joined_parts(std::size_t parts, function_ref<void(std::size_t, csr_draft<Value, Index, Offset>&)> make) {
+    struct place {
+        std::size_t row;
+        std::size_t column;
+        std::size_t value;
+    };
+    const object_array<csr_draft<Value, Index, Offset>> drafts(parts);
+    for_each_task(static_cast<int>(parts), parts, [&](std::size_t part) { make(part, drafts[part]); });
+    if (parts == 1) {
+        return std::move(drafts[0]);
+    }
+    buffer<place> places(1, {0, 0, 0});
+    for (std::size_t part = 0; part < parts; ++part) {
+        const place at = places.back();
+        places.push_back({at.row + drafts[part].offsets.size() - 1, at.column + drafts[part].columns.size(),
+                          at.value + drafts[part].values.size()});
+    }
+    csr_draft<Value, Index, Offset> all{buffer<Offset>(places.back().row + 1),
+                                        buffer<Index>(places.back().column),
+                                        buffer<Value>(places.back().value)};
+    all.offsets[0] = 0;
+    for_each_task(static_cast<int>(parts), parts, [&](std::size_t part) {
+        const place at = places[part];
+        csr_draft<Value, Index, Offset> own = std::move(drafts[part]);
+        for (std::size_t row = 1; row < own.offsets.size(); ++row) {
+            all.offsets[at.row + row] = static_cast<Offset>(as_size(own.offsets[row]) + at.column);
+        }
+        own.columns.drain_to(all.columns.data() + at.column);
+        own.values.drain_to(all.values.data() + at.value);
+    });
+    return all;
+}
+
 /// Builds CSR arrays in one pass, where a bound on each row's length is known beforehand.
 /// room_before(row) sums those bounds. write(row, columns, values) writes one row and returns its length.
 template <number Value, integer Index, callable<std::size_t> Room,
           callable<std::size_t, Index*, Value*> Write>
 csr_draft<Value, Index, std::size_t> build_rows(int allowed, std::size_t rows, const Room& room_before,
                                                 const Write& write) {
-    csr_draft<Value, Index, std::size_t> draft{
-        buffer<std::size_t>(rows + 1), buffer<Index>(room_before(rows)), buffer<Value>(room_before(rows))};
+    using draft_type = csr_draft<Value, Index, std::size_t>;
     const auto work_before = [&](std::size_t row) { return room_before(row) + 2 * row; };
-    const int threads = threads_for(work_before(rows), allowed);
-    const auto first_row = [&](std::size_t part) {
-        return part_start(part, as_size(threads), rows, work_before);
-    };
-    for_each_task(threads, as_size(threads), [&](std::size_t part) {
-        std::size_t end = room_before(first_row(part));
-        for (std::size_t row = first_row(part), last = first_row(part + 1); row < last; ++row) {
+    const std::size_t parts = as_size(threads_for(work_before(rows), allowed));
+    return joined_parts<Value, Index, std::size_t>(parts, [&](std::size_t part, draft_type& draft) {
+        const interval own{part_start(part, parts, rows, work_before),
+                           part_start(part + 1, parts, rows, work_before)};
+        const std::size_t room = room_before(own.last) - room_before(own.first);
+        draft = {buffer<std::size_t>(own.size() + 1), buffer<Index>(room), buffer<Value>(room)};
+        std::size_t end = draft.offsets[0] = 0;
+        for (std::size_t row = own.first; row < own.last; ++row) {
             end += write(row, draft.columns.data() + end, draft.values.data() + end);
-            draft.offsets[row + 1] = end;
+            draft.offsets[row + 1 - own.first] = end;
         }
+        if (parts == 1) {
+            return draft.truncate(end);
+        }
+        draft.columns.resize(end);
+        draft.values.resize(end);
     });
-    // Each part started at its bound, so all but the first may have to close a gap.
-    draft.offsets[0] = 0;
-    for (std::size_t part = 1; part < as_size(threads); ++part) {
-        const std::size_t first = first_row(part);
-        const std::size_t last = first_row(part + 1);
-        const std::size_t gap = room_before(first) - draft.offsets[first];
-        if (gap > 0 && first < last) {
-            std::copy(draft.columns.data() + room_before(first), draft.columns.data() + draft.offsets[last],
-                      draft.columns.data() + draft.offsets[first]);
-            std::copy(draft.values.data() + room_before(first), draft.values.data() + draft.offsets[last],
-                      draft.values.data() + draft.offsets[first]);
-            std::for_each(&draft.offsets[first + 1], &draft.offsets[last] + 1,
-                          [=](std::size_t& offset) { offset -= gap; });
-        }
-    }
-    draft.truncate(draft.offsets[rows]);
-    return draft;
 }
 
 } // namespace quadsparse::detail

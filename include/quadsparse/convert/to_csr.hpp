@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/convert/build_rows.hpp>
 #include <quadsparse/convert/entries.hpp>
 #include <quadsparse/core/counting_sort.hpp>
 #include <quadsparse/execution/policy.hpp>
@@ -108,6 +109,72 @@ QUADSPARSE_NOINLINE csr_draft<Value, Index, Count> sort_by_row(const coo_matrix<
     });
 }
 
+template <matrix Matrix>
+csr_draft<value_of<Matrix>, index_of<Matrix>, std::int64_t> sorted_draft(const Matrix& A, duplicates rule) {
+    auto draft = sort_by_row<std::int64_t>(A);
+    if (!has_sorted_rows(
+            csr_view(A.rows(), A.cols(), draft.offsets, draft.columns, draft.values, unchecked))) {
+        draft.sort(rule);
+    }
+    return draft;
+}
+
+/// Deals the entries out to ranges of rows, in their order, so that duplicates sum as on one thread.
+template <number Value, integer Index>
+csr_draft<Value, Index, std::int64_t> summed_on_threads(int threads, const coo_matrix<Value, Index>& A) {
+    // Rows are counted in cells, and a range is some cells.
+    const std::size_t parts = as_size(threads);
+    const int shift = static_cast<int>(std::bit_width(as_size(A.rows()) / 1024));
+    const std::size_t cells = (as_size(A.rows()) >> shift) + 1;
+    const std::span<const Index> rows = A.row_indices();
+    const auto given_to = [&](std::size_t part) {
+        return interval{rows.size() / parts * part,
+                        part + 1 == parts ? rows.size() : rows.size() / parts * (part + 1)};
+    };
+    buffer<std::size_t> places(parts * cells, 0);
+    for_each_task(threads, parts, [&](std::size_t part) {
+        for (interval k = given_to(part); k.size() > 0; ++k.first) {
+            ++places[part * cells + (as_size(rows[k.first]) >> shift)];
+        }
+    });
+    buffer<std::size_t> before_cell(cells + 1, 0);
+    for (std::size_t cell = 0, total = 0; cell < cells; before_cell[++cell] = total) {
+        for (std::size_t part = 0; part < parts; ++part) {
+            total += std::exchange(places[part * cells + cell], total);
+        }
+    }
+    buffer<Index> dealt_rows(rows.size());
+    buffer<Index> dealt_cols(rows.size());
+    buffer<Value> dealt_values(rows.size());
+    for_each_task(threads, parts, [&](std::size_t part) {
+        for (interval k = given_to(part); k.size() > 0; ++k.first) {
+            const std::size_t place = places[part * cells + (as_size(rows[k.first]) >> shift)]++;
+            dealt_rows[place] = rows[k.first];
+            dealt_cols[place] = A.col_indices()[k.first];
+            dealt_values[place] = A.values()[k.first];
+        }
+    });
+    return joined_parts<Value, Index, std::int64_t>(
+        parts, [&](std::size_t part, csr_draft<Value, Index, std::int64_t>& draft) {
+            const auto cell_of = [&](std::size_t p) {
+                return part_start(p, parts, cells, [&](std::size_t cell) { return before_cell[cell]; });
+            };
+            const interval entries{before_cell[cell_of(part)], before_cell[cell_of(part + 1)]};
+            const interval own{std::min(cell_of(part) << shift, as_size(A.rows())),
+                               std::min(cell_of(part + 1) << shift, as_size(A.rows()))};
+            counting_sort<std::int64_t> by_row(own.size());
+            for (std::size_t k = entries.first; k < entries.last; ++k) {
+                by_row.count(as_size(dealt_rows[k]) - own.first);
+            }
+            draft = fill_rows<Value, Index>(std::move(by_row), [&](const auto& visit) {
+                for (std::size_t k = entries.first; k < entries.last; ++k) {
+                    visit(as_size(dealt_rows[k]) - own.first, as_size(dealt_cols[k]), dealt_values[k]);
+                }
+            });
+            draft.sort(duplicates::sum);
+        });
+}
+
 } // namespace detail
 
 /// A CSR copy of any matrix, or of its transpose, with sorted rows and no duplicates.
@@ -120,12 +187,7 @@ to_csr(const Matrix& A, duplicates rule = duplicates::sum) {
     } else if constexpr (detail::is_transposed_csr_matrix<Matrix>) {
         return {A.rows(), A.cols(), detail::sort_by_row<detail::offset_of<Matrix>>(A)};
     } else {
-        auto draft = detail::sort_by_row<std::int64_t>(A);
-        if (!detail::has_sorted_rows(
-                csr_view(A.rows(), A.cols(), draft.offsets, draft.columns, draft.values, unchecked))) {
-            draft.sort(rule);
-        }
-        return {A.rows(), A.cols(), std::move(draft)};
+        return {A.rows(), A.cols(), detail::sorted_draft(A, rule)};
     }
 }
 
@@ -135,36 +197,48 @@ template <matrix Matrix>
     return to_csr<detail::offset_of<Matrix>>(A, rule);
 }
 
-/// A policy is accepted. The conversion runs on one thread.
-template <execution_policy Policy, matrix Matrix>
-[[nodiscard]] detail::csr_for<Matrix> to_csr(const Policy& /*policy*/, const Matrix& A,
-                                             duplicates rule = duplicates::sum) {
-    return to_csr(A, rule);
-}
-
+/// Threads share the conversion of a COO matrix whose duplicates are summed. Any other runs on one.
 template <detail::integer Offset, execution_policy Policy, matrix Matrix>
 [[nodiscard]] csr_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>, Offset>
-to_csr(const Policy& /*policy*/, const Matrix& A, duplicates rule = duplicates::sum) {
+to_csr([[maybe_unused]] const Policy& policy, const Matrix& A, duplicates rule = duplicates::sum) {
+    if constexpr (detail::may_take_threads<Policy> && requires { A.row_indices(); }) {
+        if (const int threads = detail::threads_for(detail::as_size(A.nnz()) / 8, policy.threads());
+            threads > 1 && rule == duplicates::sum) {
+            return {A.rows(), A.cols(), detail::summed_on_threads(threads, A)};
+        }
+    }
     return to_csr<Offset>(A, rule);
+}
+
+/// The same, with A's own offset type, or else its index type.
+template <execution_policy Policy, matrix Matrix>
+[[nodiscard]] detail::csr_for<Matrix> to_csr(const Policy& policy, const Matrix& A,
+                                             duplicates rule = duplicates::sum) {
+    return to_csr<detail::offset_of<Matrix>>(policy, A, rule);
 }
 
 namespace detail {
 
 /// Returns use(view) for a view of A with sorted rows: of A's own arrays if it has such, and else of a copy.
-template <matrix Matrix, class Use>
-auto with_sorted_rows(const Matrix& A, const Use& use) {
+template <execution_policy Policy, matrix Matrix, class Use>
+auto with_sorted_rows([[maybe_unused]] const Policy& policy, const Matrix& A, const Use& use) {
     if constexpr (!csr_like<Matrix>) {
-        const auto copy = to_csr<std::int64_t>(A);
+        const auto copy = to_csr<std::int64_t>(policy, A);
         return use(copy.view());
     } else {
         if constexpr (is_view<Matrix>) {
-            if (!has_sorted_rows(A)) {
+            if (!has_sorted_rows(A, policy.threads())) {
                 const auto copy = to_csr(A);
                 return use(copy.view());
             }
         }
         return use(A.view());
     }
+}
+
+template <matrix Matrix, class Use>
+auto with_sorted_rows(const Matrix& A, const Use& use) {
+    return with_sorted_rows(serial<>{}, A, use);
 }
 
 } // namespace detail

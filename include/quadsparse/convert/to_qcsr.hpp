@@ -15,7 +15,7 @@ to_qcsr(const Policy& policy, const Matrix& A, const qcsr_options& options = {})
         // Before the entries are read to see whether they are sorted.
         detail::check_qcsr_limit(A.row_offsets());
     }
-    return detail::with_sorted_rows(A, [&](const auto& sorted) {
+    return detail::with_sorted_rows(policy, A, [&](const auto& sorted) {
         return detail::builder_for(sorted)(policy.threads(), sorted, options);
     });
 }

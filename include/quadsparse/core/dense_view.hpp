@@ -74,6 +74,11 @@ private:
 
 namespace detail {
 
+template <class Element>
+dense_view<Element> transpose_of(dense_view<Element> X) {
+    return {X.data(), X.cols(), X.rows(), X.order() == row_major ? col_major : row_major, X.stride()};
+}
+
 /// The rows of a row-major view, or the columns of a column-major one.
 template <class Element>
 std::size_t line_count(dense_view<Element> X) {

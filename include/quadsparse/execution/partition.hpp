@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/core/arithmetic.hpp>
+#include <quadsparse/core/buffer.hpp>
 #include <quadsparse/execution/tasks.hpp>
 
 #include <algorithm>
@@ -38,6 +39,17 @@ QUADSPARSE_NOINLINE inline std::size_t part_start(std::size_t part, std::size_t 
     return nearest_boundary(0, items, work_before(items) / parts * part, work_before);
 }
 
+QUADSPARSE_NOINLINE inline void count_work(std::size_t parts, std::size_t items,
+                                           cumulative_work work_before) {
+    std::size_t longest = 0;
+    for (std::size_t part = 0; part < parts; ++part) {
+        longest = std::max(longest, work_before(part_start(part + 1, parts, items, work_before)) -
+                                        work_before(part_start(part, parts, items, work_before)));
+    }
+    probe.work += work_before(items);
+    probe.longest_path += longest;
+}
+
 /// Calls body(first, last) for one range of nearly equal work per thread.
 QUADSPARSE_NOINLINE inline void for_each_range(int allowed, std::size_t items, cumulative_work work_before,
                                                range_action body) {
@@ -46,6 +58,9 @@ QUADSPARSE_NOINLINE inline void for_each_range(int allowed, std::size_t items, c
     }
     const int threads = allowed > 1 ? threads_for(work_before(items), allowed) : 1;
     const std::size_t parts = std::min(as_size(threads), items);
+    if (probe.counts_work) {
+        count_work(parts, items, work_before);
+    }
     if (parts == 1) {
         return body(0, items);
     }
@@ -57,6 +72,18 @@ QUADSPARSE_NOINLINE inline void for_each_range(int allowed, std::size_t items, c
 /// The same, for items of one unit of work each.
 inline void for_each_range(int allowed, std::size_t items, range_action body) {
     for_each_range(allowed, items, [](std::size_t item) { return item; }, body);
+}
+
+/// Whether test(first, last) holds for every range.
+inline bool all_ranges(int allowed, std::size_t items, cumulative_work work_before,
+                       function_ref<bool(std::size_t, std::size_t)> test) {
+    const std::size_t parts = as_size(threads_for(work_before(items), allowed));
+    buffer<bool> held(parts);
+    for_each_task(allowed, parts, [&](std::size_t part) {
+        held[part] = test(part_start(part, parts, items, work_before),
+                          part_start(part + 1, parts, items, work_before));
+    });
+    return std::memchr(held.data(), 0, parts) == nullptr;
 }
 
 } // namespace quadsparse::detail

@@ -57,6 +57,11 @@ inline constexpr bool is_policy<serial<Arch>> = true;
 template <architecture Arch>
 inline constexpr bool is_policy<parallel<Arch>> = true;
 
+template <class Policy>
+inline constexpr bool may_take_threads = false;
+template <architecture Arch>
+inline constexpr bool may_take_threads<parallel<Arch>> = true;
+
 } // namespace detail
 
 /// A `serial` or a `parallel`. It has arch_type and threads().

@@ -5,6 +5,7 @@
 #include <quadsparse/core/concepts.hpp>
 #include <quadsparse/core/interval.hpp>
 #include <quadsparse/core/shape.hpp>
+#include <quadsparse/execution/partition.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -157,25 +158,6 @@ inline constexpr bool is_view<csr_view<Value, Index, Offset>> = true;
 template <class Matrix>
 concept csr_like = matrix<Matrix> && requires { typename std::remove_cvref_t<Matrix>::offset_type; };
 
-/// Whether the columns of every row strictly rise, as a csr_matrix's do.
-template <number Value, integer Index, integer Offset>
-bool has_sorted_rows(const csr_view<Value, Index, Offset>& A) {
-    const std::span<const Offset> offsets = A.row_offsets();
-    const std::span<const Index> columns = A.col_indices();
-    // Counting needs no branch per entry: columns may fall only where a row starts.
-    std::size_t falls = 0;
-    for (std::size_t k = 1; k < columns.size(); ++k) {
-        falls += columns[k] <= columns[k - 1] ? 1U : 0U;
-    }
-    for (std::size_t row = 1; row < as_size(A.rows()); ++row) {
-        const std::size_t start = as_size(offsets[row]);
-        if (start > 0 && offsets[row] < offsets[row + 1]) {
-            falls -= columns[start] <= columns[start - 1] ? 1U : 0U;
-        }
-    }
-    return falls == 0;
-}
-
 /// The first of a sorted row's entries whose column is `col` or more.
 template <integer Index>
 std::size_t first_from(const Index* columns, interval entries, std::size_t col) {
@@ -187,6 +169,27 @@ std::size_t first_from(const Index* columns, interval entries, std::size_t col) 
 template <number Value, integer Index, integer Offset>
 auto work_before_row(const csr_view<Value, Index, Offset>& A) {
     return [offsets = A.row_offsets().data()](std::size_t row) { return as_size(offsets[row]) + 2 * row; };
+}
+
+/// Whether the columns of every row strictly rise, as a csr_matrix's do.
+template <number Value, integer Index, integer Offset>
+bool has_sorted_rows(const csr_view<Value, Index, Offset>& A, int threads = 1) {
+    const Offset* const offsets = A.row_offsets().data();
+    const Index* const columns = A.col_indices().data();
+    return all_ranges(
+        threads, as_size(A.rows()), work_before_row(A), [=](std::size_t first, std::size_t last) {
+            // Counting needs no branch per entry: columns may fall only where a row starts.
+            std::size_t falls = 0;
+            for (std::size_t k = as_size(offsets[first]) + 1, end = as_size(offsets[last]); k < end; ++k) {
+                falls += columns[k] <= columns[k - 1] ? 1U : 0U;
+            }
+            for (std::size_t row = first + 1; row < last; ++row) {
+                if (offsets[row] > offsets[first] && offsets[row] < offsets[row + 1]) {
+                    falls -= columns[offsets[row]] <= columns[offsets[row] - 1] ? 1U : 0U;
+                }
+            }
+            return falls == 0;
+        });
 }
 
 } // namespace detail

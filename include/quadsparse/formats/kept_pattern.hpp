@@ -15,30 +15,32 @@ struct kept_pattern {
 
     /// For an empty one.
     template <number Value, integer Offset>
-    void keep(const csr_view<Value, Index, Offset>& A) {
+    void keep(int threads, const csr_view<Value, Index, Offset>& A) {
         offsets.resize(A.row_offsets().size());
-        for (std::size_t row = 0; row < offsets.size(); ++row) {
-            offsets[row] = as_size(A.row_offsets()[row]);
-        }
-        columns.append(A.col_indices());
+        columns.resize(A.col_indices().size());
+        offsets[0] = 0;
+        for_each_range(threads, as_size(A.rows()), work_before_row(A),
+                       [&](std::size_t first, std::size_t last) {
+                           for (std::size_t row = first; row < last; ++row) {
+                               offsets[row + 1] = as_size(A.row_offsets()[row + 1]);
+                           }
+                           std::copy(A.col_indices().data() + A.row_offsets()[first],
+                                     A.col_indices().data() + A.row_offsets()[last],
+                                     columns.data() + A.row_offsets()[first]);
+                       });
     }
 
     /// For a matrix with as many rows.
     template <number Value, integer Offset>
     [[nodiscard]] bool matches(int threads, const csr_view<Value, Index, Offset>& A) const {
         const std::size_t rows = offsets.size() - 1;
-        const std::size_t parts = as_size(threads_for(rows + columns.size(), threads));
-        buffer<bool> same(parts);
         const auto work_before = [&](std::size_t row) { return offsets[row] + row; };
-        for_each_task(threads, parts, [&](std::size_t part) {
-            const std::size_t first = part_start(part, parts, rows, work_before);
-            const std::size_t last = part_start(part + 1, parts, rows, work_before);
-            same[part] = std::equal(&offsets[first], &offsets[last] + 1, &A.row_offsets()[first],
-                                    [](std::size_t a, Offset b) { return a == as_size(b); }) &&
-                         std::equal(columns.data() + offsets[first], columns.data() + offsets[last],
-                                    A.col_indices().data() + offsets[first]);
+        return all_ranges(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
+            return std::equal(&offsets[first], &offsets[last] + 1, &A.row_offsets()[first],
+                              [](std::size_t a, Offset b) { return a == as_size(b); }) &&
+                   std::equal(columns.data() + offsets[first], columns.data() + offsets[last],
+                              A.col_indices().data() + offsets[first]);
         });
-        return std::find(same.begin(), same.end(), false) == same.end();
     }
 
     /// For a matrix with as many rows. Returns their number if all agree.

@@ -28,6 +28,7 @@ struct listed_values {
     QUADSPARSE_INLINE Pack load(std::size_t k) const {
         return Pack::load(values + k);
     }
+    QUADSPARSE_INLINE const Stored* listed() const { return values; }
     QUADSPARSE_INLINE listed_values after(std::size_t k) const { return {values + k}; }
 };
 

@@ -4,8 +4,12 @@
 
 #include <quadsparse/kernels/operation.hpp>
 #include <quadsparse/kernels/tiles.hpp>
+#include <quadsparse/simd/prefetch.hpp>
 
 namespace quadsparse::detail {
+
+/// How far ahead values that come from memory are asked for, in bytes.
+inline constexpr std::size_t stream_lookahead = 2048;
 
 /// With `Consecutive`, the lanes lie side by side from the first index on.
 template <class Pack, bool Consecutive, number Value, integer Index>
@@ -33,6 +37,7 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     using rows = pack<typename Algebra::value_type, tile_height,
                       std::conditional_t<Consecutive, Arch, gather_arch<Arch>>>;
     const Algebra& algebra = op.algebra;
+    at = {at.row + tile.shift, at.col + tile.shift};
     rows sums = rows::broadcast(algebra.zero());
     rows row_x = sums;
     if constexpr (spreads_to_columns<Flow>) {
@@ -59,6 +64,39 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
         } else {
             add_lanes<Consecutive>(sums, op.y + at.row, tile.rows, algebra.add);
         }
+    }
+}
+
+/// A full stack, forward: its sums hide each other's latency, and one index serves them all.
+template <architecture Arch, class Algebra, value_source Values>
+QUADSPARSE_KERNEL_PART void sum_stack(const operands<Algebra, vectors::one>& op, tile_origin at,
+                                      const lane_tile<true, Values>& top, [[maybe_unused]] bool streamed) {
+    using rows = pack<typename Algebra::value_type, tile_height, Arch>;
+    const Algebra& algebra = op.algebra;
+    const std::size_t tile_entries = tile_height * top.length;
+    rows sums[stack_height];
+    QUADSPARSE_UNROLL
+    for (rows& sum : sums) {
+        sum = rows::broadcast(algebra.zero());
+    }
+    Values values = top.values;
+    for (const local_index *cols = top.cols, *const end = cols + top.length; cols != end;
+         ++cols, values = values.after(tile_height)) {
+        QUADSPARSE_UNROLL
+        for (std::size_t t = 0; t < stack_height; ++t) {
+            if constexpr (requires { values.listed(); }) {
+                if (streamed) {
+                    prefetch(values.listed() + t * tile_entries, stream_lookahead);
+                }
+            }
+            sums[t] = algebra.multiply_add(sums[t],
+                                           algebra.template entries<rows>(values.after(t * tile_entries), 0),
+                                           rows::load(op.x + at.col + *cols + t * tile_height));
+        }
+    }
+    QUADSPARSE_UNROLL
+    for (std::size_t t = 0; t < stack_height; ++t) {
+        add_lanes<true>(algebra.scale(sums[t]), op.y + at.row + t * tile_height, top.rows, algebra.add);
     }
 }
 
@@ -119,6 +157,9 @@ QUADSPARSE_KERNEL_PART void sum_span_pairs(Span* sums, const Operands& op, std::
     }
 }
 
+/// On a shorter row, the horizontal sum costs more than the lanes save.
+inline constexpr std::size_t min_lane_row = 8;
+
 /// Lanes along the rows: as many spans as a register holds, then single spans, gathered columns, and the last
 /// few one by one. Nothing is padded.
 template <architecture Arch, flow Flow, class Algebra, std::size_t Height, integer Index, value_source Values,
@@ -139,10 +180,8 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     }
     const Index* cols = tile.cols;
     std::size_t k = 0;
-    // On a shorter row, the horizontal sum costs more than the lanes save.
-    constexpr std::size_t min_length = 8;
     if constexpr (HasSpans || lanes<real_of<Value>, Arch> > 1) {
-        if (Height > 1 || tile.length >= min_length) {
+        if (Height > 1 || tile.length >= min_lane_row) {
             using span = pack<Value, span_width, Arch>;
             span sums[Height];
             QUADSPARSE_UNROLL

@@ -25,7 +25,8 @@ struct strided_entries {
     std::size_t col_step = 1;
     std::size_t value_step = 1;
     std::size_t row_step = 0;
-    /// From a column to one that will be needed soon. It may be read whatever the row's length.
+    /// From a column to one that will be needed soon. It may be read whatever the row's length. With 0, none
+    /// is asked for.
     std::size_t ahead = 0;
 
     /// Calls visit(column, coming column, value, way) for each entry, where `way` takes turns below `Ways`.
@@ -115,7 +116,9 @@ QUADSPARSE_INLINE void sum_wide_rows(const Operands& op, Slab part, tile_origin 
     entries.template for_each<ways>([&](std::size_t col, std::size_t coming, const auto* value,
                                         std::size_t way) QUADSPARSE_INLINE_LAMBDA {
         const auto* const line = x + col * op.x_stride;
-        prefetch_row<Height, Slab>(x, coming * op.x_stride);
+        if (entries.ahead > 0) {
+            prefetch_row<Height, Slab>(x, coming * op.x_stride);
+        }
         QUADSPARSE_UNROLL
         for (std::size_t p = 0; p < Slab::count; ++p) {
             const Pack from_x = part.load(line, p);
@@ -189,9 +192,9 @@ QUADSPARSE_INLINE void spread_wide_rows(const Operands& op, Slab part, tile_orig
     }
     entries.template for_each<1>([&](std::size_t col, std::size_t coming, const auto* value,
                                      std::size_t /*way*/) QUADSPARSE_INLINE_LAMBDA {
-        const bool own_coming = at.col + coming - op.outputs.first < op.outputs.size();
-        prefetch_row<Height, Slab>(op.y, (own_coming ? at.col + coming : op.outputs.first) * op.y_stride +
-                                             part.first);
+        if (entries.ahead > 0 && op.outputs.size() == SIZE_MAX) {
+            prefetch_row<Height, Slab>(op.y, (at.col + coming) * op.y_stride + part.first);
+        }
         if (at.col + col - op.outputs.first >= op.outputs.size()) {
             return;
         }

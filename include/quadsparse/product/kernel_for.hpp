@@ -41,7 +41,8 @@ kernel<Operands, Matrix>* kernel_for() {
         return picked != nullptr ? picked : kernel_for<default_arch, Flow, Operands, Matrix>();
     } else if constexpr (std::same_as<Arch, default_arch> && precompiled_format<Matrix, Value> &&
                          one_of<decltype(Operands::algebra), plus_times<Value>,
-                                plus_times<Value, entry_use::conjugated>>) {
+                                plus_times<Value, Flow == flow::transposed ? entry_use::conjugated
+                                                                           : entry_use::as_stored>>) {
         install_precompiled_kernels<Arch, Value>();
         return installed_kernel<Arch, Flow, Operands, Matrix>;
     } else {

@@ -8,6 +8,7 @@
 #include <quadsparse/formats/csr_view.hpp>
 #include <quadsparse/kernels/vector_kernels.hpp>
 #include <quadsparse/qcsr/walk.hpp>
+#include <quadsparse/simd/prefetch.hpp>
 
 namespace quadsparse::detail {
 
@@ -28,9 +29,16 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_rows(const Operands& shared
     std::size_t start = as_size(offsets[first]);
     for (std::size_t row = first; row < last; ++row) {
         const std::size_t end = as_size(offsets[row + 1]);
-        accumulate<Arch, Flow>(
-            op, {},
-            row_tile<1, Index, listed_values<Value>>{row, cols + start, end - start, values.after(start)});
+        const row_tile<1, Index, listed_values<Value>> tile{row, cols + start, end - start,
+                                                            values.after(start)};
+        // Short rows get a straight path of their own: for them, each jump shows.
+        if (std::floating_point<typename Operands::value_type> && tile.length < min_lane_row) [[likely]] {
+            accumulate<
+                std::conditional_t<std::floating_point<typename Operands::value_type>, scalar_arch, Arch>,
+                Flow>(op, {}, tile);
+        } else {
+            accumulate<Arch, Flow>(op, {}, tile);
+        }
         start = end;
     }
 }
@@ -69,15 +77,58 @@ QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const coo_matrix<
     }
 }
 
+/// Asks for as many values as the tile has, further on in each of its streams. The processor's own prefetcher
+/// stops at each page.
+template <class Tile>
+QUADSPARSE_INLINE void prefetch_values([[maybe_unused]] const Tile& tile) {
+    if constexpr (requires {
+                      tile.values.listed();
+                      Tile::height;
+                  }) {
+
+        constexpr bool in_planes = requires { tile.row_stride; };
+        const auto* values = tile.values.listed();
+        QUADSPARSE_UNROLL
+        for (std::size_t plane = 0; plane < (in_planes ? Tile::height : 1); ++plane) {
+            for (std::size_t byte = 0; byte < tile.length * sizeof *values * (in_planes ? 1 : Tile::height);
+                 byte += cache_line) {
+                prefetch(values, stream_lookahead + byte);
+            }
+            if constexpr (in_planes) {
+                values += tile.row_stride;
+            }
+        }
+    }
+}
+
 /// What a walk calls for each tile.
 template <architecture Arch, flow Flow, class Operands>
 struct tile_product {
     Operands op;
     tile_origin at;
+    /// The values come from far away.
+    bool streamed;
 
     template <class Tile>
     QUADSPARSE_KERNEL_PART void operator()(const Tile& tile) const {
+        if (streamed) {
+            prefetch_values(tile);
+        }
         accumulate<Arch, Flow>(op, at, tile);
+    }
+
+    /// Returns whether it took the whole stack at once.
+    template <value_source Values>
+    QUADSPARSE_KERNEL_PART bool takes([[maybe_unused]] const tile_stack<Values>& stack) const {
+        // The sums must fit half of the registers.
+        if constexpr (Flow == flow::forward &&
+                      8 * lanes<typename Operands::value_type, Arch> >= stack_height * tile_height) {
+            if (stack.tiles == stack_height) {
+                sum_stack<Arch>(op, at, stack.top, streamed);
+                return true;
+            }
+        }
+        return false;
     }
 };
 
@@ -86,15 +137,18 @@ template <architecture Arch, flow Flow, class Operands, number Value>
 QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const qcsr_storage<Value>& Q,
                                        std::size_t first, std::size_t last) {
     constexpr flow one_way = Flow == flow::mirrored ? flow::forward : Flow;
+    // Within the second-level caches, asking ahead only costs.
+    constexpr std::size_t cached_bytes = std::size_t{4} << 20;
+    const bool streamed = Q.values.size() * sizeof(Value) >= cached_bytes;
     for (std::size_t b = first; b < last; ++b) {
         Q.for_each_run(Q.bands[b], [&](const leaf& l, const run& r) {
             Operands op = shared;
             op.overwrite = op.overwrite && r.opens_rows;
             const tile_origin at{Q.bands[b].first_row, l.first_col};
             if (Flow != flow::mirrored || !r.mirrored) {
-                walk_run(Q, r, tile_product<Arch, one_way, Operands>{op, at}, codings{});
+                walk_run(Q, r, tile_product<Arch, one_way, Operands>{op, at, streamed}, codings{});
             } else if constexpr (Flow == flow::mirrored) {
-                walk_plain_run(Q, r, tile_product<Arch, Flow, Operands>{op, at});
+                walk_plain_run(Q, r, tile_product<Arch, Flow, Operands>{op, at, streamed});
             }
         });
     }

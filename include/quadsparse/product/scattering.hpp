@@ -59,10 +59,11 @@ void scatter_by_outputs(int allowed, const operation<Algebra, vectors::many>& op
     };
     for_each_task(allowed, parts, [&](std::size_t part) {
         operation<Algebra, vectors::many> own = op;
-        own.outputs = {first_output(part), first_output(part + 1)};
-        start_rows(op, own.outputs.first, own.outputs.last);
+        const interval rows{first_output(part), first_output(part + 1)};
+        own.outputs = parts > 1 ? rows : op.outputs;
+        start_rows(op, rows.first, rows.last);
         multiply(own, A, 0, items);
-        finish_rows(op, own.outputs.first, own.outputs.last);
+        finish_rows(op, rows.first, rows.last);
     });
 }
 

@@ -27,7 +27,7 @@ public:
                     [&](std::size_t k, std::size_t length, const Stored* values, std::size_t step) {
                         list({{tile.cols + k * tile.indices_per_step, values, length, 0,
                                tile.indices_per_step, step * tile_height, step, Consecutive ? 0 : 1},
-                              {first_row_ + (Consecutive ? *tile.rows : 0), first_col_},
+                              {first_row_ + (Consecutive ? tile.row(0) : 0), first_col_ + tile.shift},
                               Consecutive ? nullptr : tile.rows,
                               tile_height,
                               take_rows(tile)});
@@ -155,28 +155,28 @@ private:
     }
 
     QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_listed(std::size_t count) {
-        over_slabs<Arch, Flow, 1>(
-            op_, [&]<class Slab>(const wide_operands<Algebra>& op, Slab part) QUADSPARSE_INLINE_LAMBDA {
-                for (const listed_tile* tile = tiles_; tile != tiles_ + count; ++tile) {
-                    const auto [first, at, rows, height, fresh] = *tile;
-                    if constexpr (Flow == flow::forward && Slab::count <= 2 &&
-                                  !complex_number<typename Algebra::value_type>) {
-                        if (height > 1) {
-                            rows == nullptr ? sum_wide_lanes<true>(op, part, at, rows, first, fresh)
-                                            : sum_wide_lanes<false>(op, part, at, rows, first, fresh);
-                            continue;
-                        }
-                    }
-                    entries_type entries = first;
-                    for (std::size_t i = 0; i < height; ++i) {
-                        const tile_origin corner = rows == nullptr ? tile_origin{at.row + i, at.col + i}
-                                                                   : tile_origin{at.row + rows[i], at.col};
-                        multiply_wide_rows<Flow, 1>(op, part, corner, entries, fresh >> i);
-                        entries.cols += rows == nullptr ? 0 : 1;
-                        entries.values += entries.row_step;
+        over_slabs<Arch, Flow, 1>(op_, [this, count]<class Slab>(const wide_operands<Algebra>& op,
+                                                                 Slab part) QUADSPARSE_INLINE_LAMBDA {
+            for (const listed_tile* tile = tiles_; tile != tiles_ + count; ++tile) {
+                const auto [first, at, rows, height, fresh] = *tile;
+                if constexpr (Flow == flow::forward && Slab::count <= 2 &&
+                              !complex_number<typename Algebra::value_type>) {
+                    if (height > 1) {
+                        rows == nullptr ? sum_wide_lanes<true>(op, part, at, rows, first, fresh)
+                                        : sum_wide_lanes<false>(op, part, at, rows, first, fresh);
+                        continue;
                     }
                 }
-            });
+                entries_type entries = first;
+                for (std::size_t i = 0; i < height; ++i) {
+                    const tile_origin corner = rows == nullptr ? tile_origin{at.row + i, at.col + i}
+                                                               : tile_origin{at.row + rows[i], at.col};
+                    multiply_wide_rows<Flow, 1>(op, part, corner, entries, fresh >> i);
+                    entries.cols += rows == nullptr ? 0 : 1;
+                    entries.values += entries.row_step;
+                }
+            }
+        });
     }
 
     const wide_operands<Algebra>& op_;

@@ -11,27 +11,36 @@ namespace quadsparse::detail {
 template <class Algebra>
 using wide_operands = operands<Algebra, vectors::many>;
 
-/// Calls visit(op, slab) for each slab of rows that are `Height` at a time. It has its own operands, which no
-/// store can change.
-template <architecture Arch, flow Flow, std::size_t Height, class Algebra, class Visit>
-QUADSPARSE_INLINE void over_slabs(const wide_operands<Algebra>& shared, const Visit& visit) {
-    constexpr bool forward = Flow == flow::forward;
+/// A function for each shape of slab, since one for all would spill registers. It has its own operands, which
+/// no store can change.
+template <class Algebra, class Slab, class Visit>
+QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void visit_slab(const wide_operands<Algebra>& shared, Slab part,
+                                                       const Visit& given) {
     const wide_operands<Algebra> op = shared;
+    const Visit visit = given;
+    visit(op, part);
+}
+
+/// Calls visit(op, slab) for each slab of rows that are `Height` at a time.
+template <architecture Arch, flow Flow, std::size_t Height, class Algebra, class Visit>
+QUADSPARSE_INLINE void over_slabs(const wide_operands<Algebra>& op, const Visit& visit) {
+    constexpr bool forward = Flow == flow::forward;
     for_each_slab<Arch, max_slab_packs<Arch, typename Algebra::value_type>(Height)>(
         op.width, forward ? op.x : op.y, forward ? op.x_stride : op.y_stride,
-        [&](auto part) QUADSPARSE_INLINE_LAMBDA { visit(op, part); });
+        [&](auto part) QUADSPARSE_INLINE_LAMBDA { visit_slab(op, part, visit); });
 }
 
 template <architecture Arch, flow Flow, std::size_t Height, class Algebra, class Entries>
 QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_group(const wide_operands<Algebra>& shared,
                                                                 tile_origin at, const Entries& given,
                                                                 unsigned fresh) {
-    const Entries entries{given.cols, given.values,     given.length,  given.spans,
-                          1,          given.value_step, given.row_step};
-    over_slabs<Arch, Flow, Height>(shared,
-                                   [&](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
-                                       multiply_wide_rows<Flow, Height>(op, part, at, entries, fresh);
-                                   });
+    over_slabs<Arch, Flow, Height>(
+        shared, [&](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
+            multiply_wide_rows<Flow, Height>(op, part, at,
+                                             Entries{given.cols, given.values, given.length, given.spans, 1,
+                                                     given.value_step, given.row_step},
+                                             fresh);
+        });
 }
 
 template <architecture Arch, flow Flow, class Algebra, number Value, integer Index, integer Offset>
@@ -44,7 +53,7 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_lone_rows(const wide_operan
     const std::size_t ahead =
         as_size(offsets[rows.last]) + wide_lookahead <= as_size(A.nnz()) ? wide_lookahead : 0;
     over_slabs<Arch, Flow, 1>(
-        shared, [&](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
+        shared, [=](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
             for (std::size_t row = rows.first; row < rows.last; ++row) {
                 const std::size_t k = as_size(offsets[row]);
                 const strided_entries<Index, Value> entries{.cols = cols + k,
@@ -62,7 +71,7 @@ QUADSPARSE_FLATTEN void multiply_wide(const wide_operands<Algebra>& op,
                                       const csr_view<Value, Index, Offset>& A, std::size_t first,
                                       std::size_t last) {
     // Where a row of Y is several slabs, the entries of so many rows stay in cache from one slab to the next.
-    constexpr std::size_t max_lone_rows = 31;
+    constexpr std::size_t max_lone_rows = 63;
     constexpr std::size_t min_shared_length = 8;
     constexpr bool shares = max_slab_packs<Arch, typename Algebra::value_type>(3) > 2;
     const Offset* const offsets = A.row_offsets().data();
@@ -104,7 +113,7 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_entries(const wide_ope
                                                                   tile_origin at, const Index* rows,
                                                                   strided_entries<Index, Stored> all) {
     over_slabs<Arch, Flow, 1>(
-        shared, [&](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
+        shared, [=](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
             for (std::size_t k = 0, end = 0; k < all.length; k = end) {
                 while (end < all.length && rows[end] == rows[k]) {
                     ++end;

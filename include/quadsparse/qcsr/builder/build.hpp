@@ -127,11 +127,11 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
     const bool streamed = is_streamed(A.values());
     const buffer<subtree> subtrees = options.leaf_size == 0
                                          ? row_split<Value, Index, Offset>(A, streamed).subtrees
-                                         : buffer<subtree>(1, {{0, as_size(A.rows())}, 0, false});
+                                         : buffer<subtree>(1, {{0, as_size(A.rows())}, 0, false, streamed});
     const allowed_codings coded = codings_for<Value>(options, as_size(A.nnz()), codings{});
-    const bool symmetric = !options.updatable && is_symmetric(A);
+    const bool symmetric = !options.updatable && is_symmetric(allowed, A);
     const diagonal_blocks blocks = symmetric && stores_one_triangle(A, options, subtrees, streamed)
-                                       ? diagonal_blocks(A)
+                                       ? diagonal_blocks(allowed, A)
                                        : diagonal_blocks();
 
     const auto entries_before = [&](std::size_t s) {
@@ -164,7 +164,7 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
     join_shares(threads, shares, count, Q);
     add_schedules(threads, A, Q);
     if (options.updatable) {
-        qcsr_access::pattern(result).keep(A);
+        qcsr_access::pattern(result).keep(threads, A);
     }
     return result;
 }

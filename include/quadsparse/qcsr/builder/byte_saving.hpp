@@ -66,9 +66,9 @@ bool is_banded(const csr_view<Value, Index, Offset>& A, const buffer<subtree>& s
 }
 
 template <number Value, integer Index, integer Offset>
-bool is_symmetric([[maybe_unused]] const csr_view<Value, Index, Offset>& A) {
+bool is_symmetric([[maybe_unused]] int threads, [[maybe_unused]] const csr_view<Value, Index, Offset>& A) {
     if constexpr (mirrorable<Value>) {
-        return is_mirrored(A, [](Value a, Value b) { return same_bits(a, b); });
+        return is_mirrored(A, [](Value a, Value b) { return same_bits(a, b); }, threads);
     }
     return false;
 }

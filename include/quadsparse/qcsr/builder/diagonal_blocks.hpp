@@ -15,27 +15,32 @@ public:
     diagonal_blocks() = default;
 
     template <number Value, integer Index, integer Offset>
-    explicit diagonal_blocks(const csr_view<Value, Index, Offset>& A) {
+    diagonal_blocks(int threads, const csr_view<Value, Index, Offset>& A) : places_(as_size(A.rows())) {
         const Offset* const offsets = A.row_offsets().data();
         const Index* const cols = A.col_indices().data();
         const auto same_cols = [&](std::size_t a, std::size_t b) {
             return std::equal(cols + offsets[a], cols + offsets[a + 1], cols + offsets[b],
                               cols + offsets[b + 1]);
         };
-        places_.reserve(as_size(A.rows()));
-        while (places_.size() < as_size(A.rows())) {
-            const std::size_t first = places_.size();
-            std::size_t equal = 1;
-            while (first + equal < as_size(A.rows()) && same_cols(first, first + equal)) {
-                ++equal;
+        for_each_range(threads, places_.size(), work_before_row(A), [&](std::size_t row, std::size_t last) {
+            // Equal rows belong to the range of their first.
+            while (row > 0 && row < last && same_cols(row - 1, row)) {
+                ++row;
             }
-            for (std::size_t height = 0; equal > 0; equal -= height) {
-                height = next_group_height(equal);
-                for (std::size_t i = 0; i < height; ++i) {
-                    places_.push_back({static_cast<std::uint8_t>(i), static_cast<std::uint8_t>(height - i)});
+            while (row < last) {
+                std::size_t equal = 1;
+                while (row + equal < places_.size() && same_cols(row, row + equal)) {
+                    ++equal;
+                }
+                for (std::size_t height = 0; equal > 0; equal -= height) {
+                    height = next_group_height(equal);
+                    for (std::size_t i = 0; i < height; ++i) {
+                        places_[row++] = {static_cast<std::uint8_t>(i),
+                                          static_cast<std::uint8_t>(height - i)};
+                    }
                 }
             }
-        }
+        });
     }
 
     /// True for a matrix that keeps both triangles.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/execution/copy_schedule.hpp>
 #include <quadsparse/execution/partition.hpp>
 #include <quadsparse/formats/csr_view.hpp>
 #include <quadsparse/qcsr/builder/subdivision.hpp>
@@ -16,6 +17,8 @@ struct subtree {
     std::size_t depth;
     /// Its rows read x all over, which is faster in column order.
     bool scattered;
+    /// Its values will come from memory.
+    bool streamed;
 };
 
 /// The top of the tuned tree: halves the rows by work. Cuts between rows cost almost nothing, and give
@@ -40,17 +43,23 @@ private:
     static constexpr std::size_t min_band_entries = 12288;
     /// The encoder's lists for one band should stay in cache.
     static constexpr std::size_t max_band_entries = 131072;
-    static constexpr std::size_t wanted_bands = 12;
+
     /// Up to this size, x stays in cache in whatever order it is read.
     static constexpr std::size_t cached_bytes = std::size_t{2} << 20;
     /// Beyond this, reads of x miss the first-level cache, and queue behind values that stream from memory.
     static constexpr std::size_t first_level_bytes = std::size_t{64} << 10;
 
+    /// Halving makes up to twice as many. Each band costs one thread a little, so only a large matrix is cut
+    /// for many.
+    static std::size_t wanted_bands(std::size_t entries) {
+        return entries < copy_schedule::large ? 12 : entries < 2'000'000 ? 30 : 60;
+    }
+
     /// A matrix that is worth two threads gets two bands at least.
     static std::size_t entries_per_band(std::size_t entries) {
         const std::size_t least =
             std::min(min_band_entries, std::max(2 * min_work_per_thread, entries * 3 / 4));
-        return std::clamp(entries / wanted_bands, least, max_band_entries);
+        return std::clamp(entries / wanted_bands(entries), least, max_band_entries);
     }
 
     [[nodiscard]] interval entries_of(interval rows) const {
@@ -61,13 +70,18 @@ private:
         const std::size_t entries = entries_of(rows).size();
         const std::size_t range = rows.size() <= max_scattered_rows ? scattered_range(entries_of(rows)) : 0;
         const bool scattered = range > cached_bytes;
-        const bool small = scattered ? entries <= std::max(max_entries_, as_size(A_.nnz()) / wanted_bands)
-                                     : entries <= max_entries_ && rows.size() <= max_band_rows;
+        const bool small =
+            scattered
+                ? entries <=
+                      std::max(max_entries_,
+                               as_size(A_.nnz()) / std::min<std::size_t>(wanted_bands(as_size(A_.nnz())), 30))
+                : entries <= max_entries_ && rows.size() <= max_band_rows;
         // A few long rows stay together, so that they can share columns.
         const bool few_rows =
             rows.size() <= 2 * max_planes && 3 * entries <= as_size(A_.nnz()) && entries <= max_band_entries;
         if (small || few_rows || entries == 0 || rows.size() == 1) {
-            subtrees.push_back({rows, depth, scattered || (streamed_ && range > first_level_bytes)});
+            subtrees.push_back(
+                {rows, depth, scattered || (streamed_ && range > first_level_bytes), streamed_});
             return;
         }
         const auto work_before = work_before_row(A_);

@@ -2,6 +2,7 @@
 
 // The sparse accumulator from which multigrid's set-up makes each row of a product.
 
+#include <quadsparse/convert/build_rows.hpp>
 #include <quadsparse/simd/pack.hpp>
 #include <quadsparse/solvers/square_rows.hpp>
 
@@ -109,38 +110,17 @@ private:
 };
 
 /// Builds rows whose lengths are not known beforehand. append(first, last, draft) adds the rows of those
-/// items to a draft that starts with none. A draft may hold several values for each column.
+/// items to a draft that starts with none.
 template <field Value>
 rows_draft<Value> rows_in_parts(int allowed, std::size_t items, cumulative_work work_before,
                                 function_ref<void(std::size_t, std::size_t, rows_draft<Value>&)> append) {
-    const int threads = threads_for(work_before(items), allowed);
-    std::vector<rows_draft<Value>> parts(as_size(threads));
-    for_each_task(threads, parts.size(), [&](std::size_t part) {
-        parts[part].offsets.push_back(0);
-        append(part_start(part, parts.size(), items, work_before),
-               part_start(part + 1, parts.size(), items, work_before), parts[part]);
-    });
-    if (parts.size() == 1) {
-        return std::move(parts[0]);
-    }
-    std::vector<std::array<std::size_t, 3>> starts(1);
-    for (const rows_draft<Value>& part : parts) {
-        const auto [rows, columns, values] = starts.back();
-        starts.push_back(
-            {rows + part.offsets.size() - 1, columns + part.columns.size(), values + part.values.size()});
-    }
-    rows_draft<Value> all{buffer<std::int64_t>(starts.back()[0] + 1), buffer<std::int32_t>(starts.back()[1]),
-                          buffer<Value>(starts.back()[2])};
-    all.offsets[0] = 0;
-    for_each_task(threads, parts.size(), [&](std::size_t part) {
-        const auto [rows, columns, values] = starts[part];
-        for (std::size_t row = 1; row < parts[part].offsets.size(); ++row) {
-            all.offsets[rows + row] = parts[part].offsets[row] + static_cast<std::int64_t>(columns);
-        }
-        parts[part].columns.drain_to(all.columns.data() + columns);
-        parts[part].values.drain_to(all.values.data() + values);
-    });
-    return all;
+    const std::size_t parts = as_size(threads_for(work_before(items), allowed));
+    return joined_parts<Value, std::int32_t, std::int64_t>(
+        parts, [&](std::size_t part, rows_draft<Value>& draft) {
+            draft.offsets.push_back(0);
+            append(part_start(part, parts, items, work_before),
+                   part_start(part + 1, parts, items, work_before), draft);
+        });
 }
 
 template <field Value>
