@@ -51,7 +51,7 @@ public:
     static constexpr std::size_t large = 400'000;
     static constexpr std::size_t parts_if_large = 8;
     /// A part clears and adds only the chunks of its copy that it writes.
-    static constexpr std::size_t chunk = 32;
+    static constexpr std::size_t chunk = 128;
 
     /// mark(items, flags) sets the flag of each chunk that those items write.
     using chunk_marker = function_ref<void(interval, bool*)>;
@@ -113,10 +113,14 @@ public:
         for_each_range(threads, parts(), before_part, [&](std::size_t first, std::size_t last) {
             for (std::size_t part = first; part < last; ++part) {
                 const std::size_t copy = threads > 1 ? part : std::min<std::size_t>(part, 1);
-                for_each_written(part, all, [&](interval rows) { act.start_rows(copy, rows); });
+                if (copy == part) {
+                    for_each_written(threads > 1 ? part : 0, all,
+                                     [&](interval rows) { act.start_rows(copy, rows); });
+                }
                 act.multiply_items(copy, {starts_[part], starts_[part + 1]});
                 if (threads == 1 && part > 0) {
-                    for_each_written(part, all, [&](interval rows) { act.add_rows(copy, rows); });
+                    for_each_written(part, all,
+                                     [&](interval rows) { add_and_clear(act, rows, part + 1 < parts()); });
                 }
             }
         });
@@ -162,6 +166,17 @@ private:
         }
         starts_.resize(half + 1);
         written_.resize(half * chunks);
+    }
+
+    /// A few rows at a time, which are then still in cache.
+    static void add_and_clear(const actions& act, interval rows, bool clears) {
+        for (interval some{0, rows.first}; some.last < rows.last;) {
+            some = {some.last, std::min(some.last + 4 * chunk, rows.last)};
+            act.add_rows(1, some);
+            if (clears) {
+                act.start_rows(1, some);
+            }
+        }
     }
 
     /// `rows` start at a chunk. The first part stands for all of y.

@@ -29,30 +29,12 @@ struct lane_tile {
     const local_index* cols;
     std::size_t length;
     Values values;
-    /// Added to consecutive rows and columns.
-    std::size_t shift = 0;
 
-    QUADSPARSE_INLINE std::size_t row(std::size_t i) const {
-        return Consecutive ? rows[0] + shift + i : rows[i];
-    }
+    QUADSPARSE_INLINE std::size_t row(std::size_t i) const { return Consecutive ? rows[0] + i : rows[i]; }
     QUADSPARSE_INLINE std::size_t single_col(std::size_t i, std::size_t k) const {
-        return Consecutive ? cols[k] + shift + i : cols[k * height + i];
+        return Consecutive ? cols[k] + i : cols[k * height + i];
     }
     QUADSPARSE_INLINE auto value(std::size_t i, std::size_t k) const { return values.at(k * height + i); }
-};
-
-/// So many consecutive lane tiles, one below the other on the same diagonals, share their indices.
-inline constexpr std::size_t stack_height = 4;
-
-template <value_source Values>
-struct tile_stack {
-    lane_tile<true, Values> top;
-    std::size_t tiles;
-
-    QUADSPARSE_INLINE lane_tile<true, Values> operator[](std::size_t t) const {
-        return {top.rows, top.cols, top.length, top.values.after(t * tile_height * top.length),
-                t * tile_height};
-    }
 };
 
 /// The consecutive columns that one index can stand for. A wide register takes several spans at once.

@@ -8,9 +8,6 @@
 
 namespace quadsparse::detail {
 
-/// How far ahead values that come from memory are asked for, in bytes.
-inline constexpr std::size_t stream_lookahead = 2048;
-
 /// With `Consecutive`, the lanes lie side by side from the first index on.
 template <class Pack, bool Consecutive, number Value, integer Index>
 QUADSPARSE_INLINE Pack load_lanes(const Value* x, const Index* indices) {
@@ -37,7 +34,7 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     using rows = pack<typename Algebra::value_type, tile_height,
                       std::conditional_t<Consecutive, Arch, gather_arch<Arch>>>;
     const Algebra& algebra = op.algebra;
-    at = {at.row + tile.shift, at.col + tile.shift};
+
     rows sums = rows::broadcast(algebra.zero());
     rows row_x = sums;
     if constexpr (spreads_to_columns<Flow>) {
@@ -64,39 +61,6 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
         } else {
             add_lanes<Consecutive>(sums, op.y + at.row, tile.rows, algebra.add);
         }
-    }
-}
-
-/// A full stack, forward: its sums hide each other's latency, and one index serves them all.
-template <architecture Arch, class Algebra, value_source Values>
-QUADSPARSE_KERNEL_PART void sum_stack(const operands<Algebra, vectors::one>& op, tile_origin at,
-                                      const lane_tile<true, Values>& top, [[maybe_unused]] bool streamed) {
-    using rows = pack<typename Algebra::value_type, tile_height, Arch>;
-    const Algebra& algebra = op.algebra;
-    const std::size_t tile_entries = tile_height * top.length;
-    rows sums[stack_height];
-    QUADSPARSE_UNROLL
-    for (rows& sum : sums) {
-        sum = rows::broadcast(algebra.zero());
-    }
-    Values values = top.values;
-    for (const local_index *cols = top.cols, *const end = cols + top.length; cols != end;
-         ++cols, values = values.after(tile_height)) {
-        QUADSPARSE_UNROLL
-        for (std::size_t t = 0; t < stack_height; ++t) {
-            if constexpr (requires { values.listed(); }) {
-                if (streamed) {
-                    prefetch(values.listed() + t * tile_entries, stream_lookahead);
-                }
-            }
-            sums[t] = algebra.multiply_add(sums[t],
-                                           algebra.template entries<rows>(values.after(t * tile_entries), 0),
-                                           rows::load(op.x + at.col + *cols + t * tile_height));
-        }
-    }
-    QUADSPARSE_UNROLL
-    for (std::size_t t = 0; t < stack_height; ++t) {
-        add_lanes<true>(algebra.scale(sums[t]), op.y + at.row + t * tile_height, top.rows, algebra.add);
     }
 }
 
@@ -241,6 +205,19 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     using Value = typename Algebra::value_type;
     using wide = pack<Value, lanes<Value, gather_arch<Arch>>, gather_arch<Arch>>;
     std::size_t k = 0;
+    if constexpr (std::same_as<Index, local_index>) {
+        // In column order with wide gaps, the processor does not see that the columns are a stream.
+        constexpr std::size_t ahead = 128;
+        const Value* const by_col = (sums_rows<Flow> ? op.x : op.y) + at.col;
+        const bool has_gaps = tile.length > ahead && tile.cols[0] + tile.length < tile.cols[tile.length - 1];
+        for (; has_gaps && k + ahead + wide::size <= tile.length; k += wide::size) {
+            QUADSPARSE_UNROLL
+            for (std::size_t i = 0; i < wide::size; i += 2) {
+                prefetch(by_col + tile.cols[k + ahead + i]);
+            }
+            entry_step<Flow, wide>(op, at, tile, k);
+        }
+    }
     for (; k + wide::size <= tile.length; k += wide::size) {
         entry_step<Flow, wide>(op, at, tile, k);
     }

@@ -77,26 +77,27 @@ QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const coo_matrix<
     }
 }
 
-/// Asks for as many values as the tile has, further on in each of its streams. The processor's own prefetcher
-/// stops at each page.
+/// Diagonals and row groups are bound by their values' bytes. For other tiles, even the test for a prefetch
+/// costs more than that saves.
 template <class Tile>
-QUADSPARSE_INLINE void prefetch_values([[maybe_unused]] const Tile& tile) {
-    if constexpr (requires {
-                      tile.values.listed();
-                      Tile::height;
-                  }) {
+concept streams_values = requires(const Tile& tile) { tile.values.listed(); } && Tile::height > 1 &&
+                         (Tile::has_spans || Tile::indices_per_step == 1);
 
-        constexpr bool in_planes = requires { tile.row_stride; };
-        const auto* values = tile.values.listed();
-        QUADSPARSE_UNROLL
-        for (std::size_t plane = 0; plane < (in_planes ? Tile::height : 1); ++plane) {
-            for (std::size_t byte = 0; byte < tile.length * sizeof *values * (in_planes ? 1 : Tile::height);
-                 byte += cache_line) {
-                prefetch(values, stream_lookahead + byte);
-            }
-            if constexpr (in_planes) {
-                values += tile.row_stride;
-            }
+/// Asks for the values that follow a tile's in each of its streams. The processor's own prefetcher stops at
+/// each page.
+template <streams_values Tile>
+QUADSPARSE_INLINE void prefetch_values(const Tile& tile) {
+    constexpr std::size_t ahead = 2048;
+    constexpr std::size_t planes = Tile::has_spans ? Tile::height : 1;
+    const auto* values = tile.values.listed();
+    const std::size_t bytes = tile.length * sizeof *values * (Tile::height / planes);
+    QUADSPARSE_UNROLL
+    for (std::size_t plane = 0; plane < planes; ++plane) {
+        for (std::size_t byte = 0; byte < bytes && byte < ahead; byte += cache_line) {
+            prefetch(values, ahead + byte);
+        }
+        if constexpr (Tile::has_spans) {
+            values += tile.row_stride;
         }
     }
 }
@@ -111,24 +112,12 @@ struct tile_product {
 
     template <class Tile>
     QUADSPARSE_KERNEL_PART void operator()(const Tile& tile) const {
-        if (streamed) {
-            prefetch_values(tile);
-        }
-        accumulate<Arch, Flow>(op, at, tile);
-    }
-
-    /// Returns whether it took the whole stack at once.
-    template <value_source Values>
-    QUADSPARSE_KERNEL_PART bool takes([[maybe_unused]] const tile_stack<Values>& stack) const {
-        // The sums must fit half of the registers.
-        if constexpr (Flow == flow::forward &&
-                      8 * lanes<typename Operands::value_type, Arch> >= stack_height * tile_height) {
-            if (stack.tiles == stack_height) {
-                sum_stack<Arch>(op, at, stack.top, streamed);
-                return true;
+        if constexpr (streams_values<Tile>) {
+            if (streamed) [[unlikely]] {
+                prefetch_values(tile);
             }
         }
-        return false;
+        accumulate<Arch, Flow>(op, at, tile);
     }
 };
 
@@ -137,8 +126,8 @@ template <architecture Arch, flow Flow, class Operands, number Value>
 QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const qcsr_storage<Value>& Q,
                                        std::size_t first, std::size_t last) {
     constexpr flow one_way = Flow == flow::mirrored ? flow::forward : Flow;
-    // Within the second-level caches, asking ahead only costs.
-    constexpr std::size_t cached_bytes = std::size_t{4} << 20;
+    // Within the caches, asking ahead only costs.
+    constexpr std::size_t cached_bytes = std::size_t{8} << 20;
     const bool streamed = Q.values.size() * sizeof(Value) >= cached_bytes;
     for (std::size_t b = first; b < last; ++b) {
         Q.for_each_run(Q.bands[b], [&](const leaf& l, const run& r) {

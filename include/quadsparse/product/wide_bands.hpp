@@ -27,7 +27,7 @@ public:
                     [&](std::size_t k, std::size_t length, const Stored* values, std::size_t step) {
                         list({{tile.cols + k * tile.indices_per_step, values, length, 0,
                                tile.indices_per_step, step * tile_height, step, Consecutive ? 0 : 1},
-                              {first_row_ + (Consecutive ? tile.row(0) : 0), first_col_ + tile.shift},
+                              {first_row_ + (Consecutive ? tile.row(0) : 0), first_col_},
                               Consecutive ? nullptr : tile.rows,
                               tile_height,
                               take_rows(tile)});

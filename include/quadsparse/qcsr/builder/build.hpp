@@ -127,7 +127,7 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
     const bool streamed = is_streamed(A.values());
     const buffer<subtree> subtrees = options.leaf_size == 0
                                          ? row_split<Value, Index, Offset>(A, streamed).subtrees
-                                         : buffer<subtree>(1, {{0, as_size(A.rows())}, 0, false, streamed});
+                                         : buffer<subtree>(1, {{0, as_size(A.rows())}, 0, false});
     const allowed_codings coded = codings_for<Value>(options, as_size(A.nnz()), codings{});
     const bool symmetric = !options.updatable && is_symmetric(allowed, A);
     const diagonal_blocks blocks = symmetric && stores_one_triangle(A, options, subtrees, streamed)

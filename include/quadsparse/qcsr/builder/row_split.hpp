@@ -17,8 +17,6 @@ struct subtree {
     std::size_t depth;
     /// Its rows read x all over, which is faster in column order.
     bool scattered;
-    /// Its values will come from memory.
-    bool streamed;
 };
 
 /// The top of the tuned tree: halves the rows by work. Cuts between rows cost almost nothing, and give
@@ -80,8 +78,7 @@ private:
         const bool few_rows =
             rows.size() <= 2 * max_planes && 3 * entries <= as_size(A_.nnz()) && entries <= max_band_entries;
         if (small || few_rows || entries == 0 || rows.size() == 1) {
-            subtrees.push_back(
-                {rows, depth, scattered || (streamed_ && range > first_level_bytes), streamed_});
+            subtrees.push_back({rows, depth, scattered || (streamed_ && range > first_level_bytes)});
             return;
         }
         const auto work_before = work_before_row(A_);

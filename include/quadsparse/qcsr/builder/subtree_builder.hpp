@@ -18,7 +18,6 @@ public:
           out_(out), encoder_(options, allowed, out) {}
 
     QUADSPARSE_NOINLINE void build(const subtree& top) {
-        encoder_.leaf.streamed = top.streamed;
         strip root{top.rows, {}, {}};
         for (std::size_t row = top.rows.first; row < top.rows.last; ++row) {
             interval entries{as_size(offsets_[row]), as_size(offsets_[row + 1])};

@@ -11,8 +11,8 @@ struct diagonals : lane_run<true> {
     static constexpr const char* name = "diagonals";
     static constexpr const char* colour = "#d55e00";
     static constexpr std::array shapes{
-        run_shape{.height = tile_height, .lanes = true, .work_per_word = 4},
-        run_shape{.height = tile_height, .lanes = true, .uniform_steps = true, .work_per_word = 4}};
+        run_shape{.height = tile_height, .lanes = true},
+        run_shape{.height = tile_height, .lanes = true, .uniform_steps = true}};
 
     /// Takes the diagonals that tile_height neighbouring rows share.
     template <number Value>
@@ -22,7 +22,7 @@ struct diagonals : lane_run<true> {
         }
         pending_entries& pending = leaf.pending;
         shared_columns& shared = leaf.shared;
-        step_lists steps{!leaf.streamed, {}, {}, {}};
+        buffer<step_kind> kinds;
         for (std::size_t first = 0; first < pending.rows.size();) {
             if (!pending.adjacent(first, tile_height)) {
                 ++first;
@@ -39,7 +39,7 @@ struct diagonals : lane_run<true> {
             }
             if (height == tile_height) {
                 shared.take(pending, height, length);
-                write_tile(pending.rows[first].index, leaf, steps, drafts[0], drafts[1]);
+                write_tile(pending.rows[first].index, leaf, kinds, drafts[0], drafts[1]);
             }
             // A row that broke the tile starts the next, which aligns tiles with the lines of a grid.
             first += height;
@@ -50,14 +50,6 @@ struct diagonals : lane_run<true> {
 private:
     enum class step_kind : std::uint8_t { varied, uniform, written };
 
-    struct step_lists {
-        bool may_stack;
-        buffer<step_kind> kinds;
-        /// Those being written, and their columns.
-        buffer<std::uint32_t> order;
-        buffer<local_index> cols;
-    };
-
     /// A tile costs about as much as this many of its steps save.
     static constexpr std::size_t min_length = 3;
 
@@ -66,9 +58,8 @@ private:
     }
 
     template <number Value>
-    static void write_tile(std::size_t row, const leaf_draft<Value>& leaf, step_lists& steps,
+    static void write_tile(std::size_t row, const leaf_draft<Value>& leaf, buffer<step_kind>& kinds,
                            run_draft& varied, run_draft& uniform) {
-        buffer<step_kind>& kinds = steps.kinds;
         const shared_columns& shared = leaf.shared;
         const std::size_t length = shared.cols().size();
         std::size_t uniform_length = 0;
@@ -85,20 +76,19 @@ private:
             std::fill(kinds.begin(), kinds.end(), step_kind::varied);
             uniform_length = 0;
         }
-        write_steps(row, shared, steps, step_kind::uniform, uniform_length, uniform);
-        write_steps(row, shared, steps, step_kind::varied, length - uniform_length, varied);
+        write_steps(row, shared, kinds, step_kind::uniform, uniform_length, uniform);
+        write_steps(row, shared, kinds, step_kind::varied, length - uniform_length, varied);
     }
 
     /// Writes the `length` steps of the `wanted` kind.
     QUADSPARSE_NOINLINE static void write_steps(std::size_t row, const shared_columns& shared,
-                                                step_lists& steps, step_kind wanted, std::size_t length,
-                                                run_draft& run) {
+                                                buffer<step_kind>& kinds, step_kind wanted,
+                                                std::size_t length, run_draft& run) {
         if (length == 0) {
             return;
         }
-        buffer<step_kind>& kinds = steps.kinds;
-        steps.order.resize(length);
-        steps.cols.resize(length);
+        const tile_draft tile = add_tile(run, length);
+        *tile.rows = static_cast<local_index>(row);
         // A transposed product stalls if it loads a part of y that it has just stored. So each sweep takes
         // diagonals that are at least a tile apart, and leaves their neighbours to the next.
         for (std::size_t step = 0; step < length;) {
@@ -107,15 +97,12 @@ private:
                 if (kinds[k] == wanted && shared.cols()[k] >= free_col) {
                     kinds[k] = step_kind::written;
                     free_col = shared.cols()[k] + tile_height;
-                    steps.cols[step] = shared.cols()[k];
-                    steps.order[step++] = static_cast<std::uint32_t>(k);
+                    tile.cols[step] = shared.cols()[k];
+                    for (std::size_t i = 0; i < tile_height; ++i) {
+                        tile.sources[step * tile_height + i] = shared.sources(i)[k];
+                    }
+                    ++step;
                 }
-            }
-        }
-        source_index* sources = add_to_stack(run, row, {steps.cols.data(), length}, steps.may_stack);
-        for (const std::uint32_t k : steps.order) {
-            for (std::size_t i = 0; i < tile_height; ++i) {
-                *sources++ = shared.sources(i)[k];
             }
         }
     }

@@ -65,13 +65,10 @@ struct run_draft {
     buffer<local_index> indices;
     std::array<buffer<source_index>, max_planes> planes;
     std::size_t tiles = 0;
-    /// Where the last one starts in `indices`.
-    std::size_t last_tile = 0;
 
     /// Starts a tile. Its length is stored less one, so that 65,536 fits. Returns the `words` that follow.
     QUADSPARSE_NOINLINE local_index* add_tile(std::size_t length, std::size_t words) {
         ++tiles;
-        last_tile = indices.size();
         local_index* const header = indices.extend(1 + words);
         *header = static_cast<local_index>(length - 1);
         return header + 1;

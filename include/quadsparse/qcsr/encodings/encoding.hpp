@@ -28,9 +28,6 @@ struct leaf_draft {
     const Value* values = nullptr;
     /// Its rows read x all over.
     bool scattered = false;
-    /// Its values will come from memory. Stacks would then cost more than they save, since they read one
-    /// stream at a time.
-    bool streamed = false;
     /// A coding will store a step's value once where all its lanes have the same.
     bool wants_uniform_steps = false;
 
