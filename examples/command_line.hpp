@@ -25,6 +25,13 @@ struct command_line {
         return options.at(name);
     }
 
+    [[nodiscard]] bool is_on(const std::string& name) const {
+        if (options.at(name) != "yes" && options.at(name) != "no") {
+            throw std::invalid_argument(name + " takes yes or no, not \"" + options.at(name) + '"');
+        }
+        return options.at(name) == "yes";
+    }
+
     template <class Number>
     [[nodiscard]] Number number(const std::string& name, Number lowest, Number highest) const {
         const std::string& text = options.at(name);

@@ -1,6 +1,7 @@
 // Describes a matrix file, and on request draws or converts it.
 
 #include "command_line.hpp"
+#include "read_graph.hpp"
 
 #include <quadsparse/quadsparse.hpp>
 
@@ -15,12 +16,14 @@ namespace qs = quadsparse;
 
 namespace {
 
-constexpr const char* usage = R"(usage: inspect FILE [--plot OUT.svg] [--convert OUT]
+constexpr const char* usage = R"(usage: inspect FILE [--plot OUT.svg] [--leaves no] [--convert OUT]
 
 Prints a matrix's shape, row lengths, symmetry, its bytes in each format, and the leaves that QCSR chooses.
-FILE is Matrix Market, plain or gzip, or a binary quadtree file.
+FILE is Matrix Market or an edge list, plain or gzip, or a binary quadtree file. An edge list's nodes are
+numbered in the order of their ids.
 
   --plot OUT.svg   draw the pattern and the leaves
+  --leaves no      draw the pattern alone
   --convert OUT    write the matrix; OUT ends in .mtx, .mtx.gz or .mqt (binary)
 )";
 
@@ -28,6 +31,7 @@ struct request {
     std::filesystem::path file;
     std::filesystem::path plot;
     std::filesystem::path convert;
+    bool leaves;
 };
 
 template <class Value>
@@ -92,10 +96,13 @@ void print_leaves(const qs::qcsr_statistics& s) {
 }
 
 template <class Value>
-void inspect(const request& r, bool binary, const char* type) {
-    const csr<Value> A =
-        binary ? qs::read_quadtree_file<Value, std::int32_t, std::int64_t>(r.file)
-               : qs::to_csr<std::int64_t>(qs::read_matrix_market<Value>(qs::parallel{}, r.file));
+csr<Value> read(const request& r, bool binary) {
+    return binary ? qs::read_quadtree_file<Value, std::int32_t, std::int64_t>(r.file)
+                  : qs::to_csr<std::int64_t>(qs::read_matrix_market<Value>(qs::parallel{}, r.file));
+}
+
+template <class Value>
+void inspect(const request& r, const csr<Value>& A, const char* type) {
     const auto Q = qs::to_qcsr(qs::parallel{}, A);
     std::cout << "shape: " << A.rows() << " x " << A.cols() << ", " << A.nnz() << " entries\n";
     print_row_lengths(A.row_offsets());
@@ -114,7 +121,7 @@ void inspect(const request& r, bool binary, const char* type) {
     print_leaves(Q.statistics());
 
     if (!r.plot.empty()) {
-        qs::write_spy_svg(r.plot, Q, {.title = r.file.filename().string()});
+        qs::write_spy_svg(r.plot, Q, {.title = r.file.filename().string(), .leaves = r.leaves});
     }
     if (r.convert.extension() == ".mqt") {
         qs::write_quadtree_file(r.convert, A);
@@ -132,7 +139,7 @@ int inspect_file(const command_line& line) {
     if (!out.empty() && !out.ends_with(".mtx") && !out.ends_with(".mtx.gz") && !out.ends_with(".mqt")) {
         throw std::invalid_argument("--convert needs a name that ends in .mtx, .mtx.gz or .mqt");
     }
-    const request r{line.files[0], line.output("--plot"), line.output("--convert")};
+    const request r{line.files[0], line.output("--plot"), line.output("--convert"), line.is_on("--leaves")};
     if (r.plot.has_extension() && r.plot.extension() != ".svg" && r.plot.extension() != ".SVG") {
         throw std::invalid_argument("--plot writes SVG, so the name must end in .svg, not in " +
                                     r.plot.extension().string());
@@ -140,13 +147,17 @@ int inspect_file(const command_line& line) {
     if (std::filesystem::is_other(r.file)) {
         throw std::invalid_argument(r.file.string() + " is a pipe or a device, but the file is read twice");
     }
+    if (is_edge_list(r.file)) {
+        inspect(r, qs::to_csr<std::int64_t>(read_graph(r.file, true, qs::duplicates::sum).edges), "double");
+        return 0;
+    }
     const qs::file_info info = qs::read_file_info(r.file);
     if (info.field == qs::value_field::complex) {
-        inspect<std::complex<double>>(r, info.binary, "std::complex<double>");
+        inspect(r, read<std::complex<double>>(r, info.binary), "std::complex<double>");
     } else if (info.field == qs::value_field::integer) {
-        inspect<std::int64_t>(r, info.binary, "std::int64_t");
+        inspect(r, read<std::int64_t>(r, info.binary), "std::int64_t");
     } else {
-        inspect<double>(r, info.binary, "double");
+        inspect(r, read<double>(r, info.binary), "double");
     }
     return 0;
 }
@@ -154,5 +165,6 @@ int inspect_file(const command_line& line) {
 } // namespace
 
 int main(int argc, char** argv) {
-    return run_example(argc, argv, usage, 1, inspect_file, {{"--plot", ""}, {"--convert", ""}});
+    return run_example(argc, argv, usage, 1, inspect_file,
+                       {{"--plot", ""}, {"--convert", ""}, {"--leaves", "yes"}});
 }

@@ -77,10 +77,12 @@ if(formats IN_LIST parts)
 endif()
 if(algorithms IN_LIST parts)
     add_catch_test(algorithms algorithms/access.cpp algorithms/algebra.cpp algorithms/assembly.cpp
-        algorithms/multiply.cpp algorithms/policies.cpp algorithms/reduce.cpp algorithms/reorder.cpp)
+        algorithms/multiply.cpp algorithms/policies.cpp algorithms/reduce.cpp algorithms/reorder.cpp
+        algorithms/structure.cpp)
 endif()
 if(io IN_LIST parts)
-    add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/read_matrix_market.cpp io/spy.cpp io/tiny_values.cpp
+    add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/read_edge_list.cpp
+        io/read_matrix_market.cpp io/spy.cpp io/tiny_values.cpp
         io/write_matrix_market.cpp)
 endif()
 if(memory IN_LIST parts)
@@ -117,7 +119,7 @@ if(package IN_LIST parts AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 # Built only on request, with clang.
-foreach(reader matrix_market quadtree_file)
+foreach(reader edge_list matrix_market quadtree_file)
     add_executable(fuzz_${reader} EXCLUDE_FROM_ALL fuzz/${reader}.cpp)
     target_include_directories(fuzz_${reader} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_compile_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)

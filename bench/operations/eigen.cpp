@@ -68,6 +68,9 @@ prepared prepare(const operation_task& t) {
 }
 
 const operation_registration registration([](const operation_task& t, contest& game) {
+    if (t.kind == operation::triangles) {
+        return;
+    }
     game.add("Eigen", role::peer, [&] {
         prepared ready = prepare(t);
         ready.enter = [threads = t.threads] { Eigen::setNbThreads(threads); };

@@ -4,6 +4,7 @@
 #include "harness/jobs.hpp"
 
 #include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/io/read_edge_list.hpp>
 #include <quadsparse/io/read_matrix_market.hpp>
 #include <quadsparse/io/read_quadtree_file.hpp>
 #include <quadsparse/io/write_matrix_market.hpp>
@@ -49,7 +50,38 @@ void set_up(const any_matrix& matrix, int threads, contest& game, outcome&) {
     });
 }
 
-const job_registration registration{{"load", "the binary file against uncompressed text", set_up}};
+/// The same lines, with and without Matrix Market's header.
+void set_up_edges(const any_matrix& matrix, int threads, contest& game, outcome&) {
+    const csr* const A = std::get_if<csr>(&matrix);
+    const auto write_lines = [A](std::ostream& out, std::size_t base) {
+        qs::detail::for_each_stored(*A, [&](std::size_t row, std::size_t col, double) {
+            out << row + base << ' ' << col + base << '\n';
+        });
+    };
+    const qs::parallel policy(threads);
+    if (A == nullptr || A->rows() != A->cols() || std::ranges::count(A->values(), 1.0) != A->nnz()) {
+        return;
+    }
+    game.add("Matrix Market", role::peer, [&] {
+        return loading(
+            *A,
+            [&](std::ostream& out) {
+                write_lines(out << "%%MatrixMarket matrix coordinate pattern general\n"
+                                << A->rows() << ' ' << A->cols() << ' ' << A->nnz() << '\n',
+                            1);
+            },
+            [policy](std::istream& in) { return qs::read_matrix_market(policy, in); });
+    });
+    game.add("edge list", role::headline, [&] {
+        return loading(
+            *A, [&](std::ostream& out) { write_lines(out, 0); },
+            [policy](std::istream& in) { return qs::read_edge_list(policy, in); });
+    });
+}
+
+const job_registration registration{
+    {"load", "the binary file against uncompressed text", set_up},
+    {"edges", "an edge list against Matrix Market, for graphs", set_up_edges}};
 
 } // namespace
 } // namespace bench

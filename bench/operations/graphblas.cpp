@@ -59,7 +59,31 @@ bool is_right(const operation_task& t, const handle& C) {
                               std::vector<int>(columns.begin(), columns.end()), values});
 }
 
+/// For a strict lower triangle. Its two best-known forms count the same triangles.
+double count_triangles(const handle& L, int side, bool by_dots) {
+    GrB_Matrix result = nullptr;
+    require(GrB_Matrix_new(&result, GrB_INT64, static_cast<GrB_Index>(side), static_cast<GrB_Index>(side)));
+    const handle owner = own(result);
+    std::int64_t count = 0;
+    require(GrB_mxm(result, L.get(), nullptr, GxB_PLUS_PAIR_INT64, L.get(), L.get(),
+                    by_dots ? GrB_DESC_ST1 : GrB_DESC_S));
+    require(GrB_Matrix_reduce_INT64(&count, nullptr, GrB_PLUS_MONOID_INT64, result, nullptr));
+    return static_cast<double>(count);
+}
+
 const operation_registration registration([](const operation_task& t, contest& game) {
+    for (const bool by_dots : {false, true}) {
+        if (t.kind == operation::triangles) {
+            game.add(by_dots ? "GraphBLAS, dots" : "GraphBLAS", role::peer_with_setup, [&] {
+                prepared ready = solving(
+                    t, [L = copy_of(t.A), t, by_dots] { t.x[0] = count_triangles(L, t.A.rows, by_dots); });
+                ready.enter = [threads = t.threads] {
+                    require(GxB_Global_Option_set(GxB_GLOBAL_NTHREADS, threads));
+                };
+                return ready;
+            });
+        }
+    }
     if (t.kind == operation::square) {
         game.add("GraphBLAS", role::peer_with_setup, [&] {
             const handle A = copy_of(t.A);

@@ -66,6 +66,21 @@ std::size_t entries_in_square(const csr& A) {
     return entries;
 }
 
+/// For a strict lower triangle, by a plain loop.
+double triangles_in(const csr& L) {
+    std::vector<int> last_row(static_cast<std::size_t>(L.cols()), -1);
+    double count = 0;
+    for (int row = 0; row < L.rows(); ++row) {
+        for (const int middle : L.row(row).columns) {
+            last_row[static_cast<std::size_t>(middle)] = row;
+            count += static_cast<double>(std::ranges::count_if(L.row(middle).columns, [&](int col) {
+                return last_row[static_cast<std::size_t>(col)] == row;
+            }));
+        }
+    }
+    return count;
+}
+
 /// What the contenders borrow.
 struct operands {
     csr A;
@@ -83,6 +98,9 @@ struct operands {
             vector dominant = qs::norms(L, qs::per_row, qs::vector_norm::one);
             std::ranges::transform(dominant, dominant.begin(), [](double sum) { return 2 * sum + 1; });
             A = qs::add(1, L, 1, qs::from_diagonal(dominant));
+        } else if (kind == operation::triangles) {
+            A = qs::to_triangle(qs::add(0, A, 0, B), qs::triangle::lower, 1);
+            std::ranges::fill(A.values(), 1.0);
         }
         qs::detail::for_each_stored(B, [&](std::size_t col, std::size_t row, double value) {
             rows.push_back(static_cast<int>(row));
@@ -136,6 +154,9 @@ void set_up(const csr& A, operation kind, bool shuffled, int threads, contest& g
                                         : missing < 1e-6 * std::inner_product(data->b.begin(), data->b.end(),
                                                                               data->b.begin(), 0.0);
     };
+    if (kind == operation::triangles) {
+        task.is_right_solution = [data, count = triangles_in(data->A)] { return data->x[0] == count; };
+    }
     for (const operation_provider& provider : operation_providers()) {
         provider.add(task, game);
     }
@@ -161,6 +182,8 @@ const job_registration registration{
     operation_job("transpose", "a copy of A^T", operation::transpose),
     operation_job("add", "A + A^T", operation::add),
     operation_job("square", "A A, with sorted rows", operation::square),
+    operation_job("triangles", "L L masked by L, for the strict lower triangle of A + A^T",
+                  operation::triangles),
     operation_job("solve", "the lower triangle, with a dominant diagonal added", operation::solve),
     operation_job("cg", "500 steps of conjugate gradients, set-up included", operation::conjugate_gradients),
 };

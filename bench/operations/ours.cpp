@@ -1,7 +1,9 @@
+#include "harness/memory.hpp"
 #include "matrices/sources.hpp"
 #include "operations/task.hpp"
 
 #include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/masked_product.hpp>
 #include <quadsparse/algorithms/sparse_product.hpp>
 #include <quadsparse/algorithms/triangular_solve.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
@@ -51,6 +53,15 @@ prepared prepare(const operation_task& t) {
             t, [A, policy, B = copy_of(t.B)] { return qs::add(policy, 1, *A, 1, *B); }, arrays_of<double>);
     case operation::square:
         return making(t, [A, policy] { return qs::multiply(policy, *A, *A); }, arrays_of<double>);
+    case operation::triangles: {
+        const auto count = [A, t, policy] {
+            const csr closed = qs::masked_multiply(policy, *A, *A, *A);
+            t.x[0] = std::reduce(closed.values().begin(), closed.values().end());
+        };
+        prepared ready = solving(t, count);
+        ready.bytes = peak_memory_of(count);
+        return ready;
+    }
     case operation::solve:
         return solving(t, [t, T = std::make_shared<qs::triangular_plan<double>>(
                                   policy, *A, qs::triangle::lower)] { T->solve(t.b, t.x); });

@@ -9,7 +9,15 @@
 
 namespace bench {
 
-enum class operation : std::uint8_t { assemble, transpose, add, square, solve, conjugate_gradients };
+enum class operation : std::uint8_t {
+    assemble,
+    transpose,
+    add,
+    square,
+    solve,
+    conjugate_gradients,
+    triangles
+};
 
 /// Steps of conjugate gradients. A solver that converges sooner starts again.
 inline constexpr int solver_steps = 500;
@@ -17,7 +25,8 @@ inline constexpr int solver_steps = 500;
 struct operation_task {
     operation kind;
     int threads;
-    /// For `solve`, a lower triangle with a dominant diagonal.
+    /// For `solve`, a lower triangle with a dominant diagonal. For `triangles`, a strict one of ones; the
+    /// count goes to x[0].
     csr_arrays<double> A;
     /// For `add`, the transpose of A.
     csr_arrays<double> B;

@@ -1,5 +1,5 @@
+#include "../command_line.hpp"
 #include "built_in_corpus.hpp"
-#include "command_line.hpp"
 #include "likelihood.hpp"
 #include "model.hpp"
 #include "read_corpus.hpp"

@@ -2,20 +2,26 @@
 
 #include <quadsparse/algorithms/access.hpp>
 #include <quadsparse/algorithms/add.hpp>
+#include <quadsparse/algorithms/add_blocks.hpp>
 #include <quadsparse/algorithms/assembly_plan.hpp>
 #include <quadsparse/algorithms/cuthill_mckee.hpp>
 #include <quadsparse/algorithms/dirichlet.hpp>
+#include <quadsparse/algorithms/entry_products.hpp>
 #include <quadsparse/algorithms/entry_range.hpp>
 #include <quadsparse/algorithms/extract.hpp>
 #include <quadsparse/algorithms/finite_elements.hpp>
+#include <quadsparse/algorithms/masked_product.hpp>
 #include <quadsparse/algorithms/multiply.hpp>
 #include <quadsparse/algorithms/norms.hpp>
 #include <quadsparse/algorithms/permutation.hpp>
 #include <quadsparse/algorithms/product_into_pattern.hpp>
 #include <quadsparse/algorithms/reduce.hpp>
 #include <quadsparse/algorithms/residual.hpp>
+#include <quadsparse/algorithms/sampled_product.hpp>
+#include <quadsparse/algorithms/select.hpp>
 #include <quadsparse/algorithms/semirings.hpp>
 #include <quadsparse/algorithms/sparse_product.hpp>
+#include <quadsparse/algorithms/stack.hpp>
 #include <quadsparse/algorithms/triangular_solve.hpp>
 #include <quadsparse/convert/from_arrays.hpp>
 #include <quadsparse/convert/from_minimal_quadtree.hpp>
@@ -24,8 +30,10 @@
 #include <quadsparse/convert/to_minimal_quadtree.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
 #include <quadsparse/core/version.hpp>
+#include <quadsparse/formats/row_range.hpp>
 #include <quadsparse/io/file_info.hpp>
 #include <quadsparse/io/print.hpp>
+#include <quadsparse/io/read_edge_list.hpp>
 #include <quadsparse/io/read_matrix_market.hpp>
 #include <quadsparse/io/read_quadtree_file.hpp>
 #include <quadsparse/io/write_matrix_market.hpp>

@@ -17,7 +17,7 @@ add_example_test(inspect_converted "3 x 3, 6 entries.*Hermitian" inspect hermiti
 set_tests_properties(example_inspect_convert PROPERTIES FIXTURES_SETUP converted)
 set_tests_properties(example_inspect_converted PROPERTIES FIXTURES_REQUIRED converted)
 
-foreach(example conjugate_gradients heat_flow pagerank solve topic_model)
+foreach(example conjugate_gradients graph graph_convolution heat_flow pagerank solve topic_model)
     add_example_test(${example}_help "usage: ${example}" ${example} --help)
 endforeach()
 add_example_test(conjugate_gradients "converged after" conjugate_gradients)
@@ -33,6 +33,13 @@ add_example_test(heat_flow_file "\nwithin 0.001" heat_flow ${samples}/mesh-nodes
 add_example_test(pagerank "page 4: 0.3487[0-9]*\npage 6: 0.2685[0-9]*\npage 5: 0.1999" pagerank)
 add_example_test(pagerank_file "page 2: 0.41605" pagerank ${samples}/definite.mtx)
 
+add_example_test(pagerank_edges "^page 40: 0.3[0-9]*\n$" pagerank ${samples}/edges.csv --top 1 --damping 0.5 --tolerance 1e-6)
+add_example_test(inspect_edges "4 x 4, 4 entries" inspect ${samples}/edges.csv --plot edges.svg --leaves no)
+add_example_test(graph "reaches 6 nodes. the farthest is 4, at 20\n3 triangles" graph)
+add_example_test(graph_file "node 40 reaches 4 nodes. the farthest is 10, at 3.75\n1 triangles" graph ${samples}/edges.csv --source 40 --directed no)
+add_example_test(graph_convolution "accuracy 0.9[0-9]* on 3600 held-out" graph_convolution)
+add_example_test(graph_convolution_file "and 1 on the 4 it trained on" graph_convolution ${samples}/edges.txt ${samples}/labels.txt --train 0.7)
+
 if(TARGET eigen_solver)
     add_example_test(eigen_solver "converged after" eigen_solver)
     add_example_test(eigen_solver_file "converged after" eigen_solver ${samples}/definite.mtx)
@@ -46,7 +53,7 @@ if(TARGET petsc_solver)
     set_tests_properties(example_petsc_solver PROPERTIES TIMEOUT 300 ENVIRONMENT "${mpi_environment}")
 endif()
 
-add_catch_test(topic_model topic_model.cpp)
+add_catch_test(models convolution.cpp topic_model.cpp)
 add_example_test(topic_model "likelihood -2.5.*topic 4: [a-z]+ [a-z]+" topic_model)
 set(word " (flour|oven|bread|yeast)")
 foreach(name dictionary dictionary-with-count)

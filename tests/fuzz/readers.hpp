@@ -3,6 +3,7 @@
 // What must hold for any bytes at all: a reader throws parse_error, or returns a matrix that survives being
 // written and read again. Indices are 16-bit, so that a valid header cannot ask for gigabytes.
 
+#include <quadsparse/io/read_edge_list.hpp>
 #include <quadsparse/io/read_matrix_market.hpp>
 #include <quadsparse/io/read_quadtree_file.hpp>
 #include <quadsparse/io/write_matrix_market.hpp>
@@ -43,6 +44,26 @@ inline bool try_matrix_market(const std::string& bytes) {
     };
     const bool as_integers = as(std::int32_t{});
     return as(std::complex<float>{}) || as_integers;
+}
+
+inline bool try_edge_list(const std::string& bytes) {
+    const auto write = [](std::ostream& to, const quadsparse::coo_matrix<float, std::int16_t>& G) {
+        for (std::size_t k = 0; k < G.values().size(); ++k) {
+            to << G.row_indices()[k] << ' ' << G.col_indices()[k] << ' ' << G.values()[k] << '\n';
+        }
+    };
+    std::vector<std::int64_t> ids;
+    const bool as_written = survives(
+        bytes, [](std::istringstream from) { return quadsparse::read_edge_list<float, std::int16_t>(from); },
+        write);
+    return survives(
+               bytes,
+               [&](std::istringstream from) {
+                   return quadsparse::read_edge_list<float, std::int16_t>(
+                       from, {.mirror = true, .ignore_weights = true, .original_ids = &ids});
+               },
+               write) ||
+           as_written;
 }
 
 inline bool try_tns(const std::string& bytes) {

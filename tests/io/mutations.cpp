@@ -30,15 +30,16 @@ std::string mutated(std::string bytes, std::mt19937& engine) {
 TEST_CASE("seeded mutations of the samples are refused or read consistently", "[fuzz]") {
     constexpr int trials = 1500;
     for (const std::string name : {"small.mtx", "small.mtx.gz", "hermitian.mtx", "array.mtx", "version1.mqt",
-                                   "version1-constant.mqt", "small.tns"}) {
+                                   "version1-constant.mqt", "small.tns", "edges.csv", "edges.txt"}) {
         const std::string sample = test::contents_of(test::data_file(name));
         std::mt19937 engine(1);
         int accepted = 0;
         for (int trial = 0; trial < trials; ++trial) {
             INFO(name << ", trial " << trial);
-            accepted += (name.ends_with(".mqt")   ? test::try_quadtree_file
-                         : name.ends_with(".tns") ? test::try_tns
-                                                  : test::try_matrix_market)(mutated(sample, engine))
+            accepted += (name.ends_with(".mqt")      ? test::try_quadtree_file
+                         : name.ends_with(".tns")    ? test::try_tns
+                         : name.starts_with("edges") ? test::try_edge_list
+                                                     : test::try_matrix_market)(mutated(sample, engine))
                             ? 1
                             : 0;
         }

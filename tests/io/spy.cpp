@@ -33,6 +33,15 @@ TEST_CASE("the legend names the encodings of the leaves", "[spy]") {
     CHECK(test::contains(svg, "darker is denser"));
 }
 
+TEST_CASE("the axes have round ticks, and the leaves can be left out", "[spy]") {
+    std::ostringstream svg;
+    qs::write_spy_svg(svg, qs::to_qcsr(test::csr_of(test::grid(130, test::values::distinct))),
+                      {.leaves = false});
+    CHECK(test::contains(svg.str(), "text-anchor='end'>15000</text>"));
+    CHECK(test::contains(svg.str(), "text-anchor='middle'>5000</text>"));
+    CHECK(!test::contains(svg.str(), "leaves"));
+}
+
 TEST_CASE("a title stays text", "[spy]") {
     const std::string svg =
         svg_of(qs::csr_matrix<double>(1, 1), "</text><script>&\x01\xFF\xC3\xA9\xED\xA0\x80");

@@ -32,7 +32,9 @@ value_of<Matrix> element(const Matrix& A, std::size_t row, std::size_t col) {
             sum = std::exchange(found, true) ? checked_plus(sum, value) : value;
         }
     };
-    if constexpr (is_view<Matrix>) {
+    if constexpr (requires { A.by_offsets(); }) {
+        return element(A.by_offsets(), row, col);
+    } else if constexpr (is_view<Matrix>) {
         const auto [columns, values] = A.row(row);
         for (std::size_t k = 0; k < columns.size(); ++k) {
             add(row, as_size(columns[k]), values[k]);

@@ -11,23 +11,118 @@
 namespace quadsparse {
 namespace detail {
 
-/// Calls visit(row, column, value) for each element of a block whose row and column are both unmarked.
-template <index_array I, index_array J, number Value, class Visit>
-void for_each_unmarked(const I& rows, const J& cols, dense_view<const Value> block, const Visit& visit) {
-    if (block.rows() != std::size(rows) || block.cols() != std::size(cols)) {
-        fail<std::invalid_argument>("add_block: the block is ", block.rows(), " x ", block.cols(),
-                                    ", but there are ", std::size(rows), " x ", std::size(cols), " indices");
+template <integer Index>
+constexpr bool is_marked(Index index) {
+    return std::cmp_less(index, 0) || index == static_cast<Index>(-1);
+}
+
+template <index_array Indices>
+std::span<const std::ranges::range_value_t<Indices>> indices_in(const Indices& indices) {
+    return {std::data(indices), std::size(indices)};
+}
+
+/// Stands where a block's row or column is marked.
+inline constexpr std::size_t no_place = SIZE_MAX;
+
+/// The last of a row's entries whose column is `col` or less, or else 0. It has no branch to mispredict.
+template <integer Index>
+QUADSPARSE_INLINE std::size_t place_in_row(const Index* columns, std::size_t length, std::size_t col) {
+    std::size_t place = 0;
+    for (std::size_t half = 0; (half = length / 2) > 0; length -= half) {
+        place += as_size(columns[place + half]) <= col ? half : 0;
     }
-    const auto marked = []<integer Index>(Index index) {
-        return std::cmp_less(index, 0) || index == static_cast<Index>(-1);
-    };
-    for (std::size_t i = 0; i < block.rows(); ++i) {
-        for (std::size_t j = 0; j < block.cols(); ++j) {
-            if (!marked(std::data(rows)[i]) && !marked(std::data(cols)[j])) {
-                visit(as_size(std::data(rows)[i]), as_size(std::data(cols)[j]), block(i, j));
+    return place;
+}
+
+/// Finds where each element of a block is stored, row after row. The unknowns of a node have the same
+/// columns, and lie side by side, so most places follow from the row above or the column before, with no
+/// search.
+template <number Value, integer Index, integer Offset, integer Row, integer Col>
+void find_places(const csr_view<Value, Index, Offset>& A, std::span<const Row> rows,
+                 std::span<const Col> cols, std::size_t* places) {
+    const shape<Index> size(A.rows(), A.cols());
+    const Index* const columns = A.col_indices().data();
+    const std::size_t* above = nullptr;
+    std::size_t first_above = 0;
+    for (const Row row : rows) {
+        std::size_t* const own = std::exchange(places, places + cols.size());
+        if (is_marked(row)) {
+            std::fill_n(own, cols.size(), no_place);
+            continue;
+        }
+        const bool exists = within(row, A.rows());
+        const std::size_t first = exists ? as_size(A.row_offsets()[as_size(row)]) : 0;
+        const std::size_t length = exists ? as_size(A.row_offsets()[as_size(row) + 1]) - first : 0;
+        const auto holds_at = [&](std::size_t place, Col col) {
+            return place < length && std::cmp_equal(columns[first + place], col);
+        };
+        for (std::size_t j = 0, place = 0; j < cols.size(); ++j) {
+            const Col col = cols[j];
+            if (is_marked(col)) {
+                own[j] = no_place;
+                continue;
+            }
+            if (above != nullptr && holds_at(above[j] - first_above, col)) {
+                place = above[j] - first_above;
+            } else if (!holds_at(++place, col)) {
+                place = place_in_row(columns + first, length, as_size(col));
+                if (!holds_at(place, col)) {
+                    size.check_contains(row, col, "add_block");
+                    fail<std::invalid_argument>("add_block: (", row, ", ", col, ") is not in the pattern");
+                }
+            }
+            own[j] = first + place;
+        }
+        above = own;
+        first_above = first;
+    }
+}
+
+template <number Value, integer Index, integer Offset, integer Row, integer Col>
+void add_to(csr_matrix<Value, Index, Offset>& A, std::span<const Row> rows, std::span<const Col> cols,
+            dense_view<const Value> block) {
+    std::size_t small[1024];
+    buffer<std::size_t> large;
+    const std::size_t count = rows.size() * cols.size();
+    std::size_t* const places = count <= std::size(small) ? small : large.extend(count);
+    find_places(A.view(), rows, cols, places);
+    Value* const values = A.values().data();
+    const auto for_each_element = [&](const auto& visit) {
+        for (std::size_t i = 0, k = 0; i < rows.size(); ++i) {
+            for (std::size_t j = 0; j < cols.size(); ++j, ++k) {
+                if (places[k] != no_place) {
+                    visit(places[k], block(i, j));
+                }
             }
         }
+    };
+    if constexpr (integer<Value>) {
+        // An overflow must show before anything is written, and an index may repeat.
+        std::map<std::size_t, Value> sums;
+        for_each_element([&](std::size_t place, Value value) {
+            Value& sum = sums.try_emplace(place, values[place]).first->second;
+            sum = checked_plus(sum, value);
+        });
     }
+    for_each_element([=](std::size_t place, Value value) { values[place] = plus(values[place], value); });
+}
+
+template <number Value, integer Index, integer Row, integer Col>
+void add_to(coo_matrix<Value, Index>& A, std::span<const Row> rows, std::span<const Col> cols,
+            dense_view<const Value> block) {
+    const auto for_each_unmarked = [&](const auto& visit) {
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            for (std::size_t j = 0; j < cols.size(); ++j) {
+                if (!is_marked(rows[i]) && !is_marked(cols[j])) {
+                    visit(rows[i], cols[j], block(i, j));
+                }
+            }
+        }
+    };
+    for_each_unmarked([size = shape<Index>(A.rows(), A.cols())](Row row, Col col, Value) {
+        size.check_contains(row, col, "add_block");
+    });
+    for_each_unmarked([&](Row row, Col col, Value value) { A.add(row, col, value); });
 }
 
 /// A COO or CSR matrix.
@@ -42,8 +137,11 @@ concept writable_matrix =
 template <detail::writable_matrix Matrix, detail::index_array I = detail::index_list,
           detail::index_array J = detail::index_list>
 void add_block(Matrix& A, const I& rows, const J& cols, dense_view<const detail::value_of<Matrix>> block) {
-    using Value = detail::value_of<Matrix>;
-    const detail::shape<detail::index_of<Matrix>> size(A.rows(), A.cols());
+    if (block.rows() != std::size(rows) || block.cols() != std::size(cols)) {
+        detail::fail<std::invalid_argument>("add_block: the block is ", block.rows(), " x ", block.cols(),
+                                            ", but there are ", std::size(rows), " x ", std::size(cols),
+                                            " indices");
+    }
     // The arrays of a COO matrix move as they grow. Of a CSR matrix, only the values change.
     const auto changes = [&](const auto& given) {
         return detail::csr_like<Matrix> ? detail::overlap(given, A.values()) : detail::lies_in(given, A);
@@ -52,32 +150,7 @@ void add_block(Matrix& A, const I& rows, const J& cols, dense_view<const detail:
         detail::fail<std::invalid_argument>(
             "add_block: the block or its indices overlap the matrix's own arrays");
     }
-    detail::for_each_unmarked(rows, cols, block, [&](std::size_t row, std::size_t col, Value) {
-        size.check_contains(row, col, "add_block");
-        if constexpr (detail::csr_like<Matrix>) {
-            if (detail::position_of(A, row, col) == A.values().size()) {
-                detail::fail<std::invalid_argument>("add_block: (", row, ", ", col,
-                                                    ") is not in the pattern");
-            }
-        }
-    });
-    if constexpr (detail::csr_like<Matrix> && detail::integer<Value>) {
-        // An overflow must show before anything is written, and an index may repeat.
-        std::map<std::size_t, Value> sums;
-        detail::for_each_unmarked(rows, cols, block, [&](std::size_t row, std::size_t col, Value value) {
-            const std::size_t k = detail::position_of(A, row, col);
-            Value& sum = sums.try_emplace(k, A.values()[k]).first->second;
-            sum = detail::checked_plus(sum, value);
-        });
-    }
-    detail::for_each_unmarked(rows, cols, block, [&](std::size_t row, std::size_t col, Value value) {
-        if constexpr (detail::csr_like<Matrix>) {
-            Value& stored = A.values()[detail::position_of(A, row, col)];
-            stored = detail::plus(stored, value);
-        } else {
-            A.add(row, col, value);
-        }
-    });
+    detail::add_to(A, detail::indices_in(rows), detail::indices_in(cols), block);
 }
 
 /// The same for a square block, with one list of indices for both sides.

@@ -5,6 +5,7 @@
 #include <quadsparse/core/transposed.hpp>
 #include <quadsparse/formats/coo_matrix.hpp>
 #include <quadsparse/formats/csr_matrix.hpp>
+#include <quadsparse/formats/row_range.hpp>
 #include <quadsparse/qcsr/decode.hpp>
 #include <quadsparse/qcsr/matrix.hpp>
 
@@ -28,11 +29,16 @@ void for_each_stored(const Csr& A, const Visit& visit) {
     const std::span<const typename Csr::offset_type> offsets = A.row_offsets();
     const std::span<const index_of<Csr>> cols = A.col_indices();
     const std::span<const value_of<Csr>> values = A.values();
-    for (std::size_t row = 0, k = 0; row + 1 < offsets.size(); ++row) {
+    for (std::size_t row = 0, k = as_size(offsets[0]); row + 1 < offsets.size(); ++row) {
         for (const std::size_t last = as_size(offsets[row + 1]); k < last; ++k) {
             visit(row, as_size(cols[k]), values[k]);
         }
     }
+}
+
+template <number Value, integer Index, integer Offset, entry_visitor<Value> Visit>
+void for_each_stored(const row_range_view<Value, Index, Offset>& A, const Visit& visit) {
+    for_each_stored(A.by_offsets(), visit);
 }
 
 template <number Value, integer Index, entry_visitor<Value> Visit>

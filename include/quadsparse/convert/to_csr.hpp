@@ -18,6 +18,8 @@ template <csr_like Csr>
 struct default_offset<Csr> {
     using type = typename Csr::offset_type;
 };
+template <number Value, integer Index, integer Offset>
+struct default_offset<row_range_view<Value, Index, Offset>> : std::type_identity<Offset> {};
 template <matrix Matrix, bool Conjugate>
 struct default_offset<transposed_view<Matrix, Conjugate>> : default_offset<Matrix> {};
 

@@ -9,6 +9,8 @@ template <class Dense, matrix Matrix>
 bool lies_in([[maybe_unused]] const Dense& dense, [[maybe_unused]] const Matrix& A) {
     if constexpr (is_transposed<Matrix>) {
         return lies_in(dense, A.source());
+    } else if constexpr (requires { A.by_offsets(); }) {
+        return lies_in(dense, A.by_offsets());
     } else if constexpr (requires { A.row_offsets(); }) {
         return overlap(dense, A.values()) || overlap(dense, A.col_indices()) ||
                overlap(dense, A.row_offsets());

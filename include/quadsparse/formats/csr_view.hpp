@@ -41,6 +41,9 @@ sparse_row<Element, Index> row_of(std::span<const Offset> offsets, std::span<con
     return {columns.subspan(first, length), values.subspan(first, length)};
 }
 
+template <number Value, integer Index, integer Offset>
+class row_range_view;
+
 } // namespace detail
 
 /// Borrows CSR arrays that count from 0. Within a row, columns may be in any order and may repeat.
@@ -96,6 +99,8 @@ public:
     }
 
 private:
+    friend detail::row_range_view<Value, Index, Offset>;
+
     void check_lengths() const {
         using std::invalid_argument;
         if (row_offsets_.empty() || row_offsets_.size() - 1 != detail::as_size(rows_)) {
@@ -158,6 +163,12 @@ inline constexpr bool is_view<csr_view<Value, Index, Offset>> = true;
 template <class Matrix>
 concept csr_like = matrix<Matrix> && requires { typename std::remove_cvref_t<Matrix>::offset_type; };
 
+/// All of them, unless it stands for a range of rows.
+template <number Value, integer Index, integer Offset>
+interval stored_entries(const csr_view<Value, Index, Offset>& A) {
+    return {as_size(A.row_offsets().front()), as_size(A.row_offsets().back())};
+}
+
 /// The first of a sorted row's entries whose column is `col` or more.
 template <integer Index>
 std::size_t first_from(const Index* columns, interval entries, std::size_t col) {
@@ -168,7 +179,9 @@ std::size_t first_from(const Index* columns, interval entries, std::size_t col) 
 /// The work of the rows before a given one: a row costs about as much as two entries.
 template <number Value, integer Index, integer Offset>
 auto work_before_row(const csr_view<Value, Index, Offset>& A) {
-    return [offsets = A.row_offsets().data()](std::size_t row) { return as_size(offsets[row]) + 2 * row; };
+    return [offsets = A.row_offsets().data()](std::size_t row) {
+        return as_size(offsets[row] - offsets[0]) + 2 * row;
+    };
 }
 
 /// Whether the columns of every row strictly rise, as a csr_matrix's do.

@@ -66,7 +66,58 @@ public:
         return parse_unusual<Real>(word(), what);
     }
 
+    /// The next field, without its quotes. A space as the separator stands for any blanks.
+    QUADSPARSE_NOINLINE std::string_view field(char separator) {
+        skip_blanks();
+        const char quote_mark = *next_ == '"' || *next_ == '\'' ? *next_++ : '\n';
+        const bool quoted = quote_mark != '\n';
+        const char* first = next_;
+        while (
+            !is_line_end(*next_) &&
+            (quoted ? *next_ != quote_mark : *next_ != separator && (separator != ' ' || *next_ != '\t'))) {
+            ++next_;
+        }
+        const char* last = next_;
+        if (quoted && (is_line_end(*next_) || !ends_field(*++next_, separator))) {
+            fail<line_error>("the quotes about ", quote({first, last}), " do not end with its field");
+        }
+        while (first != last && is_blank(*first)) {
+            ++first;
+        }
+        while (first != last && is_blank(last[-1])) {
+            --last;
+        }
+        skip_separator(separator);
+        return {first, last};
+    }
+
+    /// Reads the next field if it is a number in its usual spelling.
+    template <real_number Real>
+    QUADSPARSE_INLINE bool plain_field(char separator, [[maybe_unused]] Real& value) {
+        skip_blanks();
+        if constexpr (!std::same_as<Real, long double>) {
+            if (const char* const end = parse_number(next_, end_, value);
+                end != nullptr && ends_field(*end, separator)) {
+                const char* const start = std::exchange(next_, end);
+                if (skip_separator(separator) || separator == ' ' || at_line_end()) {
+                    return true;
+                }
+                next_ = start;
+            }
+        }
+        return false;
+    }
+
 private:
+    static bool ends_field(char c, char separator) { return c == separator || is_blank(c) || is_line_end(c); }
+
+    QUADSPARSE_INLINE bool skip_separator(char separator) {
+        skip_blanks();
+        const bool found = *next_ == separator;
+        next_ += found ? 1 : 0;
+        return found;
+    }
+
     static bool is_blank(char c) { return c == ' ' || c == '\t'; }
     static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
     static bool is_comment(char c) { return c == '%' || c == '#'; }

@@ -16,6 +16,8 @@ namespace quadsparse {
 struct spy_options {
     /// Shown as text, up to its first 200 bytes.
     std::string title = {};
+    /// Outlines the leaves of a QCSR matrix.
+    bool leaves = true;
 };
 
 namespace detail {
@@ -47,6 +49,30 @@ struct spy_axis {
         return scale(as_size(position), size, pixels);
     }
 };
+
+/// Marks above the picture, or to its left, at up to six round indices.
+inline std::string spy_ticks(const spy_axis& side, bool down) {
+    const std::size_t most = std::clamp<std::size_t>(side.pixels / 100, 1, 6);
+    std::size_t step = 1;
+    for (int turn = 0; (side.size - 1) / step >= most && step <= SIZE_MAX / 4; ++turn) {
+        step = turn % 3 == 1 ? step / 2 * 5 : step * 2;
+    }
+    std::string svg;
+    for (std::size_t tick = 0; tick <= (side.size - 1) / step; ++tick) {
+        const std::size_t index = tick * step;
+        const std::size_t pixel =
+            spy_axis::scale(index, side.size, side.pixels) + side.pixels / side.size / 2;
+        const std::string label = step >= 1'000'000'000'000 && index > 0
+                                      ? join(index / 1'000'000'000'000, "e12")
+                                  : step >= 1'000'000 && index > 0 ? join(index / 1'000'000, "e6")
+                                                                   : join(index);
+        svg += down ? join("<path stroke='#888' d='M-5 ", pixel, "h5'/><text x='-8' y='", pixel + 4,
+                           "' text-anchor='end'>", label, "</text>\n")
+                    : join("<path stroke='#888' d='M", pixel, " -5v5'/><text x='", pixel,
+                           "' y='-9' text-anchor='middle'>", label, "</text>\n");
+    }
+    return svg;
+}
 
 /// The cells as horizontal strokes, in one path for each shade.
 /// Shades follow the logarithm of a cell's count.
@@ -97,6 +123,8 @@ std::string spy_leaves(const qcsr_matrix<Value, Index>& Q, const spy_axis& down,
     constexpr std::size_t square = 8;
     constexpr std::size_t squares = spy_axis::max_pixels / square + 1;
     const std::vector<qcsr_leaf> leaves = Q.leaves();
+    // More than these would hide the pattern, and are drawn faintly.
+    constexpr std::size_t max_bold_outlines = 100;
     const bool thinned = leaves.size() > max_outlines;
     std::vector<char> shown(squares * squares);
     std::array<std::string, encodings::size> paths;
@@ -117,10 +145,12 @@ std::string spy_leaves(const qcsr_matrix<Value, Index>& Q, const spy_axis& down,
              ", each coloured by the encoding that holds most of it:</text>\n");
     for (std::size_t e = 0, x = 0; e < paths.size(); ++e) {
         if (!paths[e].empty()) {
-            svg += join("<path fill='none' stroke='", colours[e], "' stroke-width='",
-                        leaves.size() > 500 ? "0.5" : "1.5", "' d='", paths[e], "'/>\n<rect x='", x, "' y='",
-                        legend_y + 10, "' width='12' height='12' fill='", colours[e], "'/><text x='", x + 18,
-                        "' y='", legend_y + 21, "'>", encodings::names[e], "</text>\n");
+            svg += join("<path fill='none' stroke='", colours[e],
+                        leaves.size() > max_bold_outlines ? "' stroke-opacity='0.4' stroke-width='0.4"
+                                                          : "' stroke-width='1.5",
+                        "' d='", paths[e], "'/>\n<rect x='", x, "' y='", legend_y + 10,
+                        "' width='12' height='12' fill='", colours[e], "'/><text x='", x + 18, "' y='",
+                        legend_y + 21, "'>", encodings::names[e], "</text>\n");
             x += 120;
         }
     }
@@ -139,20 +169,21 @@ void write_spy_svg(Target&& target, const Matrix& A, const spy_options& options 
     const std::size_t longest = detail::as_size(std::max(A.rows(), A.cols()));
     const detail::spy_axis down(detail::as_size(A.rows()), longest);
     const detail::spy_axis across(detail::as_size(A.cols()), longest);
-    const std::size_t top = options.title.empty() ? 16 : 40;
-    const std::size_t height = top + down.pixels + (has_leaves ? 80 : 36);
+    const std::size_t top = options.title.empty() ? 28 : 58;
+    const std::size_t height = top + down.pixels + (has_leaves && options.leaves ? 80 : 36);
     const bool shaded = down.cells < down.size || across.cells < across.size;
 
     std::string svg = join(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='672' height='", height, "' viewBox='0 0 672 ", height,
+        "<svg xmlns='http://www.w3.org/2000/svg' width='752' height='", height, "' viewBox='0 0 752 ", height,
         "' font-family='sans-serif' font-size='13'>\n<rect width='100%' height='100%' fill='white'/>\n"
         "<text x='16' y='26' font-size='17'>",
-        detail::xml_text(options.title.substr(0, max_title)), "</text>\n<g transform='translate(16 ", top,
-        ")'>\n", detail::spy_cells(A, down, across), "<rect width='", across.pixels, "' height='",
-        down.pixels, "' fill='none' stroke='#888'/>\n<text y='", down.pixels + 22, "'>", A.rows(), " x ",
-        A.cols(), ", ", A.nnz(), " entries", shaded ? "; darker is denser" : "", "</text>\n");
+        detail::xml_text(options.title.substr(0, max_title)), "</text>\n<g transform='translate(80 ", top,
+        ")'>\n", detail::spy_cells(A, down, across), detail::spy_ticks(down, true),
+        detail::spy_ticks(across, false), "<rect width='", across.pixels, "' height='", down.pixels,
+        "' fill='none' stroke='#888'/>\n<text y='", down.pixels + 22, "'>", A.rows(), " x ", A.cols(), ", ",
+        A.nnz(), " entries", shaded ? "; darker is denser" : "", "</text>\n");
     if constexpr (has_leaves) {
-        svg += detail::spy_leaves(A, down, across, down.pixels + 42);
+        svg += options.leaves ? detail::spy_leaves(A, down, across, down.pixels + 42) : "";
     }
     detail::output_for<Target> output(target);
     output.write(svg + "</g>\n</svg>\n");

@@ -136,6 +136,12 @@ public:
         }
     }
 
+    void fill_copy(int threads) {
+        for_each_range(
+            threads, is_copy() ? view_.rows() : 0, [&](std::size_t row) { return row * stride; },
+            [&](std::size_t first, std::size_t last) { read(value_type{1}, view_, first, last); });
+    }
+
     void write_back(std::size_t first, std::size_t last) const {
         for_each_element(first, last,
                          [view = view_, own = copy_.data(), width = stride](std::size_t row, std::size_t j,
@@ -169,9 +175,7 @@ void multiply_panel(int threads, const Algebra& algebra, const Matrix& A, dense_
                     Value beta, dense_view<const Value> B, dense_view<Value> Y, interval cols) {
     panel<const Value> x(X, cols);
     panel<Value> y(Y, cols);
-    for_each_range(
-        threads, x.is_copy() ? X.rows() : 0, [&](std::size_t row) { return row * cols.size(); },
-        [&](std::size_t first, std::size_t last) { x.read(Value{1}, X, first, last); });
+    x.fill_copy(threads);
     const auto start = [&](std::size_t first, std::size_t last) { y.read(beta, B, first, last); };
     const auto finish = [&](std::size_t first, std::size_t last) { y.write_back(first, last); };
     run_operation<Arch>(threads,

@@ -101,10 +101,16 @@ constexpr auto find_misuse() {
 template <class... Arguments>
 inline constexpr char argument_kinds[] = {argument_kind<Arguments>..., '\0'};
 
+/// Only dense views may stand before the matrix.
+template <class Argument>
+concept has_span = requires(Argument& argument) { detail::span_of(argument); };
+
 /// The struct that names the mistake in a call. It does not exist for any other call.
 template <class... Arguments>
 using multiply_misuse =
-    typename decltype(find_misuse<order_among(argument_kinds<Arguments...>, {"mdd", "smdd", "nmdnd"}),
+    typename decltype(find_misuse<order_among(
+                                      argument_kinds<Arguments...>,
+                                      {"mdd", "smdd", "nmdnd", (has_span<Arguments> || ...) ? "mdd" : "dmd"}),
                                   Arguments...>())::mistake;
 template <class... Arguments>
 using residual_misuse = typename decltype(find_misuse<order_among(argument_kinds<Arguments...>, {"mddd"}),

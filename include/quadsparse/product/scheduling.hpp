@@ -5,6 +5,7 @@
 #include <quadsparse/core/transposed.hpp>
 #include <quadsparse/execution/scatter_schedule.hpp>
 #include <quadsparse/formats/csr_matrix.hpp>
+#include <quadsparse/formats/row_range.hpp>
 #include <quadsparse/product/kernel_for.hpp>
 #include <quadsparse/product/output_rows.hpp>
 #include <quadsparse/product/scattering.hpp>
@@ -36,12 +37,15 @@ void schedule(int threads, operation<Algebra, Count> op, const csr_view<Value, I
         });
     } else {
         const std::size_t cols = as_size(A.cols());
+        const interval entries = stored_entries(A);
         if constexpr (Count == vectors::one) {
-            scatter_in_parts(threads, op, multiply, A,
-                             copy_schedule(as_size(A.nnz()), rows, cols, work_before), work_before);
+            scatter_in_parts(threads, op, multiply, A, copy_schedule(entries.size(), rows, cols, work_before),
+                             work_before);
         } else {
-            scatter_by_outputs(threads, op, multiply, A, rows, work_before(rows),
-                               column_sample(threads > 1 ? A.col_indices() : std::span<const Index>()), cols);
+            scatter_by_outputs(
+                threads, op, multiply, A, rows, work_before(rows),
+                column_sample(A.col_indices().subspan(entries.first, threads > 1 ? entries.size() : 0)),
+                cols);
         }
     }
 }
@@ -49,6 +53,11 @@ void schedule(int threads, operation<Algebra, Count> op, const csr_view<Value, I
 template <architecture Arch, flow Flow, class Operation, number Value, integer Index, integer Offset>
 void schedule(int threads, const Operation& op, const csr_matrix<Value, Index, Offset>& A) {
     schedule<Arch, Flow>(threads, op, A.view());
+}
+
+template <architecture Arch, flow Flow, class Operation, number Value, integer Index, integer Offset>
+void schedule(int threads, const Operation& op, const row_range_view<Value, Index, Offset>& A) {
+    schedule<Arch, Flow>(threads, op, A.by_offsets());
 }
 
 template <architecture Arch, flow Flow, class Algebra, vectors Count, number Value, integer Index>
