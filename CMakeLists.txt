@@ -34,6 +34,14 @@ if(QUADSPARSE_INSTALL)
     include(cmake/install.cmake)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+    find_program(DOXYGEN_PROGRAM doxygen)
+    if(DOXYGEN_PROGRAM)
+        add_custom_target(reference WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM
+            COMMAND ${CMAKE_COMMAND} -E env QUADSPARSE_REFERENCE=${PROJECT_BINARY_DIR}/reference ${DOXYGEN_PROGRAM} docs/Doxyfile)
+    endif()
+endif()
+
 if(QUADSPARSE_BUILD_TESTS OR QUADSPARSE_BUILD_BENCHMARKS OR QUADSPARSE_BUILD_EXAMPLES)
     include(cmake/development.cmake)
 endif()

@@ -124,11 +124,14 @@ public:
 };
 
 void name_missing_peers(std::ostream& out) {
+    std::string missing;
     for (const std::string peer : {"Eigen", "librsb", "MKL"}) {
         if (std::ranges::count(product_providers(), peer, &product_provider::library) == 0) {
-            out << "Not compared, since this build did not find it: " << peer << '\n';
+            missing += (missing.empty() ? "" : ", ") + peer;
         }
     }
+    out << (missing.empty() ? "No peer was left out: Eigen, librsb and MKL were all found.\n"
+                            : "Not compared, since this build did not find them: " + missing + ".\n");
 }
 
 int run(int argc, char** argv) {
@@ -159,7 +162,7 @@ int run(int argc, char** argv) {
 
     if (const std::vector<outcome> outcomes = all.outcomes(); !outcomes.empty()) {
         std::ostream& out = console ? std::cout : std::cerr;
-        print_tables(out, outcomes, chosen.detail);
+        chosen.summary ? print_summary(out << '\n', outcomes) : print_tables(out, outcomes, chosen.detail);
         name_missing_peers(out);
         if (!chosen.chart.empty()) {
             chart.exceptions(std::ios::failbit | std::ios::badbit);

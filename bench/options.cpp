@@ -64,6 +64,8 @@ void set_flag(options& chosen, const std::string& argument) {
             throw std::invalid_argument("--chart writes SVG, so the name must end in .svg");
         }
         chosen.chart = value;
+    } else if (argument == "--summary") {
+        chosen.summary = true;
     } else if (argument == "--cold") {
         chosen.cold = true;
     } else if (argument == "--detail") {
@@ -108,6 +110,7 @@ void print_usage() {
                  "  --contenders=REGEX    which to run; --contenders=. adds each instruction set\n"
                  "  --rounds=N            the fewest turns that a contender gets (default: 7)\n"
                  "  --cold                empty the caches before each timed call\n"
+                 "  --summary             print three lines on the first matrix, and no tables\n"
                  "  --detail              also print every contender's speed on every matrix\n"
                  "  --chart=FILE.svg      draw the ratios\n"
                  "  --jobs=A,B            what to measure (default: product):\n";

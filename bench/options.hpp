@@ -18,6 +18,7 @@ struct options {
     int rounds = 7;
     bool detail = false;
     bool cold = false;
+    bool summary = false;
     std::string chart;
 };
 

@@ -4,7 +4,7 @@ set -euo pipefail
 
 usage() {
     cat <<'TEXT'
-usage: cmake/quickstart.sh demo [FILE]         compare the products, on a built-in matrix or a Matrix Market file
+usage: cmake/quickstart.sh demo [--tables] [FILE]   compare the products, on a built-in matrix or a Matrix Market file
        cmake/quickstart.sh test [-DNAME=VALUE...]   build and run the tests, with any further CMake options
 TEXT
 }
@@ -36,6 +36,11 @@ jobs=$(getconf _NPROCESSORS_ONLN)
 
 case ${1:-} in
 demo)
+    summary=--summary
+    if [[ ${2:-} == --tables ]]; then
+        summary=
+        shift
+    fi
     if (($# > 2)); then
         usage >&2
         exit 2
@@ -47,7 +52,7 @@ demo)
     install_packages libbenchmark-dev libeigen3-dev librsb-dev
     cmake -S "$root" --preset bench --log-level=WARNING
     cmake --build "$root/build/bench" --target quadsparse_demo --parallel "$jobs"
-    OMP_PROC_BIND=true "$root/build/bench/bench/quadsparse_demo" --benchmark_min_time=0.01 \
+    OMP_PROC_BIND=true "$root/build/bench/bench/quadsparse_demo" --benchmark_min_time=0.01 $summary \
         --contenders='^(?!.*(paper|1 thread))' "${2:-fem3:0.02}"
     ;;
 test)

@@ -36,6 +36,9 @@ std::vector<std::vector<outcome>> group_by_title(std::span<const outcome> outcom
 /// Markdown tables, padded to read well in a terminal. `detail` adds every contender's speed on every matrix.
 void print_tables(std::ostream& out, std::span<const outcome> outcomes, bool detail);
 
+/// Two sentences on the first outcome of each title: how fast against whom, and when that pays.
+void print_summary(std::ostream& out, std::span<const outcome> outcomes);
+
 /// A bar for each matrix and title: the headline contender's speed over the fastest peer's.
 void write_chart(std::ostream& out, std::span<const outcome> outcomes);
 

@@ -201,6 +201,27 @@ void print_contenders(std::ostream& out, std::span<const outcome> outcomes) {
 
 } // namespace
 
+void print_summary(std::ostream& out, std::span<const outcome> outcomes) {
+    std::string speeds;
+    std::string paybacks;
+    for (const std::vector<outcome>& group : group_by_title(outcomes)) {
+        const outcome& o = group.front();
+        const std::string joint = speeds.empty() ? "" : ", and ";
+        const std::string threads = " on" + o.title.substr(o.title.rfind(',') + 1);
+        speeds += joint +
+                  (o.fastest_peer() == nullptr ? "had no peer"
+                                               : "is " + fixed(headline_ratio(o), 1) + " times as fast as " +
+                                                     o.fastest_peer()->name) +
+                  threads;
+        paybacks += joint +
+                    (std::isfinite(payback(o)) ? "pays after " + fixed(payback(o), 0) + " products"
+                                               : "does not pay") +
+                    threads;
+    }
+    out << "On " << outcomes.front().matrix << ", the product " << speeds << ".\n"
+        << "Against quadsparse's own CSR, which needs no set-up, to_qcsr " << paybacks << ".\n";
+}
+
 void print_tables(std::ostream& out, std::span<const outcome> outcomes, bool detail) {
     for (const std::vector<outcome>& group : group_by_title(outcomes)) {
         out << "\n### " << group.front().title << "\n\n";

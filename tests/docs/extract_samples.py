@@ -1,33 +1,35 @@
 """Joins the C++ samples of Markdown pages into one program: extract_samples.py OUTPUT PAGE...
 
-A sample with a main function is renamed and run. Any other becomes the body of a function in which the
-manual's usual names exist, unless it specialises a template or defines a function, and so belongs outside one.
+The program runs the samples of the page whose name it is given. A sample with a main function runs as it is. Any other runs
+after a fresh copy of its page's set-up, which is the sample after "<!-- set-up -->". One that specialises a template only stands
+outside the functions.
 """
 
 import pathlib
 import re
 import sys
 
-USUAL_NAMES = """const qs::coo_matrix<double>& coo, qs::csr_matrix<double>& A, const qs::csr_matrix<double>& B,
-    const qs::qcsr_matrix<double>& Q, std::vector<double>& x, std::vector<double>& y"""
-
-includes = {"#include <quadsparse/quadsparse.hpp>", "#include <iostream>", "#include <vector>"}
+includes = {"#include <string_view>"}
 samples = []
 calls = []
-for page in sys.argv[2:]:
-    text = pathlib.Path(page).read_text()
-    for match in re.finditer(r"^```cpp\n(.*?)^```", text, re.S | re.M):
-        includes.update(re.findall(r"^#include <.*>", match[1], re.M))
-        line = text.count("\n", 0, match.start(1)) + 1
-        code = f'\n#line {line} "{page}"\n' + re.sub(r"^#include.*", "", match[1], flags=re.M)
+for page in map(pathlib.Path, sys.argv[2:]):
+    text = page.read_text()
+    set_up = ""
+    for match in re.finditer(r"^(<!-- set-up -->\n)?```cpp\n(.*?)^```", text, re.S | re.M):
+        includes.update(re.findall(r"^#include <.*?>", match[2], re.M))
+        line = text.count("\n", 0, match.start(2)) + 1
+        code = f'\n#line {line} "{page}"\n' + re.sub(r"^#include.*", "", match[2], flags=re.M)
         name = f"sample_{len(samples)}"
-        if "int main()" in code:
-            calls.append(f"{name}();")
-            samples.append(code.replace("int main()", f"void {name}()"))
-        elif re.search(r"^(template <>|PetscErrorCode)", code, re.M):
+        if match[1]:
+            set_up = code
+        elif re.search(r"^template <>", code, re.M):
             samples.append(code)
         else:
-            samples.append(f"void {name}({USUAL_NAMES}) {{ {{{code}}} }}")
+            whole = "int main()" in code
+            body = code.replace("int main()", f"int {name}()") if whole else f"int {name}() {{ {set_up} {{{code}}} }}"
+            samples.append(body.rstrip().removesuffix("}") + "return 0; }")
+            calls.append(f'if (page == "{page.stem}") {{ status = (status < 0 ? 0 : status) | {name}(); }}')
 
-program = [*sorted(includes), "namespace qs = quadsparse;", *samples, "int main() {", *calls, "}"]
+main = ["int main(int, char** argv) {", "const std::string_view page = argv[1];", "int status = -1;", *calls, "return status; }"]
+program = [*sorted(includes), "namespace qs = quadsparse;", *samples, *main]
 pathlib.Path(sys.argv[1]).write_text("\n".join(program))

@@ -107,6 +107,7 @@ template <execution_policy Policy, matrix Matrix>
     return values;
 }
 
+/// The same on one thread.
 template <matrix Matrix>
 [[nodiscard]] std::vector<detail::value_of<Matrix>> diagonal(const Matrix& A) {
     return diagonal(serial<>{}, A);
@@ -138,6 +139,7 @@ template <execution_policy Policy, matrix Matrix>
     return elements;
 }
 
+/// The same on one thread.
 template <matrix Matrix>
 [[nodiscard]] std::vector<detail::value_of<Matrix>> to_dense(const Matrix& A, dense_order order) {
     return to_dense(serial<>{}, A, order);

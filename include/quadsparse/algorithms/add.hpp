@@ -116,6 +116,7 @@ template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Rig
             })};
 }
 
+/// The same on one thread.
 template <matrix Left, detail::alike_matrices<Left> Right, detail::factor_for<detail::value_of<Left>> Alpha,
           detail::factor_for<detail::value_of<Left>> Beta>
 [[nodiscard]] detail::csr_for_pair<Left, Right> add(Alpha alpha, const Left& A, Beta beta, const Right& B) {
@@ -158,6 +159,7 @@ void add(const Policy& policy, Alpha alpha, const Left& A, Beta beta, const Righ
                            });
 }
 
+/// The same on one thread.
 template <detail::number Value, detail::integer Index, detail::integer Offset, detail::csr_like Left,
           detail::csr_like Right, detail::factor_for<Value> Alpha, detail::factor_for<Value> Beta>
     requires detail::alike_matrices<Left, Right> && detail::alike_matrices<Left, csr_view<Value, Index>>

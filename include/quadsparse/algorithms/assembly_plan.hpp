@@ -17,6 +17,7 @@ class assembly_plan {
 public:
     assembly_plan() = default;
 
+    /// Sorts the places of these entries, once.
     template <detail::number Value>
     explicit assembly_plan(const coo_matrix<Value, Index>& coo) {
         own_.shape = {coo.rows(), coo.cols()};
@@ -76,6 +77,7 @@ public:
             });
     }
 
+    /// The same on one thread.
     template <detail::number Value, detail::integer Offset, detail::input_vector<Value> Values>
     void refill(csr_matrix<Value, Index, Offset>& A, const Values& values) const {
         refill(serial<>{}, A, values);
@@ -98,6 +100,7 @@ public:
         refill(policy, A, coo.values());
     }
 
+    /// The same on one thread.
     template <detail::number Value, detail::integer Offset>
     void refill(csr_matrix<Value, Index, Offset>& A, const coo_matrix<Value, Index>& coo) const {
         refill(serial<>{}, A, coo);

@@ -112,6 +112,7 @@ public:
                  std::same_as<detail::index_of<Matrix>, Index>
     dirichlet_plan(const Matrix& A, const I& indices) : dirichlet_plan(serial<>{}, A, indices) {}
 
+    /// The same with a policy.
     template <execution_policy Policy, quadsparse::matrix Matrix, detail::index_array I = detail::index_list>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
@@ -169,10 +170,12 @@ private:
     detail::all_or_nothing<members> own_;
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix, detail::index_array I = detail::index_list>
 dirichlet_plan(const Matrix&, const I&)
     -> dirichlet_plan<detail::value_of<Matrix>, detail::index_of<Matrix>, detail::offset_of<Matrix>>;
 
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix, detail::index_array I = detail::index_list>
 dirichlet_plan(const Policy&, const Matrix&, const I&)
     -> dirichlet_plan<detail::value_of<Matrix>, detail::index_of<Matrix>, detail::offset_of<Matrix>>;

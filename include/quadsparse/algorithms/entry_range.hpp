@@ -7,10 +7,14 @@
 
 namespace quadsparse {
 
+/// One stored entry, as entries() gives it.
 template <detail::number Value, detail::integer Index>
 struct matrix_entry {
+    /// Its row.
     Index row;
+    /// Its column.
     Index col;
+    /// Its value.
     Value value;
 };
 

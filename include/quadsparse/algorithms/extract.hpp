@@ -107,6 +107,7 @@ template <execution_policy Policy, matrix Matrix, detail::pruning_rule<Matrix> R
     return {A.rows(), A.cols(), detail::filtered(policy.threads(), A, 0, detail::as_size(A.rows()), 0, keep)};
 }
 
+/// The same on one thread.
 template <matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
 [[nodiscard]] detail::csr_for<Matrix> pruned(const Matrix& A, const Rule& rule = 0) {
     return pruned(serial<>{}, A, rule);
@@ -123,6 +124,7 @@ template <execution_policy Policy, matrix Matrix, detail::integer Distance = int
     });
 }
 
+/// The same on one thread.
 template <matrix Matrix, detail::integer Distance = int>
 [[nodiscard]] detail::csr_for<Matrix> to_triangle(const Matrix& A, triangle side, Distance distance = 0) {
     return to_triangle(serial<>{}, A, side, distance);
@@ -151,6 +153,7 @@ template <execution_policy Policy, matrix Matrix, detail::integer Row, detail::i
         detail::filtered(policy.threads(), A, as_size(first_row), as_size(rows), as_size(first_col), keep)};
 }
 
+/// The same on one thread.
 template <matrix Matrix, detail::integer Row, detail::integer Col, detail::integer Rows, detail::integer Cols>
 [[nodiscard]] detail::csr_for<Matrix> to_block(const Matrix& A, Row first_row, Col first_col, Rows rows,
                                                Cols cols) {
@@ -167,6 +170,7 @@ to_value_type(const Policy& policy, const Matrix& A) {
             })};
 }
 
+/// The same on one thread.
 template <detail::number To, matrix Matrix>
 [[nodiscard]] csr_matrix<To, detail::index_of<Matrix>, detail::offset_of<Matrix>>
 to_value_type(const Matrix& A) {

@@ -9,6 +9,7 @@
 
 namespace quadsparse {
 
+/// Which norm norms() takes of each row or column.
 enum class vector_norm : std::uint8_t { one, two, infinity };
 
 /// The largest column sum, the largest row sum, the root of all squares, and the largest entry.
@@ -81,11 +82,13 @@ template <execution_policy Policy, matrix Matrix>
     }
 }
 
+/// The same on one thread.
 template <matrix Matrix>
 [[nodiscard]] std::vector<detail::norm_of<Matrix>> norms(const Matrix& A, axis along, vector_norm kind) {
     return norms(serial<>{}, A, along, kind);
 }
 
+/// One norm of the whole matrix.
 template <execution_policy Policy, matrix Matrix>
 [[nodiscard]] detail::norm_of<Matrix> norm(const Policy& policy, const Matrix& A, matrix_norm kind) {
     using Real = detail::wide_norm_of<Matrix>;
@@ -105,6 +108,7 @@ template <execution_policy Policy, matrix Matrix>
     return static_cast<detail::norm_of<Matrix>>(largest * std::sqrt(squares));
 }
 
+/// The same on one thread.
 template <matrix Matrix>
 [[nodiscard]] detail::norm_of<Matrix> norm(const Matrix& A, matrix_norm kind) {
     return quadsparse::norm(serial<>{}, A, kind);

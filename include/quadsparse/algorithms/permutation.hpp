@@ -34,6 +34,7 @@ std::vector<Index> checked_inverse(const Order& order, std::size_t size) {
 
 } // namespace detail
 
+/// The order that undoes this one.
 template <detail::index_array Order>
 [[nodiscard]] std::vector<std::ranges::range_value_t<Order>> inverse_permutation(const Order& order) {
     return detail::checked_inverse<std::ranges::range_value_t<Order>>(order, std::size(order));

@@ -162,6 +162,7 @@ template <execution_policy Policy, matrix Matrix, class Result, class Operation,
     }));
 }
 
+/// The same on one thread.
 template <matrix Matrix, class Result, class Operation, class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, detail::value_of<Matrix>>
 [[nodiscard]] std::vector<Result> reduce(const Matrix& A, axis along, Result start, Operation operation,
@@ -205,6 +206,7 @@ void broadcast_in_place(const Policy& policy, csr_matrix<Value, Index, Offset>& 
         });
 }
 
+/// The same on one thread.
 template <detail::number Value, detail::integer Index, detail::integer Offset, class Vector,
           detail::broadcast_operation<Value, Vector> Operation>
 void broadcast_in_place(csr_matrix<Value, Index, Offset>& A, axis along, const Vector& v,

@@ -222,6 +222,7 @@ template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Rig
             })};
 }
 
+/// The same on one thread.
 template <matrix Left, detail::alike_matrices<Left> Right>
 [[nodiscard]] detail::csr_for_pair<Left, Right> multiply(const Left& A, const Right& B) {
     return multiply(serial<>{}, A, B);

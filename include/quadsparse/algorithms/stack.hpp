@@ -15,6 +15,7 @@ class matrix_block {
 public:
     matrix_block() = default;
 
+    /// Borrows or copies A.
     template <matrix Matrix>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>

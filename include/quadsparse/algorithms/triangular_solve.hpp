@@ -8,6 +8,7 @@
 
 namespace quadsparse {
 
+/// Whether a triangle's diagonal is the stored one, or all ones.
 enum class diagonal_kind : std::uint8_t { stored, unit };
 
 /// As the last argument of triangular_solve: the diagonal is all ones, whatever is stored there.

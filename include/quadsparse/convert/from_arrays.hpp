@@ -10,6 +10,7 @@
 
 namespace quadsparse {
 
+/// How from_triplets(), from_csr() and their like take their arrays.
 struct array_options {
     /// Indices and offsets count from 1, as in Fortran.
     bool one_based = false;
@@ -242,6 +243,7 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
             detail::build_rows<Value, Index>(1, size, [](std::size_t row) { return row; }, write)};
 }
 
+/// The identity matrix of that size.
 template <detail::number Value = double, detail::integer Index = std::int32_t, detail::integer Offset = Index,
           detail::integer Size>
 [[nodiscard]] csr_matrix<Value, Index, Offset> identity(Size size) {

@@ -20,6 +20,7 @@ to_qcsr(const Policy& policy, const Matrix& A, const qcsr_options& options = {})
     });
 }
 
+/// The same on one thread.
 template <matrix Matrix>
 [[nodiscard]] qcsr_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>>
 to_qcsr(const Matrix& A, const qcsr_options& options = {}) {

@@ -9,8 +9,11 @@
 
 namespace quadsparse {
 
+/// Which neighbours in a dense matrix lie side by side.
 enum class dense_order : std::uint8_t { row_major, col_major };
+/// The elements of a row lie side by side.
 inline constexpr dense_order row_major = dense_order::row_major;
+/// The elements of a column lie side by side.
 inline constexpr dense_order col_major = dense_order::col_major;
 
 /// Borrows a dense matrix, such as a block of vectors. `Element` is const for a read-only view.
@@ -18,6 +21,7 @@ template <class Element>
     requires detail::number<std::remove_const_t<Element>>
 class dense_view {
 public:
+    /// The type of the values.
     using value_type = std::remove_const_t<Element>;
 
     /// `stride` counts the elements from one row to the next, or from one column to the next in col_major.
@@ -43,20 +47,27 @@ public:
         }
     }
 
+    /// The same with no gaps between the lines.
     template <detail::integer Rows, detail::integer Cols>
     dense_view(Element* data, Rows rows, Cols cols, dense_order order)
         : dense_view(data, rows, cols, order,
                      order == row_major ? static_cast<std::size_t>(cols) : static_cast<std::size_t>(rows)) {}
 
+    /// A read-only view of a writable one.
     template <std::same_as<value_type> Writable>
         requires std::is_const_v<Element>
     dense_view(const dense_view<Writable>& other)
         : dense_view(other.data(), other.rows(), other.cols(), other.order(), other.stride()) {}
 
+    /// The first element.
     [[nodiscard]] Element* data() const noexcept { return data_; }
+    /// The number of rows.
     [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
+    /// The number of columns.
     [[nodiscard]] std::size_t cols() const noexcept { return cols_; }
+    /// The elements from one row to the next, or in col_major from one column to the next.
     [[nodiscard]] std::size_t stride() const noexcept { return stride_; }
+    /// Whether it is row_major or col_major.
     [[nodiscard]] dense_order order() const noexcept { return order_; }
 
     /// Unchecked, like a span's subscript.

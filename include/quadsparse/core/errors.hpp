@@ -12,11 +12,13 @@
 #include <string_view>
 #include <utility>
 
+/// Everything public.
 namespace quadsparse {
 
 /// A file is malformed, or holds something that the requested types cannot.
 class parse_error : public std::runtime_error {
 public:
+    /// The message is "source:line: cause".
     parse_error(const std::string& source, std::int64_t line, const std::string& cause)
         : std::runtime_error(source + (line > 0 ? ":" + std::to_string(line) : "") + ": " + cause),
           line_(line) {}

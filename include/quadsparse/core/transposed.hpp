@@ -53,6 +53,7 @@ template <matrix Matrix>
     return A.source();
 }
 
+/// Taking the adjoint twice gives the matrix back.
 template <matrix Matrix>
 [[nodiscard]] detail::lent<Matrix>
 adjoint(const detail::transposed_view<Matrix, detail::complex_number<detail::value_of<Matrix>>>& A) {

@@ -7,6 +7,7 @@ namespace quadsparse {
 /// Stands where an xsimd architecture tag would, in a target that quadsparse_add_dispatch() has prepared.
 /// Products then use the best of the compiled instruction sets that the processor and the system support.
 struct runtime_arch {
+    /// Always true.
     static constexpr bool supported() noexcept { return true; }
 
     /// The instruction set in use. The first call, or the first product, picks it for good.

@@ -12,8 +12,10 @@ namespace quadsparse {
 /// Runs on the calling thread, with the instructions of `Arch`.
 template <detail::architecture Arch = detail::default_arch>
 struct serial {
+    /// The instruction set.
     using arch_type = Arch;
 
+    /// Always 1.
     [[nodiscard]] int threads() const noexcept { return 1; }
 };
 
@@ -21,11 +23,13 @@ struct serial {
 template <detail::architecture Arch = detail::default_arch>
 class parallel {
 public:
+    /// The instruction set.
     using arch_type = Arch;
 
     /// Follows OpenMP's thread count at each call.
     parallel() = default;
 
+    /// At most this many threads. Throws std::invalid_argument for fewer than one.
     template <detail::integer Count>
     explicit parallel(Count threads)
         : threads_(detail::checked_size<int>(threads, "parallel: the thread count")) {

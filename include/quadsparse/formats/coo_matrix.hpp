@@ -17,11 +17,14 @@ namespace quadsparse {
 template <detail::number Value, detail::integer Index = std::int32_t>
 class coo_matrix {
 public:
+    /// The type of the values.
     using value_type = Value;
+    /// The type of row and column numbers.
     using index_type = Index;
 
     coo_matrix() = default;
 
+    /// A matrix with no entries.
     template <detail::integer Rows, detail::integer Cols>
     coo_matrix(Rows rows, Cols cols) : own_({{rows, cols}, {}, {}, {}}) {}
 
@@ -41,6 +44,7 @@ public:
         own_.sorted_by_row = std::ranges::is_sorted(own_.row_indices);
     }
 
+    /// Appends an entry. Throws std::out_of_range for a place outside the matrix.
     template <detail::integer Row, detail::integer Col>
     void add(Row row, Col col, Value value) {
         own_.shape.check_contains(row, col, "coo_matrix::add");
@@ -64,6 +68,7 @@ public:
         own_.sorted_by_row = true;
     }
 
+    /// Makes room for so many entries.
     template <detail::integer Count>
     void reserve(Count entries) {
         const auto count = detail::checked_size<std::size_t>(entries, "coo_matrix::reserve: the count");
@@ -72,19 +77,26 @@ public:
         own_.values.reserve(count);
     }
 
+    /// The number of rows.
     [[nodiscard]] Index rows() const noexcept { return own_.shape.rows; }
+    /// The number of columns.
     [[nodiscard]] Index cols() const noexcept { return own_.shape.cols; }
     /// Counts duplicates separately.
     [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(own_.values); }
+    /// The memory that it holds.
     [[nodiscard]] std::size_t bytes() const noexcept {
         return detail::bytes_of(own_.row_indices, own_.col_indices, own_.values);
     }
     /// Whether row indices never fall. Only then can a product use threads.
     [[nodiscard]] bool sorted_by_row() const noexcept { return own_.sorted_by_row; }
 
+    /// Each entry's row.
     [[nodiscard]] std::span<const Index> row_indices() const& noexcept { return own_.row_indices; }
+    /// Each entry's column.
     [[nodiscard]] std::span<const Index> col_indices() const& noexcept { return own_.col_indices; }
+    /// Each entry's value.
     [[nodiscard]] std::span<const Value> values() const& noexcept { return own_.values; }
+    /// The same, writable.
     [[nodiscard]] std::span<Value> values() & noexcept { return own_.values; }
     void row_indices() const&& = delete;
     void col_indices() const&& = delete;

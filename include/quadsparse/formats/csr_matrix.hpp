@@ -55,8 +55,11 @@ struct owned_array {
 template <detail::number Value, detail::integer Index = std::int32_t, detail::integer Offset = Index>
 class csr_matrix {
 public:
+    /// The type of the values.
     using value_type = Value;
+    /// The type of row and column numbers.
     using index_type = Index;
+    /// The type that counts entries.
     using offset_type = Offset;
 
     csr_matrix() = default;
@@ -109,19 +112,28 @@ public:
         }
     }
 
+    /// The number of rows.
     [[nodiscard]] Index rows() const noexcept { return own_.shape.rows; }
+    /// The number of columns.
     [[nodiscard]] Index cols() const noexcept { return own_.shape.cols; }
+    /// The number of stored entries.
     [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(own_.values.span()); }
+    /// The memory that it holds.
     [[nodiscard]] std::size_t bytes() const noexcept {
         return detail::bytes_of(own_.row_offsets.span(), own_.col_indices.span(), own_.values.span());
     }
 
+    /// Where each row's entries start, and then their number.
     [[nodiscard]] std::span<const Offset> row_offsets() const& noexcept {
         return own_.row_offsets.span().empty() ? view_type().row_offsets() : own_.row_offsets.span();
     }
+    /// Each entry's column.
     [[nodiscard]] std::span<const Index> col_indices() const& noexcept { return own_.col_indices.span(); }
+    /// Each entry's value.
     [[nodiscard]] std::span<const Value> values() const& noexcept { return own_.values.span(); }
+    /// The same, writable.
     [[nodiscard]] std::span<Value> values() & noexcept { return own_.values.span(); }
+    /// A view that borrows the same arrays.
     [[nodiscard]] csr_view<Value, Index, Offset> view() const& {
         return {own_.shape.rows, own_.shape.cols, own_.row_offsets.span(),
                 col_indices(),   values(),        unchecked};
@@ -132,6 +144,7 @@ public:
     [[nodiscard]] sparse_row<const Value, Index> row(Row i) const& {
         return detail::row_of(row_offsets(), col_indices(), values(), i);
     }
+    /// The same with writable values.
     template <detail::integer Row>
     [[nodiscard]] sparse_row<Value, Index> row(Row i) & {
         return detail::row_of(row_offsets(), col_indices(), values(), i);

@@ -13,6 +13,7 @@
 
 namespace quadsparse {
 
+/// The type of `unchecked`.
 struct unchecked_t {
     explicit unchecked_t() = default;
 };
@@ -23,7 +24,9 @@ inline constexpr unchecked_t unchecked{};
 /// The entries of one CSR row. `Element` is const unless they are writable.
 template <class Element, detail::integer Index>
 struct sparse_row {
+    /// Each entry's column.
     std::span<const Index> columns;
+    /// Each entry's value.
     std::span<Element> values;
 };
 
@@ -50,8 +53,11 @@ class row_range_view;
 template <detail::number Value, detail::integer Index = std::int32_t, detail::integer Offset = Index>
 class csr_view {
 public:
+    /// The type of the values.
     using value_type = Value;
+    /// The type of row and column numbers.
     using index_type = Index;
+    /// The type that counts entries.
     using offset_type = Offset;
 
     csr_view() = default;
@@ -79,17 +85,24 @@ public:
         check_contents();
     }
 
+    /// The number of rows.
     [[nodiscard]] Index rows() const noexcept { return rows_; }
+    /// The number of columns.
     [[nodiscard]] Index cols() const noexcept { return cols_; }
+    /// The number of stored entries.
     [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(values_); }
     /// The size of the borrowed arrays.
     [[nodiscard]] std::size_t bytes() const noexcept {
         return detail::bytes_of(row_offsets_, col_indices_, values_);
     }
 
+    /// Where each row's entries start, and then their number.
     [[nodiscard]] std::span<const Offset> row_offsets() const noexcept { return row_offsets_; }
+    /// Each entry's column.
     [[nodiscard]] std::span<const Index> col_indices() const noexcept { return col_indices_; }
+    /// Each entry's value.
     [[nodiscard]] std::span<const Value> values() const noexcept { return values_; }
+    /// A view that borrows the same arrays.
     [[nodiscard]] csr_view view() const noexcept { return *this; }
 
     /// Throws std::out_of_range if there is no such row.
@@ -99,7 +112,8 @@ public:
     }
 
 private:
-    friend detail::row_range_view<Value, Index, Offset>;
+    template <detail::number, detail::integer, detail::integer>
+    friend class detail::row_range_view;
 
     void check_lengths() const {
         using std::invalid_argument;
@@ -146,6 +160,7 @@ private:
     std::span<const Value> values_;
 };
 
+/// Takes its types from its arguments.
 template <detail::integer Rows, detail::integer Cols, detail::array_range Offsets,
           detail::array_range Columns, detail::array_range Values, std::same_as<unchecked_t>... Tag>
 csr_view(Rows, Cols, Offsets&&, Columns&&, Values&&, Tag...)

@@ -98,6 +98,7 @@ inline void check_inside(std::span<const std::uint8_t> stream, std::size_t rows,
 template <detail::integer Index = std::int32_t>
 class minimal_quadtree {
 public:
+    /// The type of row and column numbers.
     using index_type = Index;
 
     minimal_quadtree() = default;
@@ -122,18 +123,26 @@ public:
         detail::check_inside(own_.stream, detail::as_size(block_rows()), detail::as_size(block_cols()));
     }
 
+    /// The number of rows.
     [[nodiscard]] Index rows() const noexcept { return own_.shape.rows; }
+    /// The number of columns.
     [[nodiscard]] Index cols() const noexcept { return own_.shape.cols; }
+    /// The rows, and the columns, of one block.
     [[nodiscard]] Index block_side() const noexcept { return own_.block_side; }
+    /// The number of rows of blocks.
     [[nodiscard]] Index block_rows() const noexcept { return blocks_in(own_.shape.rows); }
+    /// The number of columns of blocks.
     [[nodiscard]] Index block_cols() const noexcept { return blocks_in(own_.shape.cols); }
     /// The blocks that hold an entry.
     [[nodiscard]] std::int64_t nnz() const noexcept {
         return own_.stream.empty() ? 0 : static_cast<std::int64_t>(own_.cells);
     }
+    /// The memory that it holds.
     [[nodiscard]] std::size_t bytes() const noexcept { return own_.stream.size(); }
+    /// The length of the stream of bits.
     [[nodiscard]] std::size_t bit_count() const noexcept { return own_.stream.empty() ? 0 : own_.bit_count; }
 
+    /// That stream, eight bits to a byte.
     [[nodiscard]] std::span<const std::uint8_t> packed_bits() const& noexcept { return own_.stream; }
     void packed_bits() const&& = delete;
 

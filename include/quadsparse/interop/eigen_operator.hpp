@@ -29,23 +29,34 @@ struct eigen_operator_access {
 template <matrix Matrix, execution_policy Policy = serial<>>
 class eigen_operator : public Eigen::EigenBase<eigen_operator<Matrix, Policy>> {
 public:
+    /// The type of the values.
     using Scalar = detail::value_of<Matrix>;
+    /// The type of their magnitudes.
     using RealScalar = detail::real_of<Scalar>;
+    /// The type of row and column numbers.
     using StorageIndex = Eigen::Index;
+    /// Known only at run time.
     static constexpr int ColsAtCompileTime = Eigen::Dynamic;
+    /// There is no bound.
     static constexpr int MaxColsAtCompileTime = Eigen::Dynamic;
+    /// Eigen asks every operand for this.
     static constexpr int IsRowMajor = 0;
 
+    /// Borrows A.
     template <detail::borrowable Given>
     eigen_operator(const Policy& policy, Given&& A) : policy_(policy), matrix_(A) {
         static_assert(std::same_as<std::remove_cvref_t<Given>, Matrix>);
     }
+    /// Borrows A.
     template <detail::borrowable Given>
     explicit eigen_operator(Given&& A) : eigen_operator(Policy{}, A) {}
 
+    /// The number of rows.
     [[nodiscard]] Eigen::Index rows() const { return static_cast<Eigen::Index>(matrix_.get().rows()); }
+    /// The number of columns.
     [[nodiscard]] Eigen::Index cols() const { return static_cast<Eigen::Index>(matrix_.get().cols()); }
 
+    /// The main diagonal.
     [[nodiscard]] Eigen::VectorX<Scalar> diagonal() const {
         const std::vector<Scalar> values = quadsparse::diagonal(matrix_.get());
         return factor_ * Eigen::VectorX<Scalar>::Map(values.data(), std::ssize(values));
@@ -58,6 +69,7 @@ public:
             .cwiseAbs2();
     }
 
+    /// An operator for the conjugate transpose, with no copy.
     [[nodiscard]] auto adjoint() const {
         decltype(auto) other = quadsparse::adjoint(matrix_.get());
         return detail::conjugated(factor_) *
@@ -70,6 +82,7 @@ public:
         return op;
     }
 
+    /// The product, as an expression of Eigen's.
     template <class Dense>
     Eigen::Product<eigen_operator, Dense, Eigen::DefaultProduct>
     operator*(const Eigen::MatrixBase<Dense>& x) const {
@@ -110,8 +123,10 @@ private:
     Scalar factor_{1};
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix>
 eigen_operator(Matrix&&) -> eigen_operator<std::remove_cvref_t<Matrix>>;
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix>
 eigen_operator(const Policy&, Matrix&&) -> eigen_operator<std::remove_cvref_t<Matrix>, Policy>;
 
@@ -135,12 +150,14 @@ public:
         return *this;
     }
 
+    /// Builds it for this matrix. A solver calls this.
     template <class Operator>
     eigen_diagonal_preconditioner& compute(const Operator& op) {
         return factorize(op);
     }
 
 protected:
+    /// Sets the factors.
     void invert(const Eigen::VectorX<Value>& diagonal) {
         this->m_invdiag = diagonal.unaryExpr([](Value d) { return d == Value{} ? Value{1} : Value{1} / d; });
         this->m_isInitialized = true;

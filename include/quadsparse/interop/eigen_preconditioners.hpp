@@ -46,6 +46,7 @@ struct scalar_holder<EigenPreconditioner> : std::type_identity<typename EigenPre
 template <class Preconditioner>
 class eigen_preconditioner {
 public:
+    /// The type of the values.
     using Scalar = typename Preconditioner::value_type;
 
     /// Sets the arguments that compute() passes on: any policy, and any options.
@@ -54,11 +55,13 @@ public:
         build_ = [=](const rows& A) { return Preconditioner(policy, A, options...); };
     }
 
+    /// Takes the pattern of this matrix, where that can be analysed alone.
     template <class Matrix>
     eigen_preconditioner& analyzePattern(const Matrix& /*A*/) {
         return *this;
     }
 
+    /// Takes the values of this matrix.
     template <class Matrix>
     eigen_preconditioner& factorize(const Matrix& A) {
         built_.reset();
@@ -74,11 +77,13 @@ public:
         return *this;
     }
 
+    /// Builds it for this matrix. A solver calls this.
     template <class Matrix>
     eigen_preconditioner& compute(const Matrix& A) {
         return factorize(A);
     }
 
+    /// NumericalIssue if compute() has refused the matrix.
     [[nodiscard]] Eigen::ComputationInfo info() const {
         return error_.empty() ? Eigen::Success : Eigen::NumericalIssue;
     }
@@ -92,6 +97,7 @@ public:
         return *built_;
     }
 
+    /// Applies it to one vector.
     template <class Right>
     [[nodiscard]] Eigen::VectorX<Scalar> solve(const Eigen::MatrixBase<Right>& r) const {
         Eigen::VectorX<Scalar> z = r;
@@ -113,6 +119,7 @@ private:
 template <class EigenPreconditioner>
 class eigen_factorization : public EigenPreconditioner {
 public:
+    /// The type of the values.
     using Scalar = typename detail::scalar_holder<EigenPreconditioner>::type::Scalar;
 
     eigen_factorization() = default;
@@ -124,24 +131,28 @@ public:
         compute(A);
     }
 
+    /// Takes the pattern of this matrix, where that can be analysed alone.
     template <class Matrix>
     eigen_factorization& analyzePattern(const Matrix& A) {
         EigenPreconditioner::analyzePattern(copy_of(A));
         return *this;
     }
 
+    /// Takes the values of this matrix.
     template <class Matrix>
     eigen_factorization& factorize(const Matrix& A) {
         EigenPreconditioner::factorize(copy_of(A));
         return *this;
     }
 
+    /// Builds it for this matrix. A solver calls this.
     template <class Matrix>
     eigen_factorization& compute(const Matrix& A) {
         EigenPreconditioner::compute(copy_of(A));
         return *this;
     }
 
+    /// Solves for z. Throws std::invalid_argument if Eigen could not factor the matrix.
     void apply(std::span<const Scalar> r, std::span<Scalar> z) const {
         if (this->info() != Eigen::Success) {
             throw std::invalid_argument("eigen_factorization: Eigen could not factor the matrix");

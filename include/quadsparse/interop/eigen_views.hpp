@@ -117,6 +117,7 @@ template <detail::one_index_type Csr>
 template <detail::eigen_dense Vector>
     requires(Vector::IsVectorAtCompileTime != 0)
 struct vector_adapter<Vector> {
+    /// An Eigen vector's elements.
     template <class Self>
     static auto span_of(Self& v) {
         if (v.size() > 1 && v.innerStride() != 1) {

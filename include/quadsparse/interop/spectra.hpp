@@ -9,6 +9,7 @@ namespace quadsparse {
 template <matrix Matrix, execution_policy Policy = serial<>>
 class spectra_operator {
 public:
+    /// The type of the values.
     using Scalar = detail::value_of<Matrix>;
 
     /// Throws std::invalid_argument unless A is square.
@@ -20,10 +21,13 @@ public:
                                                 ", but must be square");
         }
     }
+    /// Borrows A.
     template <detail::borrowable Given>
     explicit spectra_operator(Given&& A) : spectra_operator(Policy{}, A) {}
 
+    /// The number of rows.
     [[nodiscard]] std::ptrdiff_t rows() const { return static_cast<std::ptrdiff_t>(matrix_.get().rows()); }
+    /// The number of columns.
     [[nodiscard]] std::ptrdiff_t cols() const { return rows(); }
 
     /// y = A x.
@@ -37,8 +41,10 @@ private:
     detail::borrowed<Matrix> matrix_;
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix>
 spectra_operator(Matrix&&) -> spectra_operator<std::remove_cvref_t<Matrix>>;
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix>
 spectra_operator(const Policy&, Matrix&&) -> spectra_operator<std::remove_cvref_t<Matrix>, Policy>;
 

@@ -5,12 +5,17 @@
 
 namespace quadsparse {
 
+/// What a file's header says.
 struct file_info {
     /// A quadtree file, rather than Matrix Market.
     bool binary = false;
+    /// The kind of its values.
     value_field field = value_field::real;
+    /// What it declares of its other triangle.
     matrix_symmetry symmetry = matrix_symmetry::general;
+    /// The number of rows.
     std::int64_t rows = 0;
+    /// The number of columns.
     std::int64_t cols = 0;
     /// As the header declares them, before a symmetry is expanded.
     std::int64_t entries = 0;

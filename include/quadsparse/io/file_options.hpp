@@ -9,6 +9,7 @@
 
 namespace quadsparse {
 
+/// For the readers of Matrix Market and .tns files.
 struct read_options {
     /// Called on the calling thread after each mebibyte or so, with the entries read and the entries
     /// declared, or 0 if the file declares none. It may throw, to cancel.
@@ -17,6 +18,7 @@ struct read_options {
     std::optional<int> index_base = std::nullopt;
 };
 
+/// For the writers of text files.
 struct write_options {
     /// Anything but general writes the lower triangle, after checking that the upper one follows from it.
     matrix_symmetry symmetry = matrix_symmetry::general;

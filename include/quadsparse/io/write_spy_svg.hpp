@@ -13,6 +13,7 @@
 
 namespace quadsparse {
 
+/// For write_spy_svg().
 struct spy_options {
     /// Shown as text, up to its first 200 bytes.
     std::string title = {};

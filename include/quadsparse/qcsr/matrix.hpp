@@ -24,24 +24,32 @@ struct qcsr_access;
 template <detail::number Value, detail::integer Index = std::int32_t>
 class qcsr_matrix {
 public:
+    /// The type of the values.
     using value_type = Value;
+    /// The type of row and column numbers.
     using index_type = Index;
 
     qcsr_matrix() = default;
 
+    /// The number of rows.
     [[nodiscard]] Index rows() const noexcept { return static_cast<Index>(own_.storage.size.rows); }
+    /// The number of columns.
     [[nodiscard]] Index cols() const noexcept { return static_cast<Index>(own_.storage.size.cols); }
+    /// The number of stored entries.
     [[nodiscard]] std::int64_t nnz() const noexcept {
         return own_.storage.runs.empty() ? 0 : static_cast<std::int64_t>(own_.storage.entries);
     }
+    /// The memory that it holds.
     [[nodiscard]] std::size_t bytes() const noexcept {
         return own_.storage.bytes() + detail::bytes_of(own_.pattern.offsets, own_.pattern.columns);
     }
+    /// Whether it allows update_values().
     [[nodiscard]] bool updatable() const noexcept { return !own_.pattern.offsets.empty(); }
 
     /// The leaves, by rows and then by columns.
     [[nodiscard]] std::vector<qcsr_leaf> leaves() const { return detail::describe_leaves(own_.storage); }
 
+    /// Sums up the leaves, their encodings and their codings.
     [[nodiscard]] qcsr_statistics statistics() const {
         qcsr_statistics result;
         for (const qcsr_leaf& leaf : leaves()) {
@@ -90,6 +98,7 @@ public:
         copy_values(policy.threads(), given.data());
     }
 
+    /// Either of those on one thread.
     template <class Source>
         requires detail::input_vector<Source, Value> ||
                  (detail::csr_like<Source> && std::same_as<detail::value_of<Source>, Value> &&

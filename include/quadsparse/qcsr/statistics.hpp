@@ -14,9 +14,13 @@ namespace quadsparse {
 
 /// One leaf of the quadtree: a block of the matrix with at least one entry.
 struct qcsr_leaf {
+    /// The row of its corner.
     std::int64_t first_row = 0;
+    /// The column of its corner.
     std::int64_t first_col = 0;
+    /// The number of rows.
     std::int64_t rows = 0;
+    /// The number of columns.
     std::int64_t cols = 0;
     /// The root has depth 0.
     int depth = 0;
@@ -31,36 +35,49 @@ struct qcsr_leaf {
     [[nodiscard]] bool full() const noexcept { return nnz == rows * cols; }
 };
 
+/// How a QCSR matrix is laid out.
 struct qcsr_statistics {
     /// What one encoding or coding took. Mirror images count as entries.
     struct share {
+        /// The entries that are stored so.
         std::int64_t entries = 0;
+        /// The bytes that they take.
         std::size_t bytes = 0;
     };
 
+    /// The number of leaves.
     std::int64_t leaves = 0;
+    /// The leaves that store every place.
     std::int64_t full_leaves = 0;
+    /// The nodes that were split.
     std::int64_t inner_nodes = 0;
     /// Quadrants and halves that were dropped for having no entry.
     std::int64_t empty_nodes = 0;
+    /// That of the deepest leaf.
     int depth = 0;
     /// The matrix is symmetric, and stored as one triangle.
     bool one_triangle = false;
 
+    /// A share, and what it is the share of.
     struct named_share {
+        /// Its name, for printing.
         std::string_view name;
+        /// The entries that are stored so.
         std::int64_t entries = 0;
+        /// The bytes that they take.
         std::size_t bytes = 0;
     };
 
     /// Bytes are those of indices and values together. `automatic` gives the total.
     [[nodiscard]] share of(leaf_encoding encoding) const { return by_encoding_.of(encoding); }
+    /// The share of one coding.
     [[nodiscard]] share of(value_coding coding) const { return by_coding_.of(coding); }
 
     /// The same for each of them, to print.
     [[nodiscard]] std::array<named_share, detail::encodings::size> encodings() const {
         return by_encoding_.named();
     }
+    /// The share of each coding, with its name.
     [[nodiscard]] std::array<named_share, detail::codings::size> codings() const {
         return by_coding_.named();
     }

@@ -10,7 +10,9 @@ namespace quadsparse {
 
 /// Stands where an xsimd architecture tag would, and selects the plain loops.
 struct scalar_arch {
+    /// Always true.
     static constexpr bool supported() noexcept { return true; }
+    /// Its name, for printing.
     static constexpr const char* name() noexcept { return "scalar"; }
 };
 

@@ -7,6 +7,7 @@
 
 namespace quadsparse {
 
+/// For gauss_seidel, incomplete_cholesky and incomplete_lu.
 struct factor_options {
     /// Stores the triangles of a double matrix as float, if they fit its range. Sums stay in double.
     bool single_precision = true;

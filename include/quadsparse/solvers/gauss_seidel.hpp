@@ -42,13 +42,16 @@ public:
     gauss_seidel(const Policy& policy, const Matrix& A, const factor_options& options = {})
         : gauss_seidel::prepared_solve(policy.threads(), A, options) {}
 
+    /// The same on one thread.
     template <detail::matrix_for<Value> Matrix>
     explicit gauss_seidel(const Matrix& A, const factor_options& options = {})
         : gauss_seidel(serial<>{}, A, options) {}
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix>
 gauss_seidel(const Matrix&, const factor_options& = {}) -> gauss_seidel<detail::value_of<Matrix>>;
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix>
 gauss_seidel(const Policy&, const Matrix&, const factor_options& = {})
     -> gauss_seidel<detail::value_of<Matrix>>;

@@ -111,6 +111,7 @@ public:
     incomplete_cholesky(const Policy& policy, const Matrix& A, const factor_options& options = {})
         : incomplete_cholesky::prepared_solve(policy.threads(), A, options) {}
 
+    /// The same on one thread.
     template <detail::matrix_for<Value> Matrix>
     explicit incomplete_cholesky(const Matrix& A, const factor_options& options = {})
         : incomplete_cholesky(serial<>{}, A, options) {}
@@ -119,9 +120,11 @@ public:
     [[nodiscard]] double shift() const noexcept { return this->engine_.shift(); }
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix>
 incomplete_cholesky(const Matrix&, const factor_options& = {})
     -> incomplete_cholesky<detail::value_of<Matrix>>;
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix>
 incomplete_cholesky(const Policy&, const Matrix&, const factor_options& = {})
     -> incomplete_cholesky<detail::value_of<Matrix>>;

@@ -66,13 +66,16 @@ public:
     incomplete_lu(const Policy& policy, const Matrix& A, const factor_options& options = {})
         : incomplete_lu::prepared_solve(policy.threads(), A, options) {}
 
+    /// The same on one thread.
     template <detail::matrix_for<Value> Matrix>
     explicit incomplete_lu(const Matrix& A, const factor_options& options = {})
         : incomplete_lu(serial<>{}, A, options) {}
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix>
 incomplete_lu(const Matrix&, const factor_options& = {}) -> incomplete_lu<detail::value_of<Matrix>>;
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix>
 incomplete_lu(const Policy&, const Matrix&, const factor_options& = {})
     -> incomplete_lu<detail::value_of<Matrix>>;

@@ -53,6 +53,7 @@ public:
     template <execution_policy Policy, detail::matrix_for<Value> Matrix>
     jacobi(const Policy& policy, const Matrix& A) : jacobi::prepared_solve(policy.threads(), A) {}
 
+    /// The same on one thread.
     template <detail::matrix_for<Value> Matrix>
     explicit jacobi(const Matrix& A) : jacobi(serial<>{}, A) {}
 
@@ -60,8 +61,10 @@ private:
     friend detail::jacobi_access;
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix>
 jacobi(const Matrix&) -> jacobi<detail::value_of<Matrix>>;
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix>
 jacobi(const Policy&, const Matrix&) -> jacobi<detail::value_of<Matrix>>;
 

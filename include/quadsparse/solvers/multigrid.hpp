@@ -86,6 +86,7 @@ public:
     multigrid(const Policy& policy, const Matrix& A, const multigrid_options& options = {})
         : multigrid::prepared_solve(policy.threads(), A, options) {}
 
+    /// The same on one thread.
     template <detail::matrix_for<Value> Matrix>
     explicit multigrid(const Matrix& A, const multigrid_options& options = {})
         : multigrid(serial<>{}, A, options) {}
@@ -110,8 +111,10 @@ public:
     }
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix>
 multigrid(const Matrix&, const multigrid_options& = {}) -> multigrid<detail::value_of<Matrix>>;
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix>
 multigrid(const Policy&, const Matrix&, const multigrid_options& = {}) -> multigrid<detail::value_of<Matrix>>;
 

@@ -51,9 +51,11 @@ enum class solve_reason : std::uint8_t {
 struct solve_report {
     /// Whether `residual` meets the tolerance.
     bool converged = false;
+    /// The steps taken.
     int steps = 0;
     /// |b - A x| / |b| for the x that is returned, computed afresh from A. For a zero b it is 0.
     double residual = 0;
+    /// Why it ended.
     solve_reason reason = solve_reason::converged;
     /// The last method that ran, such as "gmres".
     std::string_view method;

@@ -94,6 +94,7 @@ public:
                     diagonal_kind kind = diagonal_kind::stored)
         : base(policy.threads(), A, side, kind) {}
 
+    /// The same on one thread.
     template <detail::matrix_for<Value> Matrix>
     triangular_plan(const Matrix& A, triangle side, diagonal_kind kind = diagonal_kind::stored)
         : base(1, A, side, kind) {}
@@ -113,8 +114,10 @@ public:
     }
 };
 
+/// Takes its types from its arguments.
 template <matrix Matrix>
 triangular_plan(const Matrix&, triangle, diagonal_kind = {}) -> triangular_plan<detail::value_of<Matrix>>;
+/// Takes its types from its arguments.
 template <execution_policy Policy, matrix Matrix>
 triangular_plan(const Policy&, const Matrix&, triangle, diagonal_kind = {})
     -> triangular_plan<detail::value_of<Matrix>>;

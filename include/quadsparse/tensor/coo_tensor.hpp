@@ -15,13 +15,17 @@ namespace quadsparse {
 template <detail::number Value, detail::integer Index = std::int32_t>
 class coo_tensor {
 public:
+    /// The type of the values.
     using value_type = Value;
+    /// The type of the indices.
     using index_type = Index;
 
     /// Of order 0: it has one place, which has no indices.
     coo_tensor() = default;
 
+    /// A tensor of these extents, with no entries.
     explicit coo_tensor(detail::braced_integers extents) { set_extents(extents); }
+    /// A tensor of these extents, with no entries.
     template <detail::index_array Extents>
     explicit coo_tensor(const Extents& extents) {
         set_extents(extents);
@@ -55,6 +59,7 @@ public:
         }
     }
 
+    /// Appends an entry. Throws std::out_of_range for a place outside the tensor.
     template <detail::integer_list Place = detail::braced_integers>
     void add(const Place& place, Value value) {
         if (std::size(place) != order()) {
@@ -80,6 +85,7 @@ public:
         own_.sorted = own_.values.size() == 1 || (own_.sorted && follows_previous(own_.values.size() - 1));
     }
 
+    /// Makes room for so many entries.
     template <detail::integer Count>
     void reserve(Count entries) {
         const auto count = detail::checked_size<std::size_t>(entries, "coo_tensor::reserve: the count");
@@ -104,18 +110,22 @@ public:
     [[nodiscard]] std::size_t order() const noexcept { return own_.extents.size(); }
     /// Counts duplicates separately.
     [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(own_.values); }
+    /// The memory that it holds.
     [[nodiscard]] std::size_t bytes() const noexcept {
         return own_.values.size() * (sizeof(Value) + order() * sizeof(Index));
     }
     /// Whether sort() would change nothing.
     [[nodiscard]] bool sorted() const noexcept { return own_.sorted; }
 
+    /// The size of each mode.
     [[nodiscard]] std::span<const Index> extents() const& noexcept { return own_.extents; }
     /// Throws std::out_of_range if there is no such mode.
     [[nodiscard]] std::span<const Index> indices(detail::any_integer mode) const& {
         return own_.indices[detail::checked_mode(mode, order(), "indices")];
     }
+    /// Each entry's value.
     [[nodiscard]] std::span<const Value> values() const& noexcept { return own_.values; }
+    /// The same, writable.
     [[nodiscard]] std::span<Value> values() & noexcept { return own_.values; }
     void extents() const&& = delete;
     void indices(detail::any_integer) const&& = delete;

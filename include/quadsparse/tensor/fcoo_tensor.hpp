@@ -85,23 +85,31 @@ struct fcoo_access;
 template <detail::number Value, detail::integer Index = std::int32_t>
 class fcoo_tensor {
 public:
+    /// The type of the values.
     using value_type = Value;
+    /// The type of the indices.
     using index_type = Index;
 
     fcoo_tensor() = default;
+    /// Made by to_fcoo().
     explicit fcoo_tensor(detail::fcoo_storage<Value, Index> storage) : storage_(std::move(storage)) {}
 
+    /// The number of modes.
     [[nodiscard]] std::size_t order() const noexcept { return storage_.extents.size(); }
+    /// The mode that it is sorted for.
     [[nodiscard]] std::size_t mode() const noexcept { return storage_.mode; }
+    /// The number of stored entries.
     [[nodiscard]] std::int64_t nnz() const noexcept { return std::ssize(storage_.values); }
     /// For MTTKRP, the slices that hold entries; for TTM, the fibres that do.
     [[nodiscard]] std::size_t segments() const noexcept { return storage_.segments(); }
+    /// The memory that it holds.
     [[nodiscard]] std::size_t bytes() const noexcept {
         return detail::bytes_of(storage_.values, storage_.product_indices, storage_.starts,
                                 storage_.segments_before) +
                segments() * storage_.index_modes.size() * sizeof(Index);
     }
 
+    /// The size of each mode.
     [[nodiscard]] std::span<const Index> extents() const& noexcept { return storage_.extents; }
 
     /// Each segment's index in a mode. Throws std::out_of_range for a mode that the product sums over.

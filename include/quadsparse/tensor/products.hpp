@@ -142,6 +142,7 @@ void mttkrp(const Policy& policy, const fcoo_tensor<Value, Index>& F, const Fact
     detail::segmented_product<Policy, Value>(policy, "mttkrp", storage, used, out);
 }
 
+/// The same on one thread.
 template <detail::number Value, detail::integer Index,
           detail::factor_range<Value> Factors = std::initializer_list<dense_view<const Value>>>
 void mttkrp(const fcoo_tensor<Value, Index>& F, const Factors& factors, dense_view<Value> out) {
@@ -158,6 +159,7 @@ void ttm(const Policy& policy, const fcoo_tensor<Value, Index>& F,
         policy, "ttm", detail::fcoo_access::storage(F, tensor_product::ttm), {&U, 1}, out);
 }
 
+/// The same on one thread.
 template <detail::number Value, detail::integer Index>
 void ttm(const fcoo_tensor<Value, Index>& F, std::type_identity_t<dense_view<const Value>> U,
          dense_view<Value> out) {

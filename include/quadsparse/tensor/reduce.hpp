@@ -10,9 +10,12 @@ namespace quadsparse {
 class per_mode {
 public:
     per_mode() = default;
+    /// Names the modes.
     per_mode(detail::braced_integers modes) : modes_(modes) {}
+    /// Names the modes.
     template <detail::integer... Modes>
     explicit per_mode(Modes... modes) : modes_{detail::any_integer(modes)...} {}
+    /// Names the modes.
     template <detail::index_array Modes>
     explicit per_mode(const Modes& modes) : modes_(std::begin(modes), std::end(modes)) {}
 
@@ -67,6 +70,7 @@ template <execution_policy Policy, detail::number Value, detail::integer Index, 
     });
 }
 
+/// The same on one thread.
 template <detail::number Value, detail::integer Index, class Result, class Operation,
           class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, Value>
@@ -92,6 +96,7 @@ template <detail::number Value, detail::integer Index, detail::number Result, cl
     });
 }
 
+/// A policy is accepted. It runs on one thread.
 template <execution_policy Policy, detail::number Value, detail::integer Index, detail::number Result,
           class Operation, class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, Value>
@@ -140,6 +145,7 @@ void broadcast_in_place(const Policy& policy, coo_tensor<Value, Index>& X, const
         });
 }
 
+/// The same on one thread.
 template <detail::number Value, detail::integer Index, class Vector,
           detail::broadcast_operation<Value, Vector> Operation>
 void broadcast_in_place(coo_tensor<Value, Index>& X, const per_mode& along, const Vector& v,
