@@ -39,9 +39,9 @@ inline void write_residual_plot(std::ostream& out, const std::vector<residual_cu
                    << "'>";
     };
 
-    out << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 900 430' font-family='sans-serif' "
+    out << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 960 430' font-family='sans-serif' "
            "font-size='13'>\n"
-        << "<rect width='900' height='430' fill='white'/>\n";
+        << "<rect width='960' height='430' fill='white'/>\n";
     for (int exponent = 0; exponent > -decades; --exponent) {
         out << "<path d='M" << left << ' ' << y_of(exponent) << 'h' << width << "' stroke='#ddd'/>";
         label(left - 6, y_of(exponent) + 4, "end", "black") << "1e" << exponent << "</text>\n";

@@ -28,12 +28,12 @@ TEST_CASE("an edge list reads the same however it was saved", "[edge_list]") {
           "% asym unweighted\n% 2 4 4\n 0  2 \n\n3 1 # last\n", "\xEF\xBB\xBFsource,target\r0,2\r3,1\r",
           "sep=;\nFrom node;To node\n0;2;\n;;\n3; 1;\n", "\"a\",\"b\"\n\"0\",\"2\"\n\" 3\",\"1\"\n",
           ",source,target\n0,0,2\n1,3,1\n", "0.0 2.0\n3e0 +1\n", "node 1\tnode 2\n0\t2\n3\t1\n",
-          "0 , 2\n3 , 1\n", "'0' '2'\n'3' '1'\n"}) {
+          "0 , 2\n3 , 1\n", "Target;Source\n2;0\n1;3\n", "'0' '2'\n'3' '1'\n"}) {
         INFO(text);
         CHECK(edges_in(text) == "4 0>2=1 3>1=1");
     }
-    for (const char* text : {"0 2 0.5\n3 1 -2\n", "0;2;0,5\n3;1;-2\n", "0\t2\t0,500\n3\t1\t-2,0\n",
-                             "a,b,w\n0,2,\"0,5\"\n3,1,-2.0D0,\n"}) {
+    for (const char* text : {"0 2 0.5\n3 1 -2\n", "0;2;0,5\n3;1;-2\n", "weight,from,to\n0.5,0,2\n-2,3,1\n",
+                             "0\t2\t0,500\n3\t1\t-2,0\n", "a,b,w\n0,2,\"0,5\"\n3,1,-2.0D0,\n"}) {
         INFO(text);
         CHECK(edges_in(text) == "4 0>2=0.5 3>1=-2");
     }
@@ -60,6 +60,10 @@ TEST_CASE("what is ambiguous in an edge list names its option", "[edge_list]") {
                 edges_in("alice bob\ncarol dan\n"));
     CHECK_ERROR(qs::parse_error, ":2: the target is missing", edges_in("0 1\n7\n"));
     CHECK_ERROR(qs::parse_error, "is not a whole number", edges_in("0.5 1\n"));
+    CHECK_ERROR(qs::parse_error, ":2: the source \"#N/A\"", edges_in("0 1\n#N/A 2\n"));
+    CHECK_ERROR(qs::parse_error, "no id and no weight", edges_in("id,source,target\n7,0,1\n"));
+    CHECK(edges_in("Source,Target,Type,Weight\n0,1,Directed,3\n", {.ignore_further_columns = true}) ==
+          "2 0>1=3");
     CHECK_ERROR(qs::parse_error, "do not end", edges_in("0,1\n\"2,3\n"));
     CHECK_ERROR(qs::parse_error, "read_matrix_market",
                 edges_in("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n"));

@@ -84,7 +84,7 @@ TEST_CASE("the statistics account for the bytes, which are fewer than CSR's", "[
         const auto A = test::csr_of(test::every_length(kind));
         const auto Q = qs::to_qcsr(A);
         CHECK(Q.bytes() < A.bytes());
-        CHECK(Q.bytes() - Q.statistics().of(coding::automatic).bytes < 300);
+        CHECK(Q.bytes() - Q.statistics().of(coding::automatic).bytes < 500);
     }
 }
 

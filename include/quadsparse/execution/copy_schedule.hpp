@@ -33,7 +33,7 @@ inline std::size_t scratch_parts(std::size_t entries, std::size_t rows, std::siz
 /// The columns of some evenly spaced entries, sorted.
 template <integer Index>
 buffer<std::size_t> column_sample(std::span<const Index> columns) {
-    buffer<std::size_t> sample(std::min<std::size_t>(columns.size() / 16, 127));
+    buffer<std::size_t> sample(std::min<std::size_t>(columns.size() / 256, 127));
     for (std::size_t s = 0; s < sample.size(); ++s) {
         const std::size_t col = as_size(columns[columns.size() / sample.size() * s]);
         std::size_t place = s;

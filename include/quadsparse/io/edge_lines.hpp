@@ -27,11 +27,14 @@ struct edge_list_options {
 
 namespace detail {
 
+/// pandas starts each line with a number of its own, in a column with no name.
+enum class edge_column : std::uint8_t { source, target, weight, unnamed, other };
+
 struct edge_format {
     char separator = ' ';
     bool weighted = false;
-    /// Each line starts with a number of its own, as pandas writes it.
-    bool numbered = false;
+    /// Only where a header does not start with the source and the target.
+    std::vector<edge_column> columns = {};
 };
 
 /// What follows the first field of a line.
@@ -63,12 +66,40 @@ inline bool is_header(std::string_view line) {
     return is_name(first) && is_name(second);
 }
 
-inline edge_format format_of(line_reader line, bool numbered) {
-    edge_format format{separator_of(line.rest()), false, numbered};
-    for (int skipped = 0; skipped < (numbered ? 3 : 2); ++skipped) {
-        line.field(format.separator);
+/// The columns that a header names, or none if they stand in the usual order or have names of their own.
+inline std::vector<edge_column> columns_in(line_reader header) {
+    using enum edge_column;
+    const std::string_view text = header.rest().substr(0, header.rest().find_first_of("\r\n"));
+    const std::size_t mark = text.find_first_of(",;\t");
+    const char separator = mark < text.size() && text[mark] != '\t' ? text[mark] : ' ';
+    std::vector<edge_column> columns;
+    while (!header.at_line_end()) {
+        const std::string name = lower_case(std::string(header.field(separator)));
+        columns.push_back(name == "source" || name == "src" || name == "from"        ? source
+                          : name == "target" || name == "dst" || name == "to"        ? target
+                          : name == "weight" || name == "value" || name == "weights" ? weight
+                          : name.empty()                                             ? unnamed
+                                                                                     : other);
     }
-    format.weighted = !line.at_line_end() && !line.field(format.separator).empty();
+    if (std::ranges::count(columns, source) == 1 && std::ranges::count(columns, target) == 1) {
+        const auto weights = std::ranges::find(columns, weight);
+        if (columns[0] != source || columns[1] != target ||
+            (weights != columns.end() && weights != columns.begin() + 2)) {
+            return columns;
+        }
+    } else if (columns.size() > 2 && columns[0] == unnamed) {
+        return columns.size() > 3 ? std::vector{unnamed, source, target, weight}
+                                  : std::vector{unnamed, source, target};
+    }
+    return {};
+}
+
+inline edge_format format_of(line_reader line, std::vector<edge_column> columns) {
+    edge_format format{separator_of(line.rest()), false, std::move(columns)};
+    line.field(format.separator);
+    line.field(format.separator);
+    format.weighted =
+        !format.columns.empty() || (!line.at_line_end() && !line.field(format.separator).empty());
     return format;
 }
 
@@ -130,22 +161,44 @@ QUADSPARSE_NOINLINE inline void refuse_further_columns(line_reader& line, const 
 }
 
 template <number Value, integer Id>
+QUADSPARSE_INLINE void read_column(edge_column kind, line_reader& line, char separator,
+                                   const edge_list_options& options, market_entries<Value, Id>& edges) {
+    if (kind == edge_column::source || kind == edge_column::target) {
+        (kind == edge_column::source ? edges.rows : edges.cols)
+            .push_back(read_id<Id>(line, separator, kind == edge_column::source ? "the source" : "the target",
+                                   options.original_ids != nullptr));
+    } else if (kind == edge_column::weight && !options.ignore_weights) {
+        real_of<Value> weight{};
+        edges.values.back() =
+            line.plain_field(separator, weight)
+                ? weight
+                : unusual_weight<real_of<Value>>(line.at_line_end() ? "" : line.field(separator),
+                                                 options.decimal_comma);
+    } else if (kind != edge_column::other || options.ignore_weights || options.ignore_further_columns) {
+        line.field(separator);
+    } else {
+        fail<line_error>("the header has a column that is no id and no weight; skip it with "
+                         "{.ignore_further_columns = true}");
+    }
+}
+
+template <number Value, integer Id>
 QUADSPARSE_INLINE void read_edge(line_reader& line, const edge_format& format,
                                  const edge_list_options& options, market_entries<Value, Id>& edges) {
     if (const char first = line.rest()[0]; (first < '0' || first > '9') && is_empty_row(line)) {
         return line.next_line();
     }
-    if (format.numbered) {
-        line.field(format.separator);
+    edges.values.push_back(Value{1});
+    if (format.columns.empty()) {
+        read_column(edge_column::source, line, format.separator, options, edges);
+        read_column(edge_column::target, line, format.separator, options, edges);
+        if (format.weighted && !options.ignore_weights) {
+            read_column(edge_column::weight, line, format.separator, options, edges);
+        }
     }
-    edges.rows.push_back(read_id<Id>(line, format.separator, "the source", options.original_ids != nullptr));
-    edges.cols.push_back(read_id<Id>(line, format.separator, "the target", options.original_ids != nullptr));
-    real_of<Value> weight = 1;
-    if (format.weighted && !options.ignore_weights && !line.plain_field(format.separator, weight)) {
-        weight = unusual_weight<real_of<Value>>(line.at_line_end() ? "" : line.field(format.separator),
-                                                options.decimal_comma);
+    for (const edge_column kind : format.columns) {
+        read_column(kind, line, format.separator, options, edges);
     }
-    edges.values.push_back(weight);
     if (!line.at_line_end() && !options.ignore_weights &&
         !(format.weighted && options.ignore_further_columns)) {
         refuse_further_columns(line, format);

@@ -19,7 +19,7 @@ public:
     /// Whether the line holds nothing more but a comment.
     QUADSPARSE_INLINE bool at_line_end() {
         skip_blanks();
-        return is_line_end(*next_) || is_comment(*next_);
+        return is_line_end(*next_) || *next_ == '%' || (*next_ == '#' && !at_spreadsheet_error());
     }
 
     /// Drops the rest of this line.
@@ -120,7 +120,13 @@ private:
 
     static bool is_blank(char c) { return c == ' ' || c == '\t'; }
     static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
-    static bool is_comment(char c) { return c == '%' || c == '#'; }
+
+    /// A cell that failed must not pass for a comment.
+    [[nodiscard]] QUADSPARSE_NOINLINE bool at_spreadsheet_error() const {
+        const auto starts = [text = rest()](std::string_view error) { return text.starts_with(error); };
+        return starts("#N/A") || starts("#REF!") || starts("#VALUE!") || starts("#DIV/0!") ||
+               starts("#NAME?") || starts("#NUM!") || starts("#NULL!");
+    }
 
     QUADSPARSE_INLINE void skip_blanks() {
         while (is_blank(*next_)) {

@@ -14,7 +14,7 @@ template <number Value, integer Id>
 std::optional<edge_format> read_first_edge(record_reader& reader, const edge_list_options& options,
                                            market_entries<Value, Id>& edges) {
     std::optional<edge_format> format;
-    std::optional<bool> numbered;
+    std::optional<std::vector<edge_column>> header;
     const auto read = [&](line_reader& line) {
         const bool is_comment = line.at_line_end();
         const std::string_view text = line.rest();
@@ -23,11 +23,11 @@ std::optional<edge_format> read_first_edge(record_reader& reader, const edge_lis
         }
         if (is_comment || is_empty_row(line) || text.starts_with("sep=")) {
             line.next_line();
-        } else if (!numbered && is_header(text)) {
-            numbered = text.starts_with(',') || text.starts_with(';') || text.starts_with("\"\"");
+        } else if (!header && is_header(text) && !text.starts_with('#')) {
+            header = columns_in(line);
             line.next_line();
         } else {
-            format = format_of(line, numbered.value_or(false));
+            format = format_of(line, header.value_or(std::vector<edge_column>()));
             read_edge(line, *format, options, edges);
         }
     };
@@ -43,7 +43,7 @@ market_entries<Value, Id> read_edges(int threads, record_reader& reader, const e
     if (const std::optional<edge_format> format = read_first_edge(reader, options, edges)) {
         reader.read_records<entries>(
             threads,
-            [&options, own = *format](line_reader& line, entries& block) {
+            [&options, &own = *format](line_reader& line, entries& block) {
                 read_edge(line, own, options, block);
             },
             [&](entries& block) {
