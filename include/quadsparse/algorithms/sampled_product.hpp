@@ -6,65 +6,108 @@
 namespace quadsparse {
 namespace detail {
 
-/// The dot products of one row of X with `Count` rows of Y, which share each load of X.
-template <architecture Arch, std::size_t Count, number Value>
-QUADSPARSE_INLINE void dot_rows(const Value* x, const Value* const* y, std::size_t width, Value* results) {
-    using wide = pack<Value, lanes<Value, Arch>, Arch>;
-    wide sums[Count];
-    QUADSPARSE_UNROLL
-    for (wide& sum : sums) {
-        sum = wide::broadcast(Value{});
-    }
-    std::size_t k = 0;
-    for (; k + wide::size <= width; k += wide::size) {
-        const wide from_x = wide::load(x + k);
-        QUADSPARSE_UNROLL
-        for (std::size_t i = 0; i < Count; ++i) {
-            sums[i] = sums[i].plus_product(from_x, wide::load(y[i] + k));
-        }
-    }
-    QUADSPARSE_UNROLL
-    for (std::size_t i = 0; i < Count; ++i) {
-        Value total = sums[i].fold(sum_of{});
-        for (std::size_t rest = k; rest < width; ++rest) {
-            total = plus(total, times(x[rest], y[i][rest]));
-        }
-        results[i] = total;
-    }
-}
-
+/// A horizontal sum for each entry would cost as much as its products. So a batch's sums stay in their lanes,
+/// and are then added up several at a time.
 template <architecture Arch, number Value, integer Index, integer Offset>
-QUADSPARSE_FLATTEN void sample_rows(const panel<const Value>& X, const panel<const Value>& Y,
-                                    std::size_t width, const csr_view<Value, Index, Offset>& C, Value* values,
-                                    interval rows) {
-    constexpr std::size_t together = 4;
-    const Index* const cols = C.col_indices().data();
-    const std::size_t all_end = as_size(C.row_offsets()[rows.last]);
-    const auto sample = [&, y = Y.data, stride = Y.stride]<std::size_t Count>(
-                            const Value* x, std::size_t k) QUADSPARSE_INLINE_LAMBDA {
-        const Value* lines[Count];
-        QUADSPARSE_UNROLL
-        for (std::size_t i = 0; i < Count; ++i) {
-            lines[i] = y + as_size(cols[k + i]) * stride;
-            const Value* const coming =
-                y + as_size(cols[std::min(k + i + wide_lookahead, all_end - 1)]) * stride;
-            for (std::size_t byte = 0; byte <= std::min<std::size_t>(width * sizeof(Value), 4 * cache_line);
-                 byte += cache_line) {
-                prefetch(coming, byte);
+struct row_sampler {
+    const Value* x;
+    std::size_t x_stride;
+    const Value* y;
+    std::size_t y_stride;
+    std::size_t width;
+    csr_view<Value, Index, Offset> C;
+    Value* values;
+
+    void run(interval rows) const {
+        const std::size_t packs = width / wide::size;
+        const auto for_width = packs == 2   ? &row_sampler::multiply<2>
+                               : packs == 4 ? &row_sampler::multiply<4>
+                               : packs == 8 ? &row_sampler::multiply<8>
+                                            : &row_sampler::multiply<0>;
+        // An entry's lane follows from its place in C, and not from where a thread starts.
+        narrow sums[batch];
+        std::fill_n(sums, batch, narrow::broadcast(Value{}));
+        std::size_t row = rows.first;
+        for (interval k{0, end_of(rows.first)}; k.last < end_of(rows.last);) {
+            k = {k.last, std::min(k.last - k.last % batch + batch, end_of(rows.last))};
+            row = (this->*for_width)(row, k, sums);
+            add_up(sums, k);
+        }
+        for (row = rows.first; row < rows.last && width % wide::size > 0; ++row) {
+            add_tails(row);
+        }
+    }
+
+private:
+    using wide = pack<Value, lanes<Value, Arch>, Arch>;
+    using narrow = pack<Value, lanes<Value, gather_arch<Arch>>, gather_arch<Arch>>;
+    static constexpr std::size_t batch = 128;
+
+    /// Of the rows before this one.
+    [[nodiscard]] std::size_t end_of(std::size_t row) const { return as_size(C.row_offsets()[row]); }
+
+    /// With `Packs` other than 0, a row of X is that many and stays in registers. Returns the last entry's
+    /// row.
+    template <std::size_t Packs>
+    QUADSPARSE_FLATTEN std::size_t multiply(std::size_t row, interval entries, narrow* sums) const {
+        const row_sampler own = *this;
+        const Index* const cols = C.col_indices().data();
+        for (std::size_t k = entries.first;; ++row) {
+            const Value* const left = own.x + row * own.x_stride;
+            wide held[Packs + 1];
+            QUADSPARSE_UNROLL
+            for (std::size_t p = 0; p != Packs; ++p) {
+                held[p] = wide::load(left + p * wide::size);
+            }
+            for (const std::size_t end = std::min(own.end_of(row + 1), entries.last); k < end; ++k) {
+                const Value* const right = own.y + as_size(cols[k]) * own.y_stride;
+                wide sum = wide::broadcast(Value{});
+                QUADSPARSE_UNROLL
+                for (std::size_t p = 0; p != Packs; ++p) {
+                    sum = sum.plus_product(held[p], wide::load(right + p * wide::size));
+                }
+                for (std::size_t i = 0; Packs == 0 && i + wide::size <= own.width; i += wide::size) {
+                    sum = sum.plus_product(wide::load(left + i), wide::load(right + i));
+                }
+                if constexpr (narrow::size < wide::size) {
+                    sums[k % batch] = sum.template half<0>() + sum.template half<1>();
+                } else {
+                    sums[k % batch] = sum;
+                }
+            }
+            if (k == entries.last) {
+                return row;
             }
         }
-        dot_rows<Arch, Count>(x, lines, width, values + k);
-    };
-    for (std::size_t row = rows.first, k = as_size(C.row_offsets()[row]); row < rows.last; ++row) {
-        const std::size_t end = as_size(C.row_offsets()[row + 1]);
-        for (; k + together <= end; k += together) {
-            sample.template operator()<together>(X.data + row * X.stride, k);
+    }
+
+    void add_up(const narrow* sums, interval entries) const {
+        Value totals[batch];
+        const interval own{entries.first % batch, entries.first % batch + entries.size()};
+        for (std::size_t k = own.first - own.first % narrow::size; k < own.last; k += narrow::size) {
+            if constexpr (std::floating_point<Value> && narrow::size > 1 &&
+                          (sse_family<gather_arch<Arch>> || avx_family<gather_arch<Arch>>)) {
+                typename narrow::batch group[narrow::size];
+                unrolled<narrow::size>([&](std::size_t i) { group[i] = sums[k + i].values; });
+                xsimd::haddp(+group).store_unaligned(totals + k);
+            } else {
+                unrolled<narrow::size>([&](std::size_t i) { totals[k + i] = sums[k + i].fold(sum_of{}); });
+            }
         }
-        for (; k < end; ++k) {
-            sample.template operator()<1>(X.data + row * X.stride, k);
+        std::copy_n(totals + own.first, own.size(), values + entries.first);
+    }
+
+    QUADSPARSE_NOINLINE void add_tails(std::size_t row) const {
+        for (std::size_t k = end_of(row); k < end_of(row + 1); ++k) {
+            Value total = values[k];
+            for (std::size_t i = width - width % wide::size; i < width; ++i) {
+                total =
+                    plus(total, times(x[row * x_stride + i], y[as_size(C.col_indices()[k]) * y_stride + i]));
+            }
+            values[k] = total;
         }
     }
-}
+};
 
 } // namespace detail
 
@@ -96,8 +139,9 @@ void sampled_multiply(const Policy& policy, dense_view<const std::type_identity_
             return detail::work_before_row(pattern)(row) * detail::divide_up(X.cols(), 8);
         },
         [&](std::size_t first, std::size_t last) {
-            detail::sample_rows<detail::baseline_of<typename Policy::arch_type>>(
-                x, y, X.cols(), pattern, C.values().data(), {first, last});
+            detail::row_sampler<detail::baseline_of<typename Policy::arch_type>, Value, Index, Offset>{
+                x.data, x.stride, y.data, y.stride, X.cols(), pattern, C.values().data()}
+                .run({first, last});
         });
 }
 
