@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <limits>
 #include <sstream>
+#include <string_view>
 
 namespace bench {
 namespace {
@@ -202,24 +203,30 @@ void print_contenders(std::ostream& out, std::span<const outcome> outcomes) {
 } // namespace
 
 void print_summary(std::ostream& out, std::span<const outcome> outcomes) {
-    std::string speeds;
-    std::string paybacks;
+    std::ostringstream speeds;
+    std::ostringstream paybacks;
+    std::string_view joint;
     for (const std::vector<outcome>& group : group_by_title(outcomes)) {
         const outcome& o = group.front();
-        const std::string joint = speeds.empty() ? "" : ", and ";
         const std::string threads = " on" + o.title.substr(o.title.rfind(',') + 1);
-        speeds += joint +
-                  (o.fastest_peer() == nullptr ? "had no peer"
-                                               : "is " + fixed(headline_ratio(o), 1) + " times as fast as " +
-                                                     o.fastest_peer()->name) +
-                  threads;
-        paybacks += joint +
-                    (std::isfinite(payback(o)) ? "pays after " + fixed(payback(o), 0) + " products"
-                                               : "does not pay") +
-                    threads;
+        speeds << joint;
+        if (o.fastest_peer() == nullptr) {
+            speeds << "had no peer";
+        } else {
+            speeds << "is " << fixed(headline_ratio(o), 1) << " times as fast as " << o.fastest_peer()->name;
+        }
+        speeds << threads;
+        paybacks << joint;
+        if (std::isfinite(payback(o))) {
+            paybacks << "pays after " << fixed(payback(o), 0) << " products";
+        } else {
+            paybacks << "does not pay";
+        }
+        paybacks << threads;
+        joint = ", and ";
     }
-    out << "On " << outcomes.front().matrix << ", the product " << speeds << ".\n"
-        << "Against quadsparse's own CSR, which needs no set-up, to_qcsr " << paybacks << ".\n";
+    out << "On " << outcomes.front().matrix << ", the product " << speeds.str() << ".\n"
+        << "Against quadsparse's own CSR, which needs no set-up, to_qcsr " << paybacks.str() << ".\n";
 }
 
 void print_tables(std::ostream& out, std::span<const outcome> outcomes, bool detail) {

@@ -152,7 +152,10 @@ TEMPLATE_TEST_CASE("a preconditioner refreshes, copies, and serves many threads"
     std::vector<std::thread> callers;
     callers.reserve(same.size());
     for (bool& own : same) {
-        callers.emplace_back([&] { own = applied(shared) == expected && applied(shared) == expected; });
+        callers.emplace_back([&] {
+            const bool first = applied(shared) == expected;
+            own = applied(shared) == expected && first;
+        });
     }
     std::ranges::for_each(callers, &std::thread::join);
     CHECK(std::ranges::count(same, true) == 4);

@@ -78,8 +78,11 @@ public:
             ++next_;
         }
         const char* last = next_;
-        if (quoted && (is_line_end(*next_) || !ends_field(*++next_, separator))) {
-            fail<line_error>("the quotes about ", quote({first, last}), " do not end with its field");
+        if (quoted) {
+            if (is_line_end(*next_) || !ends_field(next_[1], separator)) {
+                fail<line_error>("the quotes about ", quote({first, last}), " do not end with its field");
+            }
+            ++next_;
         }
         while (first != last && is_blank(*first)) {
             ++first;

@@ -11,8 +11,8 @@ namespace quadsparse::detail {
 QUADSPARSE_INLINE void prefetch([[maybe_unused]] const void* address,
                                 [[maybe_unused]] std::size_t bytes = 0) {
 #if defined(__GNUC__)
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) +
-                                                     bytes)); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));
 #endif
 }
 

@@ -155,8 +155,8 @@ QUADSPARSE_INLINE xsimd::batch<Real, Arch> from_halves(xsimd::batch<Real, narrow
 /// An address that may lie before its array.
 template <class Real>
 QUADSPARSE_INLINE Real* before(Real* element, std::size_t count) {
-    return reinterpret_cast<Real*>(reinterpret_cast<std::uintptr_t>(element) -
-                                   count * sizeof(Real)); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<Real*>(reinterpret_cast<std::uintptr_t>(element) - count * sizeof(Real));
 }
 
 /// One register for both ends of a row: its last elements in the low lanes, and its first `head` in the

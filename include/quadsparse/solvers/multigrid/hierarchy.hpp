@@ -14,9 +14,8 @@ class kept_scratch {
 public:
     kept_scratch() = default;
     kept_scratch(const kept_scratch& /*other*/) noexcept {}
-    kept_scratch& operator=(const kept_scratch& /*other*/) noexcept {
-        return *this;
-    } // NOLINT(cert-oop54-cpp)
+    // NOLINTNEXTLINE(cert-oop54-cpp, bugprone-unhandled-self-assignment): nothing is copied
+    kept_scratch& operator=(const kept_scratch& /*other*/) noexcept { return *this; }
     ~kept_scratch() = default;
 
     void lend(std::size_t size, function_ref<void(Value*)> use) const {
