@@ -16,8 +16,6 @@ concept matrix_for = matrix<Matrix> && holds<Value, value_of<Matrix>>;
 template <field Value>
 using rows_view = csr_view<Value, std::int32_t, std::int64_t>;
 template <field Value>
-using rows_matrix = csr_matrix<Value, std::int32_t, std::int64_t>;
-template <field Value>
 using rows_draft = csr_draft<Value, std::int32_t, std::int64_t>;
 
 /// The type in which a preconditioner may store a `Value`.
