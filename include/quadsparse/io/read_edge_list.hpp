@@ -67,7 +67,7 @@ void mirror_edges(market_entries<Value, Id>& edges, const record_reader& reader)
     for (std::size_t k = 0; k < given; ++k) {
         sorted[k] = {std::minmax(edges.rows[k], edges.cols[k]), k};
     }
-    std::ranges::stable_sort(sorted, {}, &edge::ends);
+    std::ranges::sort(sorted, {}, [](const edge& e) { return std::pair(e.ends, e.place); });
     for (std::size_t first = 0, last = 0; first < given; first = last) {
         const auto [low, high] = sorted[first].ends;
         // The weights between these two nodes, summed each way.
