@@ -48,6 +48,8 @@ if(NOT QUADSPARSE_TEST_SUBSET)
     quadsparse_flags_for(flags ${widest})
     target_compile_options(test_algebras PRIVATE ${flags})
     target_compile_definitions(test_algebras PRIVATE TEST_ARCH=xsimd::default_arch TEST_ALL_ALGEBRAS)
+    add_catch_test(wide HEADER_ONLY wide.cpp)
+    target_compile_options(test_wide PRIVATE ${flags})
 endif()
 
 add_test_program(huge_view EXCLUDE_FROM_ALL huge_view.cpp)

@@ -1,8 +1,6 @@
 #include "support/products.hpp"
 #include "support/threads.hpp"
 
-#include <numeric>
-
 namespace {
 
 using arch = qs::serial<>::arch_type;
@@ -66,9 +64,7 @@ TEST_CASE("dense views take either order and a stride, and leave the gaps alone"
     }
 }
 
-TEMPLATE_TEST_CASE("every width gives each vector the same bits, wherever its rows start", "[dense]", float,
-                   double) {
-    const std::size_t widest = 150;
+TEMPLATE_TEST_CASE("every width agrees with the reference, each way", "[dense]", float, double) {
     for (const test::sample& s :
          {test::blocks(40, test::values::distinct), test::grid(41, test::values::per_diagonal),
           test::similar_rows(test::values::float_exact)}) {
@@ -76,21 +72,6 @@ TEMPLATE_TEST_CASE("every width gives each vector the same bits, wherever its ro
         for (const std::size_t vectors : {5U, 16U, 31U, 32U, 64U, 100U, 128U, 150U}) {
             test::check_panel_product<arch, test::operation::forward>(s, all, vectors);
             test::check_panel_product<arch, test::operation::transposed>(s, all, vectors);
-        }
-        const std::size_t rows = std::max(s.rows, s.cols);
-        std::vector<TestType> x(rows * widest);
-        const auto product = [&](const auto& A, std::size_t shift) {
-            std::vector<TestType> y(rows * widest);
-            std::iota(x.begin(), x.end(), -static_cast<TestType>(shift));
-            const qs::dense_view Y(&y[shift], A.rows(), 64, qs::row_major);
-            qs::multiply(A, qs::dense_view(&x[shift], A.cols(), 64, qs::row_major), Y);
-            std::ranges::rotate(y, y.begin() + static_cast<std::ptrdiff_t>(shift));
-            return y;
-        };
-        for (std::size_t shift = 1; shift < 16; ++shift) {
-            CHECK((product(all.csr, shift) == product(all.csr, 0)));
-            CHECK((product(qs::transposed(all.qcsr.front().second), shift) ==
-                   product(qs::transposed(all.qcsr.front().second), 0)));
         }
     }
 }

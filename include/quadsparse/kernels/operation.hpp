@@ -38,6 +38,8 @@ struct operands {
     bool overwrite = false;
     /// A transposed product of many vectors leaves the other rows of y alone.
     interval outputs{0, SIZE_MAX};
+    /// If this is set, a forward product of many vectors unpacks its bands here.
+    void* scratch = nullptr;
 };
 
 /// Everything about a product but its matrix. Both actions get ranges of y's rows that cover it once, on any

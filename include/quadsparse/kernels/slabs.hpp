@@ -1,59 +1,126 @@
 #pragma once
 
-// A slab is some neighbouring vectors of a product with many, as a few packs. load(row, p) reads its pack p
-// from a row of X or Y. Every vector gets the same bits, whichever slab and lane it falls in.
+// A slab is some neighbouring vectors of a product with many, as a few packs. Every vector gets the same
+// bits, whichever slab and lane it falls in.
+//
+//   in(row)                               its place in a row of X or Y, as the others take it
+//   load(row, p), store(pack, row, p)     read and write pack p
+//   read(row, visit)                      calls visit(p, pack) for each pack, in the fastest way
 
 #include <quadsparse/core/buffer.hpp>
+#include <quadsparse/simd/lines.hpp>
 #include <quadsparse/simd/pack.hpp>
+#include <quadsparse/simd/prefetch.hpp>
 
 #include <algorithm>
 
 namespace quadsparse::detail {
 
-/// Where the vectors do not fill the packs, the last pack overlaps the one before. So there is no tail.
 template <class Pack, std::size_t Count>
-struct slab {
+struct slab_base {
     using pack_type = Pack;
     using value_type = typename Pack::value_type;
     static constexpr std::size_t count = Count;
 
-    /// The first vector, and that of the last pack counted from there.
+    /// The first vector, and their number.
     std::size_t first;
-    std::size_t last_pack;
+    std::size_t width;
+    /// Counted from its place.
+    std::size_t last_byte = width * sizeof(value_type) - 1;
 
-    QUADSPARSE_INLINE Pack load(const value_type* row, std::size_t p) const {
-        return Pack::load(row + offset(p));
+    template <class Element>
+    QUADSPARSE_INLINE Element* in(Element* row) const {
+        return row + first;
     }
-    QUADSPARSE_INLINE void store(const Pack& values, value_type* row, std::size_t p) const {
+
+    /// Asks for its lines in the row that lies `offset` elements on. That row need not exist.
+    QUADSPARSE_INLINE void ask_for(const value_type* row, std::size_t offset) const {
+        const value_type* const place = in_register(before(row, 0 - offset));
+        QUADSPARSE_UNROLL
+        for (std::size_t byte = 0; byte < Count * sizeof(Pack); byte += cache_line) {
+            prefetch(place, byte);
+        }
+        prefetch(place, last_byte);
+    }
+};
+
+template <class Slab, class Visit>
+QUADSPARSE_INLINE void read_packs(const Slab& part, const typename Slab::value_type* row,
+                                  const Visit& visit) {
+    QUADSPARSE_UNROLL
+    for (std::size_t p = 0; p < Slab::count; ++p) {
+        visit(p, part.load(row, p));
+    }
+}
+
+/// Where the vectors do not fill the packs, the last pack overlaps the one before. So there is no tail.
+template <class Pack, std::size_t Count, number Value = typename Pack::value_type>
+struct slab : slab_base<Pack, Count> {
+    QUADSPARSE_INLINE Pack load(const Value* row, std::size_t p) const { return Pack::load(row + offset(p)); }
+    QUADSPARSE_INLINE void store(const Pack& values, Value* row, std::size_t p) const {
         values.store(row + offset(p));
+    }
+    template <class Visit>
+    QUADSPARSE_INLINE void read(const Value* row, const Visit& visit) const {
+        read_packs(*this, row, visit);
     }
 
 private:
     QUADSPARSE_INLINE std::size_t offset(std::size_t p) const {
-        return p + 1 == Count && Count > 1 ? last_pack : p * Pack::size;
+        return p + 1 == Count && Count > 1 ? this->width - Pack::size : p * Pack::size;
     }
 };
 
-/// For full packs in rows that all start at one place within a cache line, as those of a std::vector do. A
-/// load across two lines costs two, so its packs are the lines themselves, and the last holds both ends of
-/// the row.
-template <class Pack, std::size_t Count>
-struct wrapped_slab {
-    using pack_type = Pack;
-    using value_type = typename Pack::value_type;
-    static constexpr std::size_t count = Count;
+/// For full packs in rows that all start at one place within a cache line, as those of a std::vector do. Its
+/// packs are the lines themselves, and the last holds both ends of the row.
+template <line_pack Pack, std::size_t Count, number Value = typename Pack::value_type>
+struct wrapped_slab : slab_base<Pack, Count> {
+    using ops = line_ops<Value>;
+    /// The elements of the first line that lie before the row. As many of the last line belong to it.
+    std::size_t shift;
+    line_mask head = line_cuts<Value>[shift].after;
+    line_mask tail = line_cuts<Value>[shift].before;
 
-    std::size_t first;
-    /// The vectors before the first whole line.
-    std::size_t head;
-
-    QUADSPARSE_INLINE Pack load(const value_type* row, std::size_t p) const {
-        return p + 1 < Count ? Pack::load(row + head + p * Pack::size)
-                             : Pack{load_ends<typename Pack::batch>(row, Count * Pack::size, head)};
+    template <class Element>
+    QUADSPARSE_INLINE Element* in(Element* row) const {
+        return in_register(before(row + this->first, shift));
     }
-    QUADSPARSE_INLINE void store(const Pack& values, value_type* row, std::size_t p) const {
-        p + 1 < Count ? values.store(row + head + p * Pack::size)
-                      : store_ends(values.values, row, Count * Pack::size, head);
+    QUADSPARSE_INLINE Pack load(const Value* line, std::size_t p) const {
+        return p + 1 < Count ? Pack::load(line + (p + 1) * Pack::size)
+                             : Pack{ops::load(tail, line + Count * Pack::size, ops::load(head, line))};
+    }
+    QUADSPARSE_INLINE void store(const Pack& values, Value* line, std::size_t p) const {
+        if (p + 1 < Count) {
+            values.store(line + (p + 1) * Pack::size);
+        } else {
+            ops::store(values.values, head, line);
+            ops::store(values.values, tail, line + Count * Pack::size);
+        }
+    }
+    template <class Visit>
+    QUADSPARSE_INLINE void read(const Value* row, const Visit& visit) const {
+        read_packs(*this, row, visit);
+    }
+};
+
+/// For rows that start anywhere. It reads whole lines, and shifts each pair of them into a pack. Only the
+/// last pack is loaded across two.
+template <line_pack Pack, std::size_t Count, number Value = typename Pack::value_type>
+struct shifted_slab : slab<Pack, Count> {
+    template <class Visit>
+    QUADSPARSE_INLINE void read(const Value* row, const Visit& visit) const {
+        using ops = line_ops<Value>;
+        const line_cut<Value>& cut = cut_at(row);
+        const Value* const line = line_of(row);
+        Pack low{ops::load(load_mask(cut.after), line)};
+        QUADSPARSE_UNROLL
+        for (std::size_t p = 1; p < Count; ++p) {
+            const Pack high = p + 1 < Count ? Pack::load(line + p * Pack::size)
+                                            : Pack{ops::load(load_mask(cut.before), line + p * Pack::size)};
+            visit(p - 1, Pack{ops::pick(cut.lanes, low.values, high.values)});
+            low = high;
+        }
+        visit(Count - 1, this->load(row, Count - 1));
     }
 };
 
@@ -63,46 +130,63 @@ constexpr std::size_t max_slab_packs(std::size_t height) {
     if (lanes<Value, Arch> == 1 || complex_number<Value>) {
         return 2;
     }
-    return height == 1 ? 8 : std::min<std::size_t>((avx512_family<Arch> ? 24 : 12) / height, 4);
+    return height == 1           ? 8
+           : avx512_family<Arch> ? std::min<std::size_t>(24 / height, 8)
+                                 : std::min<std::size_t>(12 / height, 4);
 }
 
-/// `head` is 0 unless a wrapped slab would pay.
-template <class Pack, std::size_t MaxCount, class Visit>
-QUADSPARSE_INLINE void with_slab(std::size_t first, std::size_t width, [[maybe_unused]] std::size_t head,
+/// Where the rows of the operand that each entry reads start within their cache lines.
+struct row_alignment {
+    /// All start at the same place.
+    bool uniform;
+    std::size_t shift;
+};
+
+/// With `OnlyRead`, the operand that each entry reads is not also written.
+template <class Pack, std::size_t MaxCount, bool OnlyRead, class Visit>
+QUADSPARSE_INLINE void with_slab(std::size_t first, std::size_t width, [[maybe_unused]] row_alignment rows,
                                  const Visit& visit) {
     if constexpr (MaxCount > 1) {
         if (width <= (MaxCount - 1) * Pack::size) {
-            return with_slab<Pack, MaxCount - 1>(first, width, head, visit);
+            return with_slab<Pack, MaxCount - 1, OnlyRead>(first, width, rows, visit);
         }
     }
-    if constexpr (MaxCount % 4 == 0 && sizeof(Pack) == cache_line &&
-                  requires { requires avx512_family<typename Pack::batch::arch_type>; }) {
-        if (head > 0 && width == MaxCount * Pack::size) {
-            return visit(wrapped_slab<Pack, MaxCount>{first, head});
+    // Each further kind of slab is compiled for the usual widths alone.
+    constexpr bool usual = MaxCount % 4 == 0 || (OnlyRead && MaxCount <= 2);
+    constexpr bool shifts = line_pack<Pack> && OnlyRead && MaxCount > 2;
+    [[maybe_unused]] const bool whole_lines = usual && rows.uniform && width == MaxCount * Pack::size;
+    if constexpr (line_pack<Pack> && usual) {
+        if (whole_lines && rows.shift > 0) {
+            return visit(wrapped_slab<Pack, MaxCount>{{first, width, MaxCount * cache_line}, rows.shift});
         }
     }
-    visit(slab<Pack, MaxCount>{first, width - Pack::size});
+    if constexpr (shifts) {
+        if (!whole_lines) {
+            return visit(shifted_slab<Pack, MaxCount>{{{first, width}}});
+        }
+    }
+    if constexpr (usual || !shifts) {
+        visit(slab<Pack, MaxCount>{{first, width}});
+    }
 }
 
 /// Cuts two or more vectors into slabs of nearly equal width, and calls visit(slab) for each. `rows` and
 /// `stride` are those of the operand that each entry reads.
-template <architecture Arch, std::size_t MaxCount, number Value, std::size_t Lanes = lanes<Value, Arch>,
-          class Visit>
+template <architecture Arch, std::size_t MaxCount, bool OnlyRead, number Value,
+          std::size_t Lanes = lanes<Value, Arch>, class Visit>
 QUADSPARSE_INLINE void for_each_slab(std::size_t width, const Value* rows, std::size_t stride,
                                      const Visit& visit) {
     if constexpr (Lanes > 2) {
         if (width < Lanes) {
-            return for_each_slab<Arch, 2, Value, Lanes / 2>(width, rows, stride, visit);
+            return for_each_slab<Arch, 2, OnlyRead, Value, Lanes / 2>(width, rows, stride, visit);
         }
     }
     constexpr std::size_t widest = MaxCount * Lanes;
-    const std::size_t head =
-        stride % Lanes == 0 ? (Lanes - reinterpret_cast<std::uintptr_t>(rows) / sizeof(Value) % Lanes) % Lanes
-                            : 0;
+    const row_alignment alignment{stride % Lanes == 0, place_in_line(rows)};
     for (std::size_t first = 0, own = 0; first < width; first += own) {
         const std::size_t left = width - first;
         own = left <= widest ? left : left >= 2 * widest ? widest : divide_up(left, Lanes) / 2 * Lanes;
-        with_slab<pack<Value, Lanes, Arch>, MaxCount>(first, own, head, visit);
+        with_slab<pack<Value, Lanes, Arch>, MaxCount, OnlyRead>(first, own, alignment, visit);
     }
 }
 

@@ -31,43 +31,51 @@ struct strided_entries {
 
     /// Calls visit(column, coming column, value, way) for each entry, where `way` takes turns below `Ways`.
     template <std::size_t Ways, class Visit>
+        requires(Ways <= 2)
     QUADSPARSE_INLINE void for_each(const Visit& visit) const {
         const Index* col = cols;
         const Stored* value = values;
-        for (const Index* const end = cols + spans; col != end; ++col) {
+        for (; col != cols + spans; ++col) {
+            const auto step = [&](std::size_t i, std::size_t way) QUADSPARSE_INLINE_LAMBDA {
+                visit(as_size(*col) + i, as_size(col[ahead / span_width]) + i, value, way);
+                value += value_step;
+            };
             for (std::size_t i = 0; i < span_width; i += Ways) {
-                QUADSPARSE_UNROLL
-                for (std::size_t way = 0; way < Ways; ++way, value += value_step) {
-                    visit(as_size(*col) + i + way, as_size(col[ahead / span_width]) + i + way, value, way);
+                step(i, 0);
+                if constexpr (Ways > 1) {
+                    step(i + 1, 1);
                 }
             }
         }
-        std::size_t left = length - spans * span_width;
-        for (; left >= Ways; left -= Ways) {
-            QUADSPARSE_UNROLL
-            for (std::size_t way = 0; way < Ways; ++way, col += col_step, value += value_step) {
-                visit(as_size(*col), as_size(col[ahead]), value, way);
+        const std::size_t left = length - spans * span_width;
+        const Index* const end = col + (left - left % Ways) * col_step;
+        const auto step = [&](std::size_t way) QUADSPARSE_INLINE_LAMBDA {
+            visit(as_size(*col), as_size(col[ahead]), value, way);
+            col += col_step;
+            value += value_step;
+        };
+
+        while (col != end) {
+            step(0);
+            if constexpr (Ways > 1) {
+                step(1);
             }
         }
-        if (Ways > 1 && left > 0) {
-            visit(as_size(*col), as_size(col[ahead]), value, 0);
+        if (left % Ways != 0) {
+            step(0);
         }
     }
 };
 
 /// How many entries ahead a lone row asks for its rows of X.
-inline constexpr std::size_t wide_lookahead = 12;
+inline constexpr std::size_t wide_lookahead = 16;
 
-/// With fewer packs, or with rows that share their loads, it costs more than it saves.
-template <std::size_t Height, class Slab, number Value>
-QUADSPARSE_INLINE void prefetch_row([[maybe_unused]] const Value* rows, [[maybe_unused]] std::size_t offset) {
-    constexpr std::size_t lines = Slab::count * sizeof(typename Slab::pack_type) / cache_line;
-    if constexpr (Height == 1 && lines >= 3) {
-        QUADSPARSE_UNROLL
-        for (std::size_t line = 0; line <= lines; ++line) {
-            prefetch(rows, offset * sizeof(Value) + line * cache_line);
-        }
-    }
+/// That, or 0 where so many rows of X are too near for it to pay. For a short row, asking costs as much as
+/// using.
+template <class Operands>
+QUADSPARSE_INLINE std::size_t lookahead_for(const Operands& op, std::size_t rows) {
+    const std::size_t row_bytes = op.width * sizeof *op.x;
+    return rows * row_bytes >= (row_bytes > 2 * cache_line ? 1 : 4) * cached_bytes ? wide_lookahead : 0;
 }
 
 template <class Pack, class Algebra, number Stored>
@@ -78,12 +86,12 @@ QUADSPARSE_INLINE Pack in_every_lane(const Algebra& algebra, Stored value) {
 template <class Slab, class Operands>
 QUADSPARSE_INLINE void store_wide_row(const Operands& op, Slab part, std::size_t row,
                                       typename Slab::pack_type* sums, bool fresh) {
-    auto* const y = op.y + row * op.y_stride + part.first;
+    auto* const y = part.in(op.y) + row * op.y_stride;
     QUADSPARSE_UNROLL
     for (std::size_t p = 0; p < Slab::count; ++p) {
         sums[p] = op.algebra.scale(sums[p]);
     }
-    if (!fresh) {
+    if (!fresh) [[unlikely]] {
         QUADSPARSE_UNROLL
         for (std::size_t p = 0; p < Slab::count; ++p) {
             sums[p] = part.load(y, p).combine(sums[p], op.algebra.add);
@@ -96,15 +104,15 @@ QUADSPARSE_INLINE void store_wide_row(const Operands& op, Slab part, std::size_t
 }
 
 /// Sums `Height` neighbouring rows, which share each load of X. Bit i of `fresh` tells that row i replaces
-/// what Y holds.
+/// what Y holds. With `resumed`, a lone row of several packs goes on from the sums that Y holds.
 template <std::size_t Height, class Slab, class Operands, class Entries>
 QUADSPARSE_INLINE void sum_wide_rows(const Operands& op, Slab part, tile_origin at, const Entries& entries,
-                                     unsigned fresh) {
+                                     unsigned fresh, bool resumed) {
     using Pack = typename Slab::pack_type;
     // A lone pack takes turns over two sums, to hide their latency.
     constexpr std::size_t ways = Slab::count == 1 ? 2 : 1;
     const auto& algebra = op.algebra;
-    const auto* const x = op.x + at.col * op.x_stride + part.first;
+    const auto* const x = part.in(op.x) + at.col * op.x_stride;
     Pack sums[ways][Height][Slab::count];
     QUADSPARSE_UNROLL
     for (std::size_t i = 0; i < ways * Height; ++i) {
@@ -113,22 +121,31 @@ QUADSPARSE_INLINE void sum_wide_rows(const Operands& op, Slab part, tile_origin 
             sum = Pack::broadcast(algebra.zero());
         }
     }
-    entries.template for_each<ways>([&](std::size_t col, std::size_t coming, const auto* value,
-                                        std::size_t way) QUADSPARSE_INLINE_LAMBDA {
-        const auto* const line = x + col * op.x_stride;
-        if (entries.ahead > 0) {
-            prefetch_row<Height, Slab>(x, coming * op.x_stride);
-        }
+    if (Height == 1 && Slab::count > 1 && resumed) {
         QUADSPARSE_UNROLL
         for (std::size_t p = 0; p < Slab::count; ++p) {
-            const Pack from_x = part.load(line, p);
+            sums[0][0][p] = part.load(part.in(op.y) + at.row * op.y_stride, p);
+        }
+    }
+    const auto add = [&](std::size_t col, std::size_t /*coming*/, const auto* value,
+                         std::size_t way) QUADSPARSE_INLINE_LAMBDA {
+        part.read(x + col * op.x_stride, [&](std::size_t p, const Pack& from_x) QUADSPARSE_INLINE_LAMBDA {
             QUADSPARSE_UNROLL
             for (std::size_t i = 0; i < Height; ++i) {
                 sums[way][i][p] = algebra.multiply_add(
                     sums[way][i][p], in_every_lane<Pack>(algebra, value[i * entries.row_step]), from_x);
             }
-        }
-    });
+        });
+    };
+    if (Height == 1 && entries.ahead > 0) {
+        entries.template for_each<ways>([&](std::size_t col, std::size_t coming, const auto* value,
+                                            std::size_t way) QUADSPARSE_INLINE_LAMBDA {
+            part.ask_for(x, coming * op.x_stride);
+            add(col, coming, value, way);
+        });
+    } else {
+        entries.template for_each<ways>(add);
+    }
     QUADSPARSE_UNROLL
     for (std::size_t i = 0; i < Height; ++i) {
         QUADSPARSE_UNROLL
@@ -146,7 +163,7 @@ QUADSPARSE_INLINE void sum_wide_lanes(const Operands& op, Slab part, tile_origin
                                       const Entries& entries, unsigned fresh) {
     using Pack = typename Slab::pack_type;
     constexpr std::size_t together = tile_height / Slab::count;
-    const auto* const x = op.x + at.col * op.x_stride + part.first;
+    const auto* const x = part.in(op.x) + at.col * op.x_stride;
     for (std::size_t top = 0; top < tile_height; top += together) {
         Pack sums[together][Slab::count];
         QUADSPARSE_UNROLL
@@ -187,18 +204,18 @@ QUADSPARSE_INLINE void spread_wide_rows(const Operands& op, Slab part, tile_orig
     for (std::size_t i = 0; i < Height; ++i) {
         QUADSPARSE_UNROLL
         for (std::size_t p = 0; p < Slab::count; ++p) {
-            from_x[i][p] = algebra.scale(part.load(op.x + (at.row + i) * op.x_stride + part.first, p));
+            from_x[i][p] = algebra.scale(part.load(part.in(op.x) + (at.row + i) * op.x_stride, p));
         }
     }
     entries.template for_each<1>([&](std::size_t col, std::size_t coming, const auto* value,
                                      std::size_t /*way*/) QUADSPARSE_INLINE_LAMBDA {
-        if (entries.ahead > 0 && op.outputs.size() == SIZE_MAX) {
-            prefetch_row<Height, Slab>(op.y, (at.col + coming) * op.y_stride + part.first);
+        if (Height == 1 && entries.ahead > 0 && op.outputs.size() == SIZE_MAX) {
+            part.ask_for(part.in(op.y), (at.col + coming) * op.y_stride);
         }
         if (at.col + col - op.outputs.first >= op.outputs.size()) {
             return;
         }
-        auto* const y = op.y + (at.col + col) * op.y_stride + part.first;
+        auto* const y = part.in(op.y) + (at.col + col) * op.y_stride;
         Pack a[Height];
         QUADSPARSE_UNROLL
         for (std::size_t i = 0; i < Height; ++i) {
@@ -220,9 +237,9 @@ QUADSPARSE_INLINE void spread_wide_rows(const Operands& op, Slab part, tile_orig
 
 template <flow Flow, std::size_t Height, class Slab, class Operands, class Entries>
 QUADSPARSE_INLINE void multiply_wide_rows(const Operands& op, Slab part, tile_origin at,
-                                          const Entries& entries, unsigned fresh) {
+                                          const Entries& entries, unsigned fresh, bool resumed = false) {
     if constexpr (Flow == flow::forward) {
-        sum_wide_rows<Height>(op, part, at, entries, fresh);
+        sum_wide_rows<Height>(op, part, at, entries, fresh, resumed);
     } else {
         spread_wide_rows<Height>(op, part, at, entries);
     }

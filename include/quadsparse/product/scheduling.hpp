@@ -23,7 +23,7 @@ void schedule(int threads, operation<Algebra, Count> op, const csr_view<Value, I
     };
     if constexpr (Flow == flow::forward) {
         // A block of y stays in the first-level cache from its start to its finish.
-        const std::size_t block = std::max<std::size_t>(1024 / op.width, 64);
+        const std::size_t block = op.start || op.finish ? std::max<std::size_t>(1024 / op.width, 64) : rows;
         op.overwrite = !op.start;
         for_each_range(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
             for (std::size_t end = 0; first < last; first = end) {
@@ -92,11 +92,18 @@ void schedule_bands(int threads, operation<Algebra, Count> op, const qcsr_storag
     if constexpr (Flow == flow::forward) {
         op.overwrite = !op.start;
         for_each_range(threads, Q.bands.size(), work_before, [&](std::size_t first, std::size_t last) {
+            buffer<std::byte> scratch;
             for (std::size_t b = first; b < last; ++b) {
                 if (Count == vectors::one || op.start) {
                     start_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
                 }
-                multiply(op, Q, b, b + 1);
+                operands<Algebra, Count> own = op;
+                if constexpr (Count == vectors::many) {
+                    scratch.clear();
+                    scratch.resize(bytes_to_unpack(Q, Q.bands[b], op.width * sizeof *op.x));
+                    own.scratch = scratch.empty() ? nullptr : scratch.data();
+                }
+                multiply(own, Q, b, b + 1);
                 finish_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
             }
         });

@@ -2,10 +2,24 @@
 
 // QCSR's kernel for many vectors. A walk only brings each tile to the kernels' one form.
 
+#include <quadsparse/product/unpacked_band.hpp>
 #include <quadsparse/product/wide_ranges.hpp>
 #include <quadsparse/qcsr/walk.hpp>
 
 namespace quadsparse::detail {
+
+template <architecture Arch, flow Flow, std::size_t Height, class Algebra, class Entries>
+QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_group(const wide_operands<Algebra>& shared,
+                                                                tile_origin at, const Entries& given,
+                                                                unsigned fresh) {
+    over_slabs<Arch, Flow, Height>(
+        shared, [&](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
+            multiply_wide_rows<Flow, Height>(op, part, at,
+                                             Entries{given.cols, given.values, given.length, given.spans, 1,
+                                                     given.value_step, given.row_step},
+                                             fresh);
+        });
+}
 
 /// One band's product. It keeps a list of tiles, and multiplies many at once.
 template <architecture Arch, flow Flow, class Algebra, number Stored>
@@ -14,8 +28,8 @@ public:
     using entries_type = strided_entries<local_index, Stored>;
 
     /// With op.overwrite, the first sum for a row replaces it, so that Y need not be cleared beforehand.
-    wide_band(const wide_operands<Algebra>& op, interval rows)
-        : op_(op), first_row_(rows.first), fresh_rows_(op.overwrite ? rows.size() : 0) {
+    wide_band(const wide_operands<Algebra>& op, interval rows, std::size_t ahead)
+        : op_(op), ahead_(ahead), first_row_(rows.first), fresh_rows_(op.overwrite ? rows.size() : 0) {
         std::memset(static_cast<void*>(states_), 1, fresh_rows_);
     }
 
@@ -25,12 +39,13 @@ public:
     QUADSPARSE_INLINE void take(const lane_tile<Consecutive, Values>& tile) {
         with_values(tile.values, tile.length, tile_height,
                     [&](std::size_t k, std::size_t length, const Stored* values, std::size_t step) {
-                        list({{tile.cols + k * tile.indices_per_step, values, length, 0,
-                               tile.indices_per_step, step * tile_height, step, Consecutive ? 0 : 1},
-                              {first_row_ + (Consecutive ? tile.row(0) : 0), first_col_},
-                              Consecutive ? nullptr : tile.rows,
-                              tile_height,
-                              take_rows(tile)});
+                        list(
+                            {{tile.cols + k * tile.indices_per_step, values, length, 0, tile.indices_per_step,
+                              step * tile_height, step, Consecutive || ahead_ == 0 ? 0U : 1U},
+                             {first_row_ + (Consecutive ? tile.row(0) : 0), first_col_},
+                             Consecutive ? nullptr : tile.rows,
+                             tile_height,
+                             take_rows(tile)});
                     });
     }
 
@@ -50,7 +65,7 @@ public:
                                                    1,
                                                    step,
                                                    step * tile.row_stride,
-                                                   wide_lookahead};
+                                                   ahead_};
                         if constexpr (Height == 1) {
                             list({entries, at, nullptr, 1, take_rows(tile)});
                         } else {
@@ -180,6 +195,7 @@ private:
     }
 
     const wide_operands<Algebra>& op_;
+    std::size_t ahead_;
     std::size_t first_row_;
     std::size_t fresh_rows_;
     std::size_t first_col_ = 0;
@@ -212,10 +228,18 @@ QUADSPARSE_FLATTEN void multiply_wide(const wide_operands<Algebra>& op, const qc
     using band_type = wide_band<Arch, Flow == flow::forward ? Flow : flow::transposed, Algebra, Value>;
     for (std::size_t b = first; b < last; ++b) {
         const band& own = Q.bands[b];
+        if constexpr (Flow == flow::forward) {
+            if (op.scratch != nullptr) {
+                multiply_unpacked<Arch>(op, Q, own);
+                continue;
+            }
+        }
+
         // Only a band with no leaves can be taller than a leaf.
         for (std::size_t top = own.first_row; top < own.last_row; top += max_leaf_side) {
             band_type product(op,
-                              {top, own.last_row - top < max_leaf_side ? own.last_row : top + max_leaf_side});
+                              {top, own.last_row - top < max_leaf_side ? own.last_row : top + max_leaf_side},
+                              lookahead_for(op, Q.size.cols));
             Q.for_each_run(own, [&](const leaf& l, const run& r) {
                 if (l.first_col < op.outputs.last && l.first_col + l.cols > op.outputs.first &&
                     (Flow != flow::mirrored || r.mirrored)) {

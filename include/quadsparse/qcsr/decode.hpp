@@ -10,20 +10,6 @@
 
 namespace quadsparse::detail {
 
-/// Stands for a coding in which each entry's value is its number in the run.
-struct entry_numbers {
-    std::size_t first;
-
-    QUADSPARSE_INLINE std::size_t at(std::size_t k) const { return first + k; }
-    QUADSPARSE_INLINE entry_numbers after(std::size_t k) const { return {first + k}; }
-
-    template <number Value>
-    static constexpr bool suits(run_shape /*shape*/) {
-        return true;
-    }
-    static entry_numbers source(const std::size_t* /*first*/, std::size_t /*entries*/) { return {0}; }
-};
-
 struct local_place {
     local_index row;
     local_index col;
@@ -88,8 +74,7 @@ void decode_bands(const qcsr_storage<Value>& Q, interval bands, interval cols, r
             decoded.mirrored = r.mirrored;
             decoded.places.resize(r.entries);
             decoded.values.resize(r.entries);
-            walkers<std::size_t, place_writer, entry_numbers>::by_shape[r.shape](
-                &Q.words[r.first_word], nullptr, r.entries, {decoded.places.data()});
+            walk_places(Q, r, place_writer{decoded.places.data()});
             value_decoders[r.coding](&Q.values[r.first_value], decoded.values);
             read(decoded);
         });

@@ -62,4 +62,27 @@ QUADSPARSE_INLINE void walk_plain_run(const qcsr_storage<Value>& Q, const run& r
                                                     r.entries, visit);
 }
 
+/// Stands for a coding in which each entry's value is its number in the run.
+struct entry_numbers {
+    std::size_t first;
+
+    QUADSPARSE_INLINE std::size_t at(std::size_t k) const { return first + k; }
+    QUADSPARSE_INLINE entry_numbers after(std::size_t k) const { return {first + k}; }
+
+    template <number Value>
+    static constexpr bool suits(run_shape /*shape*/) {
+        return true;
+    }
+    QUADSPARSE_INLINE static entry_numbers source(const std::size_t* /*first*/, std::size_t /*entries*/) {
+        return {0};
+    }
+};
+
+/// The same without the values, which takes one walker for each shape.
+template <number Value, class Visit>
+QUADSPARSE_INLINE void walk_places(const qcsr_storage<Value>& Q, const run& r, const Visit& visit) {
+    walkers<std::size_t, Visit, entry_numbers>::by_shape[r.shape](&Q.words[r.first_word], nullptr, r.entries,
+                                                                  visit);
+}
+
 } // namespace quadsparse::detail

@@ -152,49 +152,6 @@ QUADSPARSE_INLINE xsimd::batch<Real, Arch> from_halves(xsimd::batch<Real, narrow
 }
 #endif
 
-/// An address that may lie before its array.
-template <class Real>
-QUADSPARSE_INLINE Real* before(Real* element, std::size_t count) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return reinterpret_cast<Real*>(reinterpret_cast<std::uintptr_t>(element) - count * sizeof(Real));
-}
-
-/// One register for both ends of a row: its last elements in the low lanes, and its first `head` in the
-/// others. Only for AVX-512, whose masks touch nothing outside the row.
-template <class Batch, std::floating_point Real>
-QUADSPARSE_INLINE Batch load_ends([[maybe_unused]] const Real* row, [[maybe_unused]] std::size_t length,
-                                  [[maybe_unused]] std::size_t head) {
-#if XSIMD_WITH_AVX512F
-    const std::size_t tail = Batch::size - head;
-    const unsigned low = (1U << tail) - 1;
-    if constexpr (std::same_as<Real, double>) {
-        return _mm512_mask_loadu_pd(_mm512_maskz_loadu_pd(static_cast<__mmask8>(low), row + length - tail),
-                                    static_cast<__mmask8>(~low), before(row, tail));
-    } else {
-        return _mm512_mask_loadu_ps(_mm512_maskz_loadu_ps(static_cast<__mmask16>(low), row + length - tail),
-                                    static_cast<__mmask16>(~low), before(row, tail));
-    }
-#else
-    return {};
-#endif
-}
-
-template <class Batch, std::floating_point Real>
-QUADSPARSE_INLINE void store_ends([[maybe_unused]] Batch values, [[maybe_unused]] Real* row,
-                                  [[maybe_unused]] std::size_t length, [[maybe_unused]] std::size_t head) {
-#if XSIMD_WITH_AVX512F
-    const std::size_t tail = Batch::size - head;
-    const unsigned low = (1U << tail) - 1;
-    if constexpr (std::same_as<Real, double>) {
-        _mm512_mask_storeu_pd(row + length - tail, static_cast<__mmask8>(low), values);
-        _mm512_mask_storeu_pd(before(row, tail), static_cast<__mmask8>(~low), values);
-    } else {
-        _mm512_mask_storeu_ps(row + length - tail, static_cast<__mmask16>(low), values);
-        _mm512_mask_storeu_ps(before(row, tail), static_cast<__mmask16>(~low), values);
-    }
-#endif
-}
-
 /// Lane by lane, the candidate where it is smaller or larger, and else the best: a NaN candidate never wins.
 /// xsimd's min and max differ in this from one version and one architecture to the next.
 template <bool Smaller, std::floating_point Real, architecture Arch>

@@ -99,9 +99,9 @@ void segmented_product(const Policy& policy, const char* caller, const fcoo_stor
         by_rows.push_back({factor.data(), factor.stride()});
     }
     // A factor below this size stays in the nearer caches. The factors fall in size.
-    constexpr std::size_t cached_bytes = std::size_t{256} << 10;
+    constexpr std::size_t near_bytes = std::size_t{256} << 10;
     const std::size_t large = as_size(std::ranges::count_if(factors, [](dense_view<const Value> factor) {
-        return factor.rows() * factor.cols() * sizeof(Value) > cached_bytes;
+        return factor.rows() * factor.cols() * sizeof(Value) > near_bytes;
     }));
     const dense_view<Value> sums = out.order() == row_major ? out : row_major_like<Value>(out, copies.back());
     sum_all_segments<baseline_of<typename Policy::arch_type>>(

@@ -43,7 +43,7 @@ private:
     static constexpr std::size_t max_band_entries = 131072;
 
     /// Up to this size, x stays in cache in whatever order it is read.
-    static constexpr std::size_t cached_bytes = std::size_t{2} << 20;
+    static constexpr std::size_t second_level_bytes = std::size_t{2} << 20;
     /// Beyond this, reads of x miss the first-level cache, and queue behind values that stream from memory.
     static constexpr std::size_t first_level_bytes = std::size_t{64} << 10;
 
@@ -67,7 +67,7 @@ private:
     QUADSPARSE_NOINLINE void split(interval rows, std::size_t depth) {
         const std::size_t entries = entries_of(rows).size();
         const std::size_t range = rows.size() <= max_scattered_rows ? scattered_range(entries_of(rows)) : 0;
-        const bool scattered = range > cached_bytes;
+        const bool scattered = range > second_level_bytes;
         const bool small =
             scattered
                 ? entries <=

@@ -1,0 +1,119 @@
+#pragma once
+
+// QCSR sorts rows by length, and splits them among runs. With long rows of X and Y, that order costs more
+// than it takes to unpack a band into CSR, and to multiply that.
+
+#include <quadsparse/product/wide_rows.hpp>
+#include <quadsparse/qcsr/walk.hpp>
+
+namespace quadsparse::detail {
+
+using unpacked_index = std::int32_t;
+
+/// The bytes of scratch that a band takes to unpack, for rows of X with `row_bytes`; 0 if it does not pay.
+template <number Value>
+QUADSPARSE_INLINE std::size_t bytes_to_unpack(const qcsr_storage<Value>& Q, const band& b,
+                                              std::size_t row_bytes) {
+    std::size_t entries = 0;
+    std::size_t in_slow_tiles = 0;
+    Q.for_each_run(b, [&](const leaf& /*l*/, const run& r) QUADSPARSE_INLINE_LAMBDA {
+        const run_shape& shape = run_shapes[r.shape];
+        const bool single_entries = shape.height == 1 && !shape.rows_once;
+        entries += r.entries;
+        // With short rows of X, the rows of a lane tile are multiplied side by side.
+        in_slow_tiles += single_entries || (shape.lanes && row_bytes > 2 * cache_line) ? r.entries : 0;
+    });
+    if (4 * in_slow_tiles <= entries || entries > INT32_MAX || Q.size.cols > INT32_MAX) {
+        return 0;
+    }
+    return entries * sizeof(Value) +
+           (entries + spare_words + b.last_row - b.first_row + 2) * sizeof(unpacked_index);
+}
+
+/// Adds each tile's length to its rows' counts.
+template <architecture Arch>
+struct length_counter {
+    unpacked_index* counts;
+
+    template <class Tile>
+    QUADSPARSE_INLINE void operator()(const Tile& tile) const {
+        if constexpr (requires { Tile::height; }) {
+            const auto length = static_cast<unpacked_index>(tile.length);
+            QUADSPARSE_UNROLL
+            for (std::size_t i = 0; i < Tile::height; ++i) {
+                counts[tile.row(i)] += length;
+            }
+        } else {
+            for (std::size_t k = 0; k < tile.length; ++k) {
+                ++counts[tile.rows[k]];
+            }
+        }
+    }
+};
+
+/// Appends each tile's entries to their rows.
+template <architecture Arch, number Value>
+struct row_filler {
+    unpacked_index* cursors;
+    unpacked_index* cols;
+    Value* values;
+    std::size_t first_col;
+
+    template <class Tile>
+    QUADSPARSE_INLINE void operator()(const Tile& tile) const {
+        if constexpr (requires { Tile::height; }) {
+            std::size_t places[Tile::height];
+            QUADSPARSE_UNROLL
+            for (std::size_t i = 0; i < Tile::height; ++i) {
+                places[i] = as_size(cursors[tile.row(i)]);
+                cursors[tile.row(i)] = static_cast<unpacked_index>(places[i] + tile.length);
+            }
+            for (std::size_t k = 0; k < tile.length; ++k) {
+                QUADSPARSE_UNROLL
+                for (std::size_t i = 0; i < Tile::height; ++i) {
+                    put(places[i] + k, column_of(tile, i, k), tile.value(i, k));
+                }
+            }
+        } else {
+            for (std::size_t k = 0; k < tile.length; ++k) {
+                put(as_size(cursors[tile.rows[k]]++), tile.cols[k], tile.values.at(k));
+            }
+        }
+    }
+
+private:
+    template <number Stored>
+    QUADSPARSE_INLINE void put(std::size_t place, std::size_t col, Stored value) const {
+        cols[place] = static_cast<unpacked_index>(first_col + col);
+        values[place] = widened<Value>(value);
+    }
+};
+
+/// op.scratch has bytes_to_unpack().
+template <architecture Arch, class Algebra, number Value>
+QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_unpacked(const wide_operands<Algebra>& op,
+                                                              const qcsr_storage<Value>& Q, const band& b) {
+    const std::size_t rows = b.last_row - b.first_row;
+    std::size_t entries = 0;
+    Q.for_each_run(b, [&](const leaf& /*l*/, const run& r) { entries += r.entries; });
+    auto* const values = static_cast<Value*>(op.scratch);
+    auto* const cols = static_cast<unpacked_index*>(static_cast<void*>(values + entries));
+    unpacked_index* const offsets = cols + entries + spare_words;
+    std::memset(cols + entries, 0, (spare_words + rows + 2) * sizeof(unpacked_index));
+
+    // Each row's count lies two places on, and its cursor one, which leaves the offsets in place.
+    Q.for_each_run(
+        b, [&](const leaf& /*l*/, const run& r) { walk_places(Q, r, length_counter<Arch>{offsets + 2}); });
+    for (std::size_t row = 2; row <= rows; ++row) {
+        offsets[row] += offsets[row - 1];
+    }
+    Q.for_each_run(b, [&](const leaf& l, const run& r) {
+        walk_run(Q, r, row_filler<Arch, Value>{offsets + 1, cols, values, l.first_col}, codings{});
+    });
+    multiply_wide_list<Arch, flow::forward>(
+        op,
+        row_list<Value, unpacked_index, unpacked_index>{
+            {b.first_row, b.last_row}, offsets, offsets + 1, cols, values, lookahead_for(op, Q.size.cols)});
+}
+
+} // namespace quadsparse::detail

@@ -1,0 +1,147 @@
+// The paths of a product with many vectors that depend on sizes and addresses, on the widest registers.
+
+#include "support/products.hpp"
+
+namespace {
+
+using wide_arch = qs::serial<>::arch_type;
+using wide_operands = qs::detail::wide_operands<qs::detail::plus_times<float>>;
+
+wide_operands operands_for(std::size_t vectors) {
+    return {{1}, nullptr, nullptr, vectors, vectors, vectors, true};
+}
+
+/// Row-major values that start `shift` elements after a cache line does, with NaN all around each row.
+struct placed_rows {
+    qs::detail::buffer<float> data;
+    qs::dense_view<float> view;
+
+    placed_rows(std::span<const float> values, std::size_t cols, std::size_t shift, std::size_t gap)
+        : data(values.size() / cols * (cols + gap) + 32, std::numeric_limits<float>::quiet_NaN()),
+          view(&data[shift], values.size() / cols, cols, qs::row_major, cols + gap) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            view(i / cols, i % cols) = values[i];
+        }
+    }
+
+    /// Checks that nothing was written beside the rows.
+    [[nodiscard]] std::vector<float> values() const {
+        std::vector<float> all;
+        for (std::size_t row = 0; row < view.rows(); ++row) {
+            all.insert(all.end(), &view(row, 0), &view(row, 0) + view.cols());
+        }
+        REQUIRE(std::ranges::count_if(data, [](float v) { return !std::isnan(v); }) == std::ssize(all));
+        return all;
+    }
+};
+
+template <class Matrix>
+void check_wide(const Matrix& A, const test::reference<float>& expected, std::size_t vectors) {
+    expected.check([&](int threads, float alpha, auto x, float beta, auto y) {
+        test::multiply_on<wide_arch>(threads, alpha, A,
+                                     qs::dense_view(x.data(), A.cols(), vectors, qs::row_major), beta,
+                                     qs::dense_view(y.data(), A.rows(), vectors, qs::row_major));
+    });
+}
+
+bool is_unpacked(const qs::qcsr_matrix<float>& Q, std::size_t vectors) {
+    const auto& storage = qs::detail::qcsr_access::storage(Q);
+    return qs::detail::bytes_to_unpack(storage, storage.bands[0], vectors * sizeof(float)) > 0;
+}
+
+} // namespace
+
+TEST_CASE("each vector has the same bits, wherever the rows of X and Y start", "[dense]") {
+    const test::sample s = test::blocks(12, test::values::distinct);
+    const auto A = test::csr_of<float>(s);
+    const auto Q = qs::to_qcsr(A);
+    const auto sliced = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::slices});
+    for (const std::size_t vectors : {16U, 17U, 32U, 33U, 47U, 48U, 64U, 65U, 96U, 100U, 127U, 128U, 144U}) {
+        std::vector<float> x(s.cols * vectors);
+        std::ranges::generate(
+            x, [engine = std::mt19937(1)]() mutable { return static_cast<float>(engine() % 999) / 7; });
+        const auto check = [&](const auto& M, test::operation op) {
+            check_wide(M, test::reference<float>(s, op, vectors), vectors);
+            const auto product = [&](std::size_t x_shift, std::size_t y_shift, std::size_t gap) {
+                const placed_rows X(x, vectors, x_shift, gap);
+                const placed_rows Y(x, vectors, y_shift, gap);
+                qs::multiply(2.0F, M, X.view, static_cast<float>(gap > 0), Y.view);
+                return Y.values();
+            };
+            for (const std::size_t gap : {0U, 3U, 16U}) {
+                const std::vector<float> aligned = product(0, 0, gap);
+                for (std::size_t shift = 1; shift < 16; ++shift) {
+                    INFO(vectors << " vectors, gap " << gap << ", shift " << shift);
+                    REQUIRE((product(shift, shift * 5 % 16, gap) == aligned));
+                }
+            }
+        };
+        check(A, test::operation::forward);
+        check(Q, test::operation::forward);
+        check(sliced, test::operation::forward);
+        check(qs::transposed(Q), test::operation::transposed);
+    }
+}
+
+TEST_CASE("a dense graph takes X a stripe at a time, which changes no bit", "[dense]") {
+    const std::size_t vectors = 100;
+    const test::sample s = test::scattered(600, 5000, 40'000, test::values::distinct);
+    const auto A = test::csr_of<float>(s);
+    const auto stripes = [&](const qs::csr_matrix<float>& M) {
+        const std::int32_t* const offsets = M.row_offsets().data();
+        const qs::detail::row_list<float, std::int32_t, std::int32_t> list{
+            {0, static_cast<std::size_t>(M.rows())},
+            offsets,
+            offsets + 1,
+            M.col_indices().data(),
+            M.values().data(),
+            0};
+        return qs::detail::stripes_for<wide_arch>(operands_for(vectors), list,
+                                                  static_cast<std::size_t>(M.cols()));
+    };
+    CHECK(stripes(A) == (qs::detail::lanes<float, wide_arch> > 1 ? 3 : 1));
+    CHECK(stripes(test::csr_of<float>(test::blocks(2000, test::values::distinct))) == 1);
+
+    // A thread's share is too small for stripes, so this also compares the two paths' bits.
+    const test::reference<float> expected(s, test::operation::forward, vectors);
+    const test::thread_watch watch;
+    check_wide(A, expected, vectors);
+    CHECK(watch.reached(2));
+
+    // Rows whose columns first rise and then start again.
+    std::vector columns(A.col_indices().begin(), A.col_indices().end());
+    std::vector values(A.values().begin(), A.values().end());
+    for (std::size_t row = 0; row < s.rows; ++row) {
+        const std::int32_t first = A.row_offsets()[row];
+        const std::int32_t last = A.row_offsets()[row + 1];
+        std::rotate(columns.data() + first + 1, columns.data() + (first + last) / 2,
+                    columns.data() + last - 1);
+        std::rotate(values.data() + first + 1, values.data() + (first + last) / 2, values.data() + last - 1);
+    }
+    check_wide(qs::csr_view(A.rows(), A.cols(), A.row_offsets(), columns, values), expected, vectors);
+}
+
+TEST_CASE("rows ask ahead for a large X, up to the matrix's last entry", "[dense]") {
+    const std::size_t vectors = 64;
+    const test::sample s = test::scattered(900, 70'000, 9000, test::values::constant);
+    REQUIRE(qs::detail::lookahead_for(operands_for(vectors), s.cols) > 0);
+    const auto A = test::csr_of<float>(s);
+    const test::reference<float> expected(s, test::operation::forward, vectors);
+    check_wide(A, expected, vectors);
+    check_wide(qs::to_qcsr(A), expected, vectors);
+    check_wide(qs::transposed(A), test::reference<float>(s, test::operation::transposed, vectors), vectors);
+}
+
+TEST_CASE("QCSR unpacks the bands whose order of rows would cost more", "[dense]") {
+    const test::sample s = test::grid(41, test::values::per_diagonal);
+    const auto A = test::csr_of<float>(s);
+    const auto diagonals = qs::to_qcsr(A);
+    const auto entries = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
+    for (const std::size_t vectors : {16U, 64U}) {
+        CHECK(is_unpacked(diagonals, vectors) == (vectors == 64));
+        CHECK(is_unpacked(entries, vectors));
+        CHECK_FALSE(is_unpacked(qs::to_qcsr(A, {.encoding = qs::leaf_encoding::csr}), vectors));
+        check_wide(diagonals, test::reference<float>(s, test::operation::forward, vectors), vectors);
+        check_wide(entries, test::reference<float>(s, test::operation::forward, vectors), vectors);
+    }
+}
