@@ -31,8 +31,10 @@ QUADSPARSE_INLINE void add_lanes(const Pack& terms, Value* y, const Index* indic
 template <architecture Arch, flow Flow, class Algebra, bool Consecutive, value_source Values>
 QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op, tile_origin at,
                                        const lane_tile<Consecutive, Values>& tile) {
-    using rows = pack<typename Algebra::value_type, tile_height,
-                      std::conditional_t<Consecutive, Arch, gather_arch<Arch>>>;
+    using Value = typename Algebra::value_type;
+    // A complex product has enough arithmetic to pay for joining two halves.
+    using rows = pack<Value, tile_height,
+                      std::conditional_t<Consecutive || complex_number<Value>, Arch, gather_arch<Arch>>>;
     const Algebra& algebra = op.algebra;
 
     rows sums = rows::broadcast(algebra.zero());

@@ -126,7 +126,10 @@ struct register_pack {
     }
     template <number Stored, integer Index>
     QUADSPARSE_INLINE static register_pack gather(const Stored* p, const Index* indices) {
-        if constexpr (complex_number<Value>) {
+        if constexpr (complex_number<Value> && avx512_family<Arch>) {
+            using half = register_pack<Value, narrower_arch<Arch>>;
+            return join(half::gather(p, indices), half::gather(p, indices + half::size));
+        } else if constexpr (complex_number<Value>) {
             return {gather_pairs<real, Arch>([&](std::size_t i) { return p + indices[i]; })};
         } else {
             return {
@@ -186,7 +189,10 @@ struct register_pack {
     }
     QUADSPARSE_INLINE register_pack plus_product(register_pack a, register_pack b) const {
         if constexpr (complex_number<Value>) {
-            return *this + a * b;
+            // What is done to b alone is shared by the rows of a group.
+            const batch turned = shuffle_pairs<1, 1>(b.values) ^ alternating(-real{}, 0);
+            return {xsimd::fma(a.values, shuffle_pairs<0, 0>(b.values),
+                               xsimd::fma(shuffle_pairs<1, 0>(a.values), turned, values))};
         } else {
             return {xsimd::fma(a.values, b.values, values)};
         }
