@@ -38,7 +38,8 @@ struct operands {
     bool overwrite = false;
     /// A transposed product of many vectors leaves the other rows of y alone.
     interval outputs{0, SIZE_MAX};
-    /// If this is set, a forward product of many vectors unpacks its bands here.
+    /// For QCSR, forward. With many vectors, where to unpack the bands, if they are. With one, x at the hot
+    /// columns.
     void* scratch = nullptr;
 };
 

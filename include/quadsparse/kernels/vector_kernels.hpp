@@ -212,10 +212,18 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
         constexpr std::size_t ahead = 128;
         const Value* const by_col = (sums_rows<Flow> ? op.x : op.y) + at.col;
         const bool has_gaps = tile.length > ahead && tile.cols[0] + tile.length < tile.cols[tile.length - 1];
-        for (; has_gaps && k + ahead + wide::size <= tile.length; k += wide::size) {
-            QUADSPARSE_UNROLL
-            for (std::size_t i = 0; i < wide::size; i += 2) {
-                prefetch(by_col + tile.cols[k + ahead + i]);
+        for (; k + ahead + wide::size <= tile.length; k += wide::size) {
+            if (has_gaps) {
+                QUADSPARSE_UNROLL
+                for (std::size_t i = 0; i < wide::size; i += 2) {
+                    prefetch(by_col + tile.cols[k + ahead + i]);
+                }
+            }
+            // The tile itself comes from memory, since only a large matrix has such tiles.
+            prefetch(tile.rows + k, 1024);
+            prefetch(tile.cols + k, 1024);
+            if constexpr (requires { tile.values.listed(); }) {
+                prefetch(tile.values.listed() + k, 2048);
             }
             entry_step<Flow, wide>(op, at, tile, k);
         }

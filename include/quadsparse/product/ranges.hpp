@@ -109,6 +109,14 @@ struct tile_product {
     tile_origin at;
     /// The values come from far away.
     bool streamed;
+    /// op.x has the hot columns alone, and an entry tile's places among those follow its columns.
+    bool gathered = false;
+
+    template <value_source Values>
+    QUADSPARSE_KERNEL_PART void operator()(entry_tile<local_index, Values> tile) const {
+        tile.cols += gathered ? tile.length : 0;
+        accumulate<Arch, Flow>(op, at, tile);
+    }
 
     template <class Tile>
     QUADSPARSE_KERNEL_PART void operator()(const Tile& tile) const {
@@ -132,9 +140,14 @@ QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const qcsr_storag
         Q.for_each_run(Q.bands[b], [&](const leaf& l, const run& r) {
             Operands op = shared;
             op.overwrite = op.overwrite && r.opens_rows;
-            const tile_origin at{Q.bands[b].first_row, l.first_col};
+            tile_origin at{Q.bands[b].first_row, l.first_col};
+            const bool gathered = Flow == flow::forward && r.gathered;
+            if (gathered) {
+                op.x = static_cast<const typename Operands::value_type*>(op.scratch);
+                at.col = load_count(&Q.words[r.first_word + 3 * std::size_t{r.entries}]);
+            }
             if (Flow != flow::mirrored || !r.mirrored) {
-                walk_run(Q, r, tile_product<Arch, one_way, Operands>{op, at, streamed}, codings{});
+                walk_run(Q, r, tile_product<Arch, one_way, Operands>{op, at, streamed, gathered}, codings{});
             } else if constexpr (Flow == flow::mirrored) {
                 walk_plain_run(Q, r, tile_product<Arch, Flow, Operands>{op, at, streamed});
             }

@@ -91,6 +91,18 @@ void schedule_bands(int threads, operation<Algebra, Count> op, const qcsr_storag
     const auto work_before = [&](std::size_t b) { return Q.work_before_band()(b) * work_per_entry(op); };
     if constexpr (Flow == flow::forward) {
         op.overwrite = !op.start;
+        buffer<typename Algebra::value_type> hot_x;
+        if (Count == vectors::one && !Q.hot_columns.empty()) {
+            hot_x.resize(Q.hot_columns.size());
+            op.scratch = hot_x.data();
+            for_each_range(
+                threads, hot_x.size(),
+                [&, to = hot_x.data(), cols = Q.hot_columns.data()](std::size_t first, std::size_t last) {
+                    for (std::size_t i = first; i < last; ++i) {
+                        to[i] = op.x[cols[i]];
+                    }
+                });
+        }
         for_each_range(threads, Q.bands.size(), work_before, [&](std::size_t first, std::size_t last) {
             buffer<std::byte> scratch;
             for (std::size_t b = first; b < last; ++b) {

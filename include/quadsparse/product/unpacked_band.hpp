@@ -18,10 +18,10 @@ QUADSPARSE_INLINE std::size_t bytes_to_unpack(const qcsr_storage<Value>& Q, cons
     std::size_t in_slow_tiles = 0;
     Q.for_each_run(b, [&](const leaf& /*l*/, const run& r) QUADSPARSE_INLINE_LAMBDA {
         const run_shape& shape = run_shapes[r.shape];
-        const bool single_entries = shape.height == 1 && !shape.rows_once;
+
         entries += r.entries;
         // With short rows of X, the rows of a lane tile are multiplied side by side.
-        in_slow_tiles += single_entries || (shape.lanes && row_bytes > 2 * cache_line) ? r.entries : 0;
+        in_slow_tiles += shape.single_entries || (shape.lanes && row_bytes > 2 * cache_line) ? r.entries : 0;
     });
     if (4 * in_slow_tiles <= entries || entries > INT32_MAX || Q.size.cols > INT32_MAX) {
         return 0;

@@ -10,6 +10,8 @@ struct run_shape {
     std::uint8_t height = 1;
     /// Its tiles are lane tiles.
     bool lanes = false;
+    /// It is one entry tile.
+    bool single_entries = false;
     /// In each step, all lanes have the same value.
     bool uniform_steps = false;
     /// It takes no coding but plain.

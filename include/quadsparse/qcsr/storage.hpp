@@ -28,6 +28,8 @@ struct run {
     bool mirrored;
     /// No run before it in its band holds any of its rows, and it holds each of them once.
     bool opens_rows;
+    /// Its columns are hot, and hot_columns::split wrote its words.
+    bool gathered;
 };
 
 struct leaf {
@@ -58,6 +60,8 @@ struct qcsr_storage {
     /// What the encodings and the codings wrote, run after run.
     buffer<local_index> words;
     buffer<Value> values;
+    /// The columns whose elements of x a forward product with one vector gathers first.
+    buffer<std::uint32_t> hot_columns;
     /// For products that write outside their own rows. Where this is empty, the next two serve.
     alternating_schedule schedule;
     copy_schedule copies;
@@ -91,7 +95,7 @@ struct qcsr_storage {
 
     [[nodiscard]] std::size_t bytes() const {
         return schedule.bytes() + copies.bytes() +
-               bytes_of(sampled_columns, bands, leaves, runs, words, values, sources);
+               bytes_of(sampled_columns, hot_columns, bands, leaves, runs, words, values, sources);
     }
 };
 

@@ -134,6 +134,11 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
                                        ? diagonal_blocks(allowed, A)
                                        : diagonal_blocks();
 
+    hot_columns hot;
+    if (blocks.empty() && gathers_hot_columns(A, options, subtrees)) {
+        hot.find(allowed, A.col_indices().data(), as_size(A.nnz()), as_size(A.cols()));
+    }
+
     const auto entries_before = [&](std::size_t s) {
         return s == 0 ? 0 : as_size(offsets[subtrees[s - 1].rows.last]);
     };
@@ -147,8 +152,8 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
         const std::size_t entries = entries_before(last) - entries_before(first);
         const std::size_t padding = as_size(A.nnz()) / 64 + 4 * tile_height * subtrees.size();
         shares[s].values.reserve((s == 0 ? as_size(A.nnz()) : entries) + padding);
-        shares[s].words.reserve(2 * entries);
-        subtree_builder<Value, Index, Offset> builder(A, options, coded, blocks, shares[s]);
+        shares[s].words.reserve((hot.list.empty() ? 2 : 3) * entries);
+        subtree_builder<Value, Index, Offset> builder(A, options, coded, blocks, hot, shares[s]);
         for (std::size_t t = first; t < last; ++t) {
             builder.build(subtrees[t]);
         }
@@ -160,8 +165,13 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
     Q.entries = as_size(A.nnz());
     Q.inner_nodes = subtrees.size() - 1;
     Q.symmetric = symmetric;
+    Q.hot_columns = std::move(hot.list);
     Q.one_triangle = !blocks.empty();
     join_shares(threads, shares, count, Q);
+    // Long rows are not put in column order, and then nothing reads what is gathered.
+    if (std::none_of(Q.runs.begin(), Q.runs.end(), [](const run& r) { return r.gathered; })) {
+        Q.hot_columns = {};
+    }
     add_schedules(threads, A, Q);
     if (options.updatable) {
         qcsr_access::pattern(result).keep(threads, A);

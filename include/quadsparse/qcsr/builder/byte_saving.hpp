@@ -7,6 +7,7 @@
 #include <quadsparse/qcsr/builder/leaf_encoder.hpp>
 #include <quadsparse/qcsr/builder/row_split.hpp>
 #include <quadsparse/qcsr/options.hpp>
+#include <quadsparse/simd/prefetch.hpp>
 
 namespace quadsparse::detail {
 
@@ -85,6 +86,18 @@ bool stores_one_triangle(const csr_view<Value, Index, Offset>& A, const qcsr_opt
     return as_size(A.nnz()) >= min_row_length * as_size(A.rows()) &&
            options.encoding == leaf_encoding::automatic && options.coding == value_coding::automatic &&
            streamed && is_banded(A, subtrees);
+}
+
+/// Whether x outgrows the caches, and most rows read it all over.
+template <number Value, integer Index, integer Offset>
+bool gathers_hot_columns(const csr_view<Value, Index, Offset>& A, const qcsr_options& options,
+                         const buffer<subtree>& subtrees) {
+    std::size_t scattered = 0;
+    for (const subtree& part : subtrees) {
+        scattered += part.scattered ? 1U : 0U;
+    }
+    return options.encoding == leaf_encoding::automatic && 2 * scattered > subtrees.size() &&
+           as_size(A.cols()) >= cached_bytes / sizeof(Value);
 }
 
 } // namespace quadsparse::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/qcsr/builder/hot_columns.hpp>
 #include <quadsparse/qcsr/options.hpp>
 #include <quadsparse/qcsr/walk.hpp>
 
@@ -15,8 +16,9 @@ using allowed_codings = std::array<bool, codings::size>;
 template <number Value>
 class leaf_encoder {
 public:
-    leaf_encoder(const qcsr_options& options, allowed_codings allowed, qcsr_storage<Value>& out)
-        : options_(options), allowed_(allowed), out_(out) {}
+    leaf_encoder(const qcsr_options& options, allowed_codings allowed, const hot_columns& hot,
+                 qcsr_storage<Value>& out)
+        : options_(options), allowed_(allowed), hot_(hot), out_(out) {}
 
     /// The caller fills this, then calls encode().
     leaf_draft<Value> leaf;
@@ -28,9 +30,11 @@ public:
             offer(now, encodings{});
         }
         for (std::size_t shape = 0; shape < drafts_.size(); ++shape) {
-            if (!drafts_[shape].indices.empty()) {
-                append(shape, mirrored);
+            if (run_shapes[shape].single_entries && !hot_.list.empty()) {
+                hot_.split(drafts_[shape], out_.leaves.back().first_col, gathered_);
+                append(gathered_, shape, mirrored);
             }
+            append(drafts_[shape], shape, mirrored);
         }
     }
 
@@ -50,8 +54,10 @@ private:
     }
 
     /// Turns a draft into a run, and empties it.
-    void append(std::size_t shape, bool mirrored) {
-        run_draft& draft = drafts_[shape];
+    QUADSPARSE_NOINLINE void append(run_draft& draft, std::size_t shape, bool mirrored) {
+        if (draft.indices.empty()) {
+            return;
+        }
         buffer<source_index>& sources = draft.planes[0];
         for (std::size_t plane = 1; plane < max_planes; ++plane) {
             sources.append(draft.planes[plane]);
@@ -63,7 +69,8 @@ private:
               static_cast<std::uint8_t>(shape),
               0,
               mirrored,
-              !mirrored && opens_rows(run_shapes[shape])};
+              !mirrored && opens_rows(run_shapes[shape]),
+              &draft == &gathered_};
         code_values(r, {leaf.values, {sources.data(), sources.size()}, run_shapes[shape]}, codings{});
         out_.words.append(draft.indices);
         if (options_.updatable) {
@@ -108,8 +115,10 @@ private:
 
     qcsr_options options_;
     allowed_codings allowed_;
+    const hot_columns& hot_;
     qcsr_storage<Value>& out_;
     std::array<run_draft, run_shapes.size()> drafts_;
+    run_draft gathered_;
 };
 
 } // namespace quadsparse::detail

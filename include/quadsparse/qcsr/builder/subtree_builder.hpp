@@ -12,10 +12,14 @@ template <number Value, integer Index, integer Offset>
 class subtree_builder {
 public:
     subtree_builder(const csr_view<Value, Index, Offset>& A, const qcsr_options& options,
-                    allowed_codings allowed, const diagonal_blocks& blocks, qcsr_storage<Value>& out)
+                    allowed_codings allowed, const diagonal_blocks& blocks, const hot_columns& hot,
+                    qcsr_storage<Value>& out)
         : offsets_(A.row_offsets().data()), columns_(A.col_indices().data()), values_(A.values().data()),
           cols_(as_size(A.cols())), leaf_size_(as_size<std::int64_t>(options.leaf_size)), blocks_(blocks),
-          out_(out), encoder_(options, allowed, out) {}
+          out_(out), encoder_(options, allowed, hot, out) {
+        encoder_.leaf.saves_bytes = options.coding != value_coding::automatic ||
+                                    as_size(A.nnz()) >= (std::size_t{2} << 20) / sizeof(Value);
+    }
 
     QUADSPARSE_NOINLINE void build(const subtree& top) {
         strip root{top.rows, {}, {}};

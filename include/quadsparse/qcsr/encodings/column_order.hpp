@@ -10,7 +10,8 @@ namespace quadsparse::detail {
 struct column_order {
     static constexpr const char* name = "column order";
     static constexpr const char* colour = "#cc79a7";
-    static constexpr std::array shapes{run_shape{.work_per_word = 3, .work_per_entry = 0}};
+    static constexpr std::array shapes{
+        run_shape{.single_entries = true, .work_per_word = 3, .work_per_entry = 0}};
 
     template <number Value>
     static void take(turn now, bool forced, leaf_draft<Value>& leaf, run_draft* drafts) {

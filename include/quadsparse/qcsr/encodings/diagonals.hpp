@@ -72,7 +72,9 @@ private:
             kinds[k] = i == tile_height ? step_kind::uniform : step_kind::varied;
             uniform_length += i == tile_height ? 1U : 0U;
         }
-        if (uniform_length < std::min(length, min_length)) {
+        // A tile of their own costs about as much as so many uniform steps save.
+        const std::size_t min_uniform = leaf.saves_bytes ? min_length : 2 * min_length;
+        if (uniform_length < std::min(length, min_uniform)) {
             std::fill(kinds.begin(), kinds.end(), step_kind::varied);
             uniform_length = 0;
         }

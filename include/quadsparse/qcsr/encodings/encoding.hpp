@@ -30,6 +30,8 @@ struct leaf_draft {
     bool scattered = false;
     /// A coding will store a step's value once where all its lanes have the same.
     bool wants_uniform_steps = false;
+    /// Its matrix is bound by bytes, and not by the work for each tile.
+    bool saves_bytes = false;
 
     [[nodiscard]] bool same_value([[maybe_unused]] source_index a, [[maybe_unused]] source_index b) const {
         if constexpr (bitwise_comparable<Value>) {
