@@ -13,6 +13,13 @@ TEST_CASE("one long row gets a part to itself", "[execution]") {
     CHECK(qs::detail::part_start(1, 2, 1001, work_before) == 1);
 }
 
+TEST_CASE("as many parts as items get one each, however uneven", "[execution]") {
+    const auto work_before = [](std::size_t item) { return item * item; };
+    for (std::size_t part = 0; part <= 8; ++part) {
+        CHECK(qs::detail::part_start(part, 8, 8, work_before) == part);
+    }
+}
+
 TEST_CASE("small work stays on the calling thread", "[execution]") {
     std::atomic<int> calls = 0;
     qs::detail::for_each_range(8, 1000, [&](std::size_t, std::size_t) { ++calls; });

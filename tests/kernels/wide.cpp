@@ -135,7 +135,7 @@ TEST_CASE("rows ask ahead for a large X, up to the matrix's last entry", "[dense
 TEST_CASE("QCSR unpacks the bands whose order of rows would cost more", "[dense]") {
     const test::sample s = test::grid(41, test::values::per_diagonal);
     const auto A = test::csr_of<float>(s);
-    const auto diagonals = qs::to_qcsr(A);
+    const auto diagonals = qs::to_qcsr(A, {.coding = qs::value_coding::per_diagonal});
     const auto entries = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
     for (const std::size_t vectors : {16U, 64U}) {
         CHECK(is_unpacked(diagonals, vectors) == (vectors == 64));

@@ -44,7 +44,10 @@ TEST_CASE("the builder picks the coding that suits the values", "[leaves]") {
     CHECK(share(test::grid(130, values::distinct), {}, coding::plain) == 1);
     CHECK(share(test::every_length(values::constant), {}, coding::constant) == 1);
     CHECK(share(test::every_length(values::float_exact), {}, coding::narrow) == 1);
-    CHECK(share(test::grid(130, values::per_diagonal), {}, coding::per_diagonal) > 0.6);
+    CHECK(share(test::grid(170, values::per_diagonal), {}, coding::per_diagonal) > 0.6);
+    CHECK(share(test::grid(50, values::per_diagonal), {}, coding::per_diagonal) == 0);
+    CHECK(share(test::grid(50, values::per_diagonal), {.coding = coding::per_diagonal},
+                coding::per_diagonal) > 0.6);
     CHECK(share(test::every_length(values::few), {.coding = coding::table}, coding::table) > 0.8);
     CHECK(share(test::every_length(values::constant), {.coding = coding::plain}, coding::plain) == 1);
     CHECK(share(test::every_length(values::constant), {.updatable = true}, coding::plain) == 1);

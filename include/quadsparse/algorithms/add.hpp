@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/algorithms/matrix_pair.hpp>
 #include <quadsparse/convert/build_rows.hpp>
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/vector_adapter.hpp>
@@ -8,16 +9,6 @@
 
 namespace quadsparse {
 namespace detail {
-
-template <class Left, class Right>
-concept alike_matrices = matrix<Left> && matrix<Right> && std::same_as<value_of<Left>, value_of<Right>> &&
-                         std::same_as<index_of<Left>, index_of<Right>>;
-
-/// Has the wider of their offset types.
-template <class Left, class Right>
-    requires alike_matrices<Left, Right>
-using csr_for_pair =
-    csr_for<std::conditional_t<(sizeof(offset_of<Right>) > sizeof(offset_of<Left>)), Right, Left>>;
 
 template <matrix Left, matrix Right>
 void check_same_shape(const Left& A, const char* name, const Right& B) {

@@ -92,10 +92,7 @@ private:
 template <matrix Matrix>
 [[nodiscard]] std::vector<detail::index_of<Matrix>> reverse_cuthill_mckee(const Matrix& A) {
     using Index = detail::index_of<Matrix>;
-    if (A.rows() != A.cols()) {
-        detail::fail<std::invalid_argument>("reverse_cuthill_mckee: A is ", A.rows(), " x ", A.cols(),
-                                            ", but must be square");
-    }
+    detail::check_square("reverse_cuthill_mckee", A);
     coo_matrix<std::uint8_t, Index> edges(A.rows(), A.cols());
     edges.reserve(2 * A.nnz());
     detail::for_each_stored(A, [&](std::size_t row, std::size_t col, detail::value_of<Matrix>) {

@@ -21,9 +21,7 @@ public:
 
     template <matrix Matrix, index_array I>
     fixed_unknowns(const char* caller, const Matrix& A, const I& indices) {
-        if (A.rows() != A.cols()) {
-            fail<std::invalid_argument>(caller, ": A is ", A.rows(), " x ", A.cols(), ", but must be square");
-        }
+        check_square(caller, A);
         positions_.resize(as_size(A.rows()), free);
         for (const auto index : indices) {
             shape<index_of<Matrix>>(A.rows(), A.cols()).check_contains(index, index, caller);

@@ -2,7 +2,8 @@
 
 // Products in which each entry of the result is one entry of A times one of B.
 
-#include <quadsparse/algorithms/add.hpp>
+#include <quadsparse/algorithms/matrix_pair.hpp>
+#include <quadsparse/convert/build_rows.hpp>
 
 namespace quadsparse {
 namespace detail {

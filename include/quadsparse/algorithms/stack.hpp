@@ -1,6 +1,7 @@
 #pragma once
 
-#include <quadsparse/algorithms/add.hpp>
+#include <quadsparse/algorithms/matrix_pair.hpp>
+#include <quadsparse/convert/build_rows.hpp>
 
 #include <memory>
 #include <optional>

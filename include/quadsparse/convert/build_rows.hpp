@@ -81,8 +81,8 @@ csr_draft<Value, Index, std::size_t> build_rows(int allowed, std::size_t rows, c
         [&](interval) { return write; });
 }
 
-/// Where each row's length is known exactly. write(first, last, draft) fills the columns and values of those
-/// rows.
+/// Where each row's length is known exactly. length_of is called once for each row, in order, on the calling
+/// thread. write(first, last, draft) fills the columns and values of those rows.
 template <number Value, integer Index, integer Offset, callable<std::size_t> Length>
 csr_draft<Value, Index, Offset>
 build_sized_rows(int threads, std::size_t rows, const Length& length_of,

@@ -41,4 +41,11 @@ struct shape {
     }
 };
 
+template <matrix Matrix>
+void check_square(const char* caller, const Matrix& A) {
+    if (A.rows() != A.cols()) {
+        fail<std::invalid_argument>(caller, ": A is ", A.rows(), " x ", A.cols(), ", but must be square");
+    }
+}
+
 } // namespace quadsparse::detail

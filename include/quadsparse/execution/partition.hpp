@@ -33,8 +33,8 @@ QUADSPARSE_NOINLINE inline std::size_t nearest_boundary(std::size_t first, std::
 /// Where part `part` starts when `items` are cut into `parts` ranges of nearly equal work.
 QUADSPARSE_NOINLINE inline std::size_t part_start(std::size_t part, std::size_t parts, std::size_t items,
                                                   cumulative_work work_before) {
-    if (part == 0 || part == parts) {
-        return part == 0 ? 0 : items;
+    if (part == 0 || part == parts || parts == items) {
+        return part == parts ? items : part;
     }
     return nearest_boundary(0, items, work_before(items) / parts * part, work_before);
 }

@@ -67,7 +67,7 @@ public:
         built_.reset();
         try {
             detail::with_solver_matrix(A, [&](const auto& own) {
-                detail::with_square_rows<Scalar>("eigen_preconditioner", own,
+                detail::with_square_rows<Scalar>("eigen_preconditioner", 1, own,
                                                  [&](const rows& sorted) { built_.emplace(build_(sorted)); });
             });
             error_.clear();

@@ -16,10 +16,7 @@ public:
     template <detail::borrowable Given>
     spectra_operator(const Policy& policy, Given&& A) : policy_(policy), matrix_(A) {
         static_assert(std::same_as<std::remove_cvref_t<Given>, Matrix>);
-        if (A.rows() != A.cols()) {
-            detail::fail<std::invalid_argument>("spectra_operator: A is ", A.rows(), " x ", A.cols(),
-                                                ", but must be square");
-        }
+        detail::check_square("spectra_operator", A);
     }
     /// Borrows A.
     template <detail::borrowable Given>

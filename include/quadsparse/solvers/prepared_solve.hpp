@@ -47,8 +47,9 @@ public:
             fail<std::invalid_argument>("update_values: the new values are for ", A.rows(), " x ", A.cols(),
                                         ", but the matrix is ", rows(), " x ", rows());
         }
-        with_square_rows<Value>(
-            Engine::name, A, [&](const rows_view<Value>& given) { engine_.update(policy.threads(), given); });
+        with_square_rows<Value>(Engine::name, policy.threads(), A, [&](const rows_view<Value>& given) {
+            engine_.update(policy.threads(), given);
+        });
     }
 
     /// The same on as many threads as it was built on.
@@ -62,7 +63,7 @@ protected:
 
     template <matrix_for<Value> Matrix, class... Options>
     prepared_solve(int threads, const Matrix& A, const Options&... options) : threads_(threads) {
-        with_square_rows<Value>(Engine::name, A, [&](const rows_view<Value>& given) {
+        with_square_rows<Value>(Engine::name, threads, A, [&](const rows_view<Value>& given) {
             engine_ = Engine(threads, given, options...);
         });
     }

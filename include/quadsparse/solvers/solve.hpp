@@ -167,7 +167,7 @@ solve_report solve(const Policy& policy, const Matrix& A, const B& b, X&& x,
         }
     };
     solve_report report;
-    detail::with_square_rows<Value>("solve", A, [&](const detail::rows_view<Value>& rows) {
+    detail::with_square_rows<Value>("solve", policy.threads(), A, [&](const detail::rows_view<Value>& rows) {
         report = detail::automatic_solve<Arch, Value>(policy.threads(), rows,
                                                       is_packed ? multiply : detail::column_action<Value>(),
                                                       right, unknowns, options)

@@ -63,21 +63,15 @@ std::span<const To> as_array_of(std::span<const From> given, [[maybe_unused]] bu
     }
 }
 
-template <matrix Matrix>
-void check_square(const char* caller, const Matrix& A) {
-    if (A.rows() != A.cols()) {
-        fail<std::invalid_argument>(caller, ": A is ", A.rows(), " x ", A.cols(), ", but must be square");
-    }
-}
-
 /// Calls use(view) for a square matrix, with sorted rows.
 template <field Value, matrix_for<Value> Matrix>
-void with_square_rows(const char* caller, const Matrix& A, function_ref<void(const rows_view<Value>&)> use) {
+void with_square_rows(const char* caller, int threads, const Matrix& A,
+                      function_ref<void(const rows_view<Value>&)> use) {
     check_square(caller, A);
     if (!std::in_range<std::int32_t>(A.rows())) {
         fail<std::overflow_error>(caller, ": A has ", A.rows(), " rows, but may have at most ", INT32_MAX);
     }
-    with_sorted_rows(A, [&](const auto& sorted) {
+    with_sorted_rows(parallel(threads), A, [&](const auto& sorted) {
         rows_draft<Value> room;
         use({A.rows(), A.cols(), as_array_of(sorted.row_offsets(), room.offsets),
              as_array_of(sorted.col_indices(), room.columns), as_array_of(sorted.values(), room.values),

@@ -17,8 +17,10 @@ public:
         : offsets_(A.row_offsets().data()), columns_(A.col_indices().data()), values_(A.values().data()),
           cols_(as_size(A.cols())), leaf_size_(as_size<std::int64_t>(options.leaf_size)), blocks_(blocks),
           out_(out), encoder_(options, allowed, hot, out) {
-        encoder_.leaf.saves_bytes = options.coding != value_coding::automatic ||
-                                    as_size(A.nnz()) >= (std::size_t{2} << 20) / sizeof(Value);
+        // Fewer values stay in a second-level cache as they are.
+        constexpr std::size_t near_bytes = std::size_t{768} << 10;
+        encoder_.leaf.saves_bytes =
+            options.coding != value_coding::automatic || as_size(A.nnz()) >= near_bytes / sizeof(Value);
     }
 
     QUADSPARSE_NOINLINE void build(const subtree& top) {
