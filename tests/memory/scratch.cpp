@@ -41,3 +41,16 @@ TEST_CASE("a quadtree file is whole before its rows take memory", "[memory]") {
     qs::detail::store_little_endian(&whole.append(8, '\0')[huge.size], huge.file_checksum({}, {}));
     CHECK_ERROR(qs::parse_error, "1099511627776 rows", read(whole));
 }
+
+TEST_CASE("an unpacked band's indices are aligned, however small its values", "[memory]") {
+    const qs::csr_matrix<std::int16_t> A(3, 3, {0, 1, 2, 3}, {0, 2, 1}, {1, 2, 3});
+    const auto Q = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
+    const auto& storage = qs::detail::qcsr_access::storage(Q);
+    const std::size_t bytes = qs::detail::bytes_to_unpack(storage, storage.bands[0], 4);
+    CHECK((bytes > 0 && bytes % alignof(qs::detail::unpacked_index) == 0));
+    const std::vector<std::int16_t> x{1, 2, 3, 4, 5, 6};
+    std::vector<std::int16_t> y(6);
+    qs::multiply(Q, qs::dense_view(x.data(), 3, 2, qs::row_major),
+                 qs::dense_view(y.data(), 3, 2, qs::row_major));
+    CHECK(y == std::vector<std::int16_t>{1, 2, 10, 12, 9, 12});
+}

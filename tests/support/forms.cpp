@@ -11,6 +11,7 @@ const std::vector<qs::qcsr_options>& all_options() {
                                           {.leaf_size = 1 << 20, .encoding = csr},
                                           {.leaf_size = 37},
                                           {.updatable = true},
+                                          {.coding = qs::value_coding::per_diagonal},
                                           {.symmetry = one_triangle},
                                           {.leaf_size = 21, .encoding = csr, .symmetry = one_triangle}};
         for (const qs::leaf_encoding encoding : {slices, diagonals, row_groups, column_order}) {

@@ -30,7 +30,7 @@ QUADSPARSE_NOINLINE inline std::size_t nearest_boundary(std::size_t first, std::
     return work_before(first) + work_before(last) < 2 * target ? last : first;
 }
 
-/// Where part `part` starts when `items` are cut into `parts` ranges of nearly equal work.
+/// Where part `part` starts when `items` are cut into `parts` ranges of nearly equal work, or of one each.
 QUADSPARSE_NOINLINE inline std::size_t part_start(std::size_t part, std::size_t parts, std::size_t items,
                                                   cumulative_work work_before) {
     if (part == 0 || part == parts || parts == items) {

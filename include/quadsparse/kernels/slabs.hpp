@@ -25,7 +25,7 @@ struct slab_base {
     /// The first vector, and their number.
     std::size_t first;
     std::size_t width;
-    /// Counted from its place.
+    /// From its place to a byte in its last line.
     std::size_t last_byte = width * sizeof(value_type) - 1;
 
     template <class Element>
@@ -142,7 +142,7 @@ struct row_alignment {
     std::size_t shift;
 };
 
-/// With `OnlyRead`, the operand that each entry reads is not also written.
+/// With `OnlyRead`, as in a forward product, the operand that each entry reads is not also written.
 template <class Pack, std::size_t MaxCount, bool OnlyRead, class Visit>
 QUADSPARSE_INLINE void with_slab(std::size_t first, std::size_t width, [[maybe_unused]] row_alignment rows,
                                  const Visit& visit) {
@@ -151,7 +151,7 @@ QUADSPARSE_INLINE void with_slab(std::size_t first, std::size_t width, [[maybe_u
             return with_slab<Pack, MaxCount - 1, OnlyRead>(first, width, rows, visit);
         }
     }
-    // Each further kind of slab is compiled for the usual widths alone.
+    // Rows of whole lines get kernels of their own only at the usual widths.
     constexpr bool usual = MaxCount % 4 == 0 || (OnlyRead && MaxCount <= 2);
     constexpr bool shifts = line_pack<Pack> && OnlyRead && MaxCount > 2;
     [[maybe_unused]] const bool whole_lines = usual && rows.uniform && width == MaxCount * Pack::size;

@@ -219,7 +219,7 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
                     prefetch(by_col + tile.cols[k + ahead + i]);
                 }
             }
-            // The tile itself comes from memory, since only a large matrix has such tiles.
+            // Column order is chosen for large matrices, so the tile itself comes from memory.
             prefetch(tile.rows + k, 1024);
             prefetch(tile.cols + k, 1024);
             if constexpr (requires { tile.values.listed(); }) {

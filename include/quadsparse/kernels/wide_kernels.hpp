@@ -54,7 +54,6 @@ struct strided_entries {
             col += col_step;
             value += value_step;
         };
-
         while (col != end) {
             step(0);
             if constexpr (Ways > 1) {
@@ -70,8 +69,8 @@ struct strided_entries {
 /// How many entries ahead a lone row asks for its rows of X.
 inline constexpr std::size_t wide_lookahead = 16;
 
-/// That, or 0 where so many rows of X are too near for it to pay. For a short row, asking costs as much as
-/// using.
+/// wide_lookahead if an X of so many rows outgrows the caches, and else 0. With few vectors, asking for a row
+/// costs as much as using it, so X must be larger.
 template <class Operands>
 QUADSPARSE_INLINE std::size_t lookahead_for(const Operands& op, std::size_t rows) {
     const std::size_t row_bytes = op.width * sizeof *op.x;

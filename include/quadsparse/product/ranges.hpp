@@ -134,7 +134,6 @@ template <architecture Arch, flow Flow, class Operands, number Value>
 QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const qcsr_storage<Value>& Q,
                                        std::size_t first, std::size_t last) {
     constexpr flow one_way = Flow == flow::mirrored ? flow::forward : Flow;
-
     const bool streamed = Q.values.size() * sizeof(Value) >= cached_bytes;
     for (std::size_t b = first; b < last; ++b) {
         Q.for_each_run(Q.bands[b], [&](const leaf& l, const run& r) {

@@ -85,39 +85,52 @@ void schedule(int threads, const operation<Algebra, Count>& op, const coo_matrix
     }
 }
 
+/// x at the hot columns.
+template <number Value>
+buffer<Value> gathered(int threads, const Value* x, const buffer<std::uint32_t>& hot_columns) {
+    buffer<Value> hot_x(hot_columns.size());
+    for_each_range(threads, hot_x.size(),
+                   [x, to = hot_x.data(), cols = hot_columns.data()](std::size_t first, std::size_t last) {
+                       for (std::size_t i = first; i < last; ++i) {
+                           to[i] = x[cols[i]];
+                       }
+                   });
+    return hot_x;
+}
+
+/// One thread's bands of a forward product.
+template <class Algebra, vectors Count, number Value>
+void multiply_bands(operation<Algebra, Count> op,
+                    kernel<operands<Algebra, Count>, qcsr_storage<Value>>* multiply,
+                    const qcsr_storage<Value>& Q, interval bands) {
+    buffer<std::byte> unpacked;
+    op.overwrite = !op.start;
+    for (std::size_t b = bands.first; b < bands.last; ++b) {
+        if (Count == vectors::one || op.start) {
+            start_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
+        }
+        if constexpr (Count == vectors::many) {
+            unpacked.clear();
+            unpacked.resize(bytes_to_unpack(Q, Q.bands[b], op.width * sizeof *op.x));
+            op.scratch = unpacked.empty() ? nullptr : unpacked.data();
+        }
+        multiply(op, Q, b, b + 1);
+        finish_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
+    }
+}
+
 template <architecture Arch, flow Flow, class Algebra, vectors Count, number Value>
 void schedule_bands(int threads, operation<Algebra, Count> op, const qcsr_storage<Value>& Q) {
     const auto multiply = kernel_for<Arch, Flow, operands<Algebra, Count>, qcsr_storage<Value>>();
     const auto work_before = [&](std::size_t b) { return Q.work_before_band()(b) * work_per_entry(op); };
     if constexpr (Flow == flow::forward) {
-        op.overwrite = !op.start;
         buffer<typename Algebra::value_type> hot_x;
         if (Count == vectors::one && !Q.hot_columns.empty()) {
-            hot_x.resize(Q.hot_columns.size());
+            hot_x = gathered(threads, op.x, Q.hot_columns);
             op.scratch = hot_x.data();
-            for_each_range(
-                threads, hot_x.size(),
-                [&, to = hot_x.data(), cols = Q.hot_columns.data()](std::size_t first, std::size_t last) {
-                    for (std::size_t i = first; i < last; ++i) {
-                        to[i] = op.x[cols[i]];
-                    }
-                });
         }
         for_each_range(threads, Q.bands.size(), work_before, [&](std::size_t first, std::size_t last) {
-            buffer<std::byte> scratch;
-            for (std::size_t b = first; b < last; ++b) {
-                if (Count == vectors::one || op.start) {
-                    start_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
-                }
-                operands<Algebra, Count> own = op;
-                if constexpr (Count == vectors::many) {
-                    scratch.clear();
-                    scratch.resize(bytes_to_unpack(Q, Q.bands[b], op.width * sizeof *op.x));
-                    own.scratch = scratch.empty() ? nullptr : scratch.data();
-                }
-                multiply(own, Q, b, b + 1);
-                finish_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
-            }
+            multiply_bands(op, multiply, Q, {first, last});
         });
     } else if (Q.schedule.empty()) {
         if constexpr (Count == vectors::many && Flow == flow::transposed) {

@@ -40,12 +40,10 @@ QUADSPARSE_INLINE std::size_t stripes_for(const wide_operands<Algebra>& op,
     std::size_t spread = 0;
     for (std::size_t s = 0; s < samples; ++s) {
         const std::size_t i = rows * s / samples;
-        spread +=
-            list.length(i) > 1 &&
-                    as_size(list.cols[list.ends[i] - 1]) > as_size(list.cols[list.starts[i]]) + cols / 2 &&
-                    !list.continues(i, 1) && (i == 0 || !list.continues(i - 1, 1))
-                ? 1U
-                : 0U;
+        const bool spans_half = list.length(i) > 1 && as_size(list.cols[list.ends[i] - 1]) >
+                                                          as_size(list.cols[list.starts[i]]) + cols / 2;
+        const bool has_twin = list.continues(i, 1) || (i > 0 && list.continues(i - 1, 1));
+        spread += spans_half && !has_twin ? 1U : 0U;
     }
     return 2 * spread < samples ? 1 : by_size < by_length ? by_size : by_length;
 }

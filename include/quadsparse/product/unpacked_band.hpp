@@ -10,6 +10,14 @@ namespace quadsparse::detail {
 
 using unpacked_index = std::int32_t;
 
+static_assert(spare_words >= wide_lookahead);
+
+/// The scratch has the values, and after so many bytes the columns and the offsets.
+template <number Value>
+QUADSPARSE_INLINE std::size_t unpacked_value_bytes(std::size_t entries) {
+    return divide_up(entries * sizeof(Value), sizeof(unpacked_index)) * sizeof(unpacked_index);
+}
+
 /// The bytes of scratch that a band takes to unpack, for rows of X with `row_bytes`; 0 if it does not pay.
 template <number Value>
 QUADSPARSE_INLINE std::size_t bytes_to_unpack(const qcsr_storage<Value>& Q, const band& b,
@@ -26,7 +34,7 @@ QUADSPARSE_INLINE std::size_t bytes_to_unpack(const qcsr_storage<Value>& Q, cons
     if (4 * in_slow_tiles <= entries || entries > INT32_MAX || Q.size.cols > INT32_MAX) {
         return 0;
     }
-    return entries * sizeof(Value) +
+    return unpacked_value_bytes<Value>(entries) +
            (entries + spare_words + b.last_row - b.first_row + 2) * sizeof(unpacked_index);
 }
 
@@ -97,7 +105,8 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_unpacked(const wide_operand
     std::size_t entries = 0;
     Q.for_each_run(b, [&](const leaf& /*l*/, const run& r) { entries += r.entries; });
     auto* const values = static_cast<Value*>(op.scratch);
-    auto* const cols = static_cast<unpacked_index*>(static_cast<void*>(values + entries));
+    auto* const cols = static_cast<unpacked_index*>(op.scratch) +
+                       unpacked_value_bytes<Value>(entries) / sizeof(unpacked_index);
     unpacked_index* const offsets = cols + entries + spare_words;
     std::memset(cols + entries, 0, (spare_words + rows + 2) * sizeof(unpacked_index));
 

@@ -120,7 +120,8 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_picked_rows(const wide_oper
     });
 }
 
-/// Neighbouring rows with the same columns go together.
+/// Neighbouring rows with the same columns go together. Forward, that changes no bit. Transposed, it changes
+/// the order of terms, so every thread must be given the same rows.
 template <architecture Arch, flow Flow, class Algebra, number Value, integer Index, integer Offset>
 QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_list(const wide_operands<Algebra>& op,
                                                                const row_list<Value, Index, Offset>& all) {

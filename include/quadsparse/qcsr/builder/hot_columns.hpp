@@ -36,7 +36,7 @@ public:
         });
         const std::size_t count = keep_seen_twice(allowed, seen, words);
 
-        // Other entries tell how many the hot columns hold.
+        // A sample overrates its own hot columns, so these entries lie between its own, unless it has all.
         constexpr std::size_t trials = 1024;
         std::size_t hits = 0;
         for (std::size_t t = 0; t < trials; ++t) {
