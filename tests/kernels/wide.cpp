@@ -1,4 +1,4 @@
-// The paths of a product with many vectors that depend on sizes and addresses, on the widest registers.
+// The paths of a product with many vectors that depend on sizes and addresses.
 
 #include "support/products.hpp"
 
@@ -56,7 +56,8 @@ TEST_CASE("each vector has the same bits, wherever the rows of X and Y start", "
     const auto A = test::csr_of<float>(s);
     const auto Q = qs::to_qcsr(A);
     const auto sliced = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::slices});
-    for (const std::size_t vectors : {16U, 17U, 32U, 33U, 47U, 48U, 64U, 65U, 96U, 100U, 127U, 128U, 144U}) {
+    for (const std::size_t vectors :
+         {8U, 16U, 17U, 32U, 33U, 47U, 48U, 64U, 65U, 96U, 100U, 112U, 113U, 128U, 144U}) {
         std::vector<float> x(s.cols * vectors);
         std::ranges::generate(
             x, [engine = std::mt19937(1)]() mutable { return static_cast<float>(engine() % 999) / 7; });

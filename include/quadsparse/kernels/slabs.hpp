@@ -21,6 +21,8 @@ struct slab_base {
     using pack_type = Pack;
     using value_type = typename Pack::value_type;
     static constexpr std::size_t count = Count;
+    /// The entries of a row take turns over so many sums.
+    static constexpr std::size_t ways = 1;
 
     /// The first vector, and their number.
     std::size_t first;
@@ -103,6 +105,30 @@ struct wrapped_slab : slab_base<Pack, Count> {
     }
 };
 
+/// The same for AVX, whose rows start in the middle of a register's worth of bytes.
+template <class Pack, std::size_t Count, number Value = typename Pack::value_type>
+struct halved_slab : slab_base<Pack, Count> {
+    using half = decltype(Pack().template half<0>());
+
+    QUADSPARSE_INLINE Pack load(const Value* row, std::size_t p) const {
+        const Value* const own = row + half::size + p * Pack::size;
+        return p + 1 < Count ? Pack::load(own) : Pack::join(half::load(own), half::load(row));
+    }
+    QUADSPARSE_INLINE void store(const Pack& values, Value* row, std::size_t p) const {
+        Value* const own = row + half::size + p * Pack::size;
+        if (p + 1 < Count) {
+            values.store(own);
+        } else {
+            values.template half<0>().store(own);
+            values.template half<1>().store(row);
+        }
+    }
+    template <class Visit>
+    QUADSPARSE_INLINE void read(const Value* row, const Visit& visit) const {
+        read_packs(*this, row, visit);
+    }
+};
+
 /// For rows that start anywhere. It reads whole lines, and shifts each pair of them into a pack. Only the
 /// last pack is loaded across two.
 template <line_pack Pack, std::size_t Count, number Value = typename Pack::value_type>
@@ -124,7 +150,13 @@ struct shifted_slab : slab<Pack, Count> {
     }
 };
 
-/// The most packs of each of `height` rows whose sums fit the registers.
+/// With one or two packs, a single sum would leave the processor waiting.
+template <class Slab>
+struct two_way : Slab {
+    static constexpr std::size_t ways = 2;
+};
+
+/// The most packs of each of `height` rows that a slab has. Their sums must fit the registers.
 template <architecture Arch, number Value>
 constexpr std::size_t max_slab_packs(std::size_t height) {
     if (lanes<Value, Arch> == 1 || complex_number<Value>) {
@@ -143,12 +175,12 @@ struct row_alignment {
 };
 
 /// With `OnlyRead`, as in a forward product, the operand that each entry reads is not also written.
-template <class Pack, std::size_t MaxCount, bool OnlyRead, class Visit>
+template <class Pack, std::size_t MinCount, std::size_t MaxCount, bool OnlyRead, class Visit>
 QUADSPARSE_INLINE void with_slab(std::size_t first, std::size_t width, [[maybe_unused]] row_alignment rows,
                                  const Visit& visit) {
-    if constexpr (MaxCount > 1) {
+    if constexpr (MaxCount > MinCount) {
         if (width <= (MaxCount - 1) * Pack::size) {
-            return with_slab<Pack, MaxCount - 1, OnlyRead>(first, width, rows, visit);
+            return with_slab<Pack, MinCount, MaxCount - 1, OnlyRead>(first, width, rows, visit);
         }
     }
     // Rows of whole lines get kernels of their own only at the usual widths.
@@ -158,6 +190,11 @@ QUADSPARSE_INLINE void with_slab(std::size_t first, std::size_t width, [[maybe_u
     if constexpr (line_pack<Pack> && usual) {
         if (whole_lines && rows.shift > 0) {
             return visit(wrapped_slab<Pack, MaxCount>{{first, width, MaxCount * cache_line}, rows.shift});
+        }
+    }
+    if constexpr (half_line_pack<Pack> && usual) {
+        if (whole_lines && rows.shift % Pack::size == Pack::size / 2) {
+            return visit(halved_slab<Pack, MaxCount>{{first, width}});
         }
     }
     if constexpr (shifts) {
@@ -181,12 +218,23 @@ QUADSPARSE_INLINE void for_each_slab(std::size_t width, const Value* rows, std::
             return for_each_slab<Arch, 2, OnlyRead, Value, Lanes / 2>(width, rows, stride, visit);
         }
     }
-    constexpr std::size_t widest = MaxCount * Lanes;
+    using Pack = pack<Value, Lanes, Arch>;
+    // Where there must be several slabs, they take a usual width.
+    constexpr std::size_t widest = std::min<std::size_t>(MaxCount, 8) * Lanes;
     const row_alignment alignment{stride % Lanes == 0, place_in_line(rows)};
     for (std::size_t first = 0, own = 0; first < width; first += own) {
         const std::size_t left = width - first;
-        own = left <= widest ? left : left >= 2 * widest ? widest : divide_up(left, Lanes) / 2 * Lanes;
-        with_slab<pack<Value, Lanes, Arch>, MaxCount, OnlyRead>(first, own, alignment, visit);
+        own = left <= MaxCount * Lanes ? left
+              : left >= 2 * widest     ? widest
+                                       : divide_up(left, Lanes) / 2 * Lanes;
+        // The ways follow from the whole width, since rows of different heights are cut differently.
+        if (MaxCount == 2 || width <= 2 * Lanes) {
+            with_slab<Pack, 1, 2, OnlyRead>(first, own, alignment,
+                                            [&]<class Slab>(Slab part)
+                                                QUADSPARSE_INLINE_LAMBDA { visit(two_way<Slab>{part}); });
+        } else if constexpr (MaxCount > 2) {
+            with_slab<Pack, (MaxCount > 4 ? 3 : 2), MaxCount, OnlyRead>(first, own, alignment, visit);
+        }
     }
 }
 

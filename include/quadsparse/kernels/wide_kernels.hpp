@@ -103,13 +103,12 @@ QUADSPARSE_INLINE void store_wide_row(const Operands& op, Slab part, std::size_t
 }
 
 /// Sums `Height` neighbouring rows, which share each load of X. Bit i of `fresh` tells that row i replaces
-/// what Y holds. With `resumed`, a lone row of several packs goes on from the sums that Y holds.
+/// what Y holds. With `resumed`, a lone row with one way goes on from the sums that Y holds.
 template <std::size_t Height, class Slab, class Operands, class Entries>
 QUADSPARSE_INLINE void sum_wide_rows(const Operands& op, Slab part, tile_origin at, const Entries& entries,
                                      unsigned fresh, bool resumed) {
     using Pack = typename Slab::pack_type;
-    // A lone pack takes turns over two sums, to hide their latency.
-    constexpr std::size_t ways = Slab::count == 1 ? 2 : 1;
+    constexpr std::size_t ways = Slab::ways;
     const auto& algebra = op.algebra;
     const auto* const x = part.in(op.x) + at.col * op.x_stride;
     Pack sums[ways][Height][Slab::count];
@@ -120,7 +119,7 @@ QUADSPARSE_INLINE void sum_wide_rows(const Operands& op, Slab part, tile_origin 
             sum = Pack::broadcast(algebra.zero());
         }
     }
-    if (Height == 1 && Slab::count > 1 && resumed) {
+    if (Height == 1 && ways == 1 && resumed) {
         QUADSPARSE_UNROLL
         for (std::size_t p = 0; p < Slab::count; ++p) {
             sums[0][0][p] = part.load(part.in(op.y) + at.row * op.y_stride, p);

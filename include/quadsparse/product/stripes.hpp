@@ -25,9 +25,9 @@ QUADSPARSE_INLINE std::size_t stripes_for(const wide_operands<Algebra>& op,
 
     const std::size_t rows = list.rows.size();
     const std::size_t entries = as_size(list.ends[rows - 1] - list.starts[0]);
-    // Only sums that are one chain can be resumed: those of slabs of several packs.
+    // Only sums that are one chain can be resumed: those of more than two packs.
     using Sum = typename Algebra::value_type;
-    if (!op.overwrite || max_slab_packs<Arch, Sum>(1) <= 2 || op.width <= lanes<Sum, Arch> ||
+    if (!op.overwrite || max_slab_packs<Arch, Sum>(1) <= 2 || op.width <= 2 * lanes<Sum, Arch> ||
         entries / min_uses < cols) {
         return 1;
     }

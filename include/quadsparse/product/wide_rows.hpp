@@ -21,11 +21,12 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void visit_slab(const wide_operands<Algeb
     visit(op, part);
 }
 
-/// Calls visit(op, slab) for each slab of rows that are `Height` at a time.
-template <architecture Arch, flow Flow, std::size_t Height, class Algebra, class Visit>
+/// Calls visit(op, slab) for each slab of rows that are `Height` at a time. A slab may have `More` packs than
+/// usual.
+template <architecture Arch, flow Flow, std::size_t Height, std::size_t More = 0, class Algebra, class Visit>
 QUADSPARSE_INLINE void over_slabs(const wide_operands<Algebra>& op, const Visit& visit) {
     constexpr bool forward = Flow == flow::forward;
-    for_each_slab<Arch, max_slab_packs<Arch, typename Algebra::value_type>(Height), forward>(
+    for_each_slab<Arch, max_slab_packs<Arch, typename Algebra::value_type>(Height) + More, forward>(
         op.width, forward ? op.x : op.y, forward ? op.x_stride : op.y_stride,
         [&](auto part) QUADSPARSE_INLINE_LAMBDA { visit_slab(op, part, visit); });
 }
@@ -95,29 +96,33 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_picked_rows(const wide_oper
     if (picked.count == 0) {
         return;
     }
-    over_slabs<Arch, Flow, Height>(shared, [&]<class Slab>(const wide_operands<Algebra>& op,
-                                                           Slab part) QUADSPARSE_INLINE_LAMBDA {
-        const row_list<Value, Index, Offset> list = given;
-        const auto multiply = [&](std::size_t ahead) QUADSPARSE_INLINE_LAMBDA {
-            for (const auto [first, last] : array_ref<picked_rows::stretch>{picked.stretches, picked.count}) {
-                for (std::size_t i = first; i < last; i += Height) {
-                    const std::size_t row = list.rows.first + i;
-                    if constexpr (Flow == flow::forward && Height == 1 && Slab::count > 2) {
-                        // The processor's own prefetcher stops at each page, which is a few rows.
-                        part.ask_for(part.in(op.y), (row + 8) * op.y_stride);
+    // A second pass costs a sixth, so this kernel is worth compiling for all of AVX's registers.
+    constexpr bool fills = avx_family<Arch> && Flow == flow::forward &&
+                           max_slab_packs<Arch, typename Algebra::value_type>(Height) == 8;
+    over_slabs<Arch, Flow, Height, fills ? 6 : 0>(
+        shared, [&]<class Slab>(const wide_operands<Algebra>& op, Slab part) QUADSPARSE_INLINE_LAMBDA {
+            const row_list<Value, Index, Offset> list = given;
+            const auto multiply = [&](std::size_t ahead) QUADSPARSE_INLINE_LAMBDA {
+                for (const auto [first, last] :
+                     array_ref<picked_rows::stretch>{picked.stretches, picked.count}) {
+                    for (std::size_t i = first; i < last; i += Height) {
+                        const std::size_t row = list.rows.first + i;
+                        if constexpr (Flow == flow::forward && Height == 1 && Slab::count > 2) {
+                            // The processor's own prefetcher stops at each page, which is a few rows.
+                            part.ask_for(part.in(op.y), (row + 8) * op.y_stride);
+                        }
+                        const strided_entries<Index, Value> entries{.cols = list.cols + list.starts[i],
+                                                                    .values = list.values + list.starts[i],
+                                                                    .length = list.length(i),
+                                                                    .row_step = list.length(i),
+                                                                    .ahead = ahead};
+                        multiply_wide_rows<Flow, Height>(op, part, {row, 0}, entries, op.overwrite ? ~0U : 0,
+                                                         list.resumed);
                     }
-                    const strided_entries<Index, Value> entries{.cols = list.cols + list.starts[i],
-                                                                .values = list.values + list.starts[i],
-                                                                .length = list.length(i),
-                                                                .row_step = list.length(i),
-                                                                .ahead = ahead};
-                    multiply_wide_rows<Flow, Height>(op, part, {row, 0}, entries, op.overwrite ? ~0U : 0,
-                                                     list.resumed);
                 }
-            }
-        };
-        Height == 1 && list.ahead > 0 ? multiply(wide_lookahead) : multiply(0);
-    });
+            };
+            Height == 1 && list.ahead > 0 ? multiply(wide_lookahead) : multiply(0);
+        });
 }
 
 /// Neighbouring rows with the same columns go together. Forward, that changes no bit. Transposed, it changes

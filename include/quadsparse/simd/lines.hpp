@@ -15,6 +15,10 @@ template <class Pack>
 concept line_pack =
     avx512_family<typename Pack::batch::arch_type> && std::floating_point<typename Pack::value_type>;
 
+template <class Pack>
+concept half_line_pack =
+    avx_family<typename Pack::batch::arch_type> && std::floating_point<typename Pack::value_type>;
+
 /// A bit for each lane.
 using line_mask = std::uint16_t;
 
