@@ -85,7 +85,7 @@ struct wrapped_slab : slab_base<Pack, Count> {
 
     template <class Element>
     QUADSPARSE_INLINE Element* in(Element* row) const {
-        return in_register(before(row + this->first, shift));
+        return before(row + this->first, shift);
     }
     QUADSPARSE_INLINE Pack load(const Value* line, std::size_t p) const {
         return p + 1 < Count ? Pack::load(line + (p + 1) * Pack::size)

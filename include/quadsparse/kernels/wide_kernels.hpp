@@ -110,7 +110,7 @@ QUADSPARSE_INLINE void sum_wide_rows(const Operands& op, Slab part, tile_origin 
     using Pack = typename Slab::pack_type;
     constexpr std::size_t ways = Slab::ways;
     const auto& algebra = op.algebra;
-    const auto* const x = part.in(op.x) + at.col * op.x_stride;
+    const auto* const x = in_register(part.in(op.x) + at.col * op.x_stride);
     Pack sums[ways][Height][Slab::count];
     QUADSPARSE_UNROLL
     for (std::size_t i = 0; i < ways * Height; ++i) {
@@ -161,7 +161,7 @@ QUADSPARSE_INLINE void sum_wide_lanes(const Operands& op, Slab part, tile_origin
                                       const Entries& entries, unsigned fresh) {
     using Pack = typename Slab::pack_type;
     constexpr std::size_t together = tile_height / Slab::count;
-    const auto* const x = part.in(op.x) + at.col * op.x_stride;
+    const auto* const x = in_register(part.in(op.x) + at.col * op.x_stride);
     for (std::size_t top = 0; top < tile_height; top += together) {
         Pack sums[together][Slab::count];
         QUADSPARSE_UNROLL
