@@ -86,7 +86,7 @@ TEST_CASE("each vector has the same bits, wherever the rows of X and Y start", "
 
 TEST_CASE("a dense graph takes X a stripe at a time, which changes no bit", "[dense]") {
     const std::size_t vectors = 100;
-    const test::sample s = test::scattered(600, 5000, 40'000, test::values::distinct);
+    const test::sample s = test::scattered(1500, 11'000, 63'000, test::values::distinct);
     const auto A = test::csr_of<float>(s);
     const auto stripes = [&](const qs::csr_matrix<float>& M) {
         const std::int32_t* const offsets = M.row_offsets().data();

@@ -86,9 +86,16 @@ template <class Slab, class Operands>
 QUADSPARSE_INLINE void store_wide_row(const Operands& op, Slab part, std::size_t row,
                                       typename Slab::pack_type* sums, bool fresh) {
     auto* const y = part.in(op.y) + row * op.y_stride;
-    QUADSPARSE_UNROLL
-    for (std::size_t p = 0; p < Slab::count; ++p) {
-        sums[p] = op.algebra.scale(sums[p]);
+    // For a short row, a test costs less than several multiplications by 1.
+    bool scales = true;
+    if constexpr (is_ordinary<decltype(op.algebra)> && Slab::count > 2) {
+        scales = op.algebra.alpha != 1;
+    }
+    if (scales) {
+        QUADSPARSE_UNROLL
+        for (std::size_t p = 0; p < Slab::count; ++p) {
+            sums[p] = op.algebra.scale(sums[p]);
+        }
     }
     if (!fresh) [[unlikely]] {
         QUADSPARSE_UNROLL

@@ -51,9 +51,11 @@ void scatter_by_outputs(int allowed, const operation<Algebra, vectors::many>& op
                         kernel<operands<Algebra, vectors::many>, Matrix>* multiply, const Matrix& A,
                         std::size_t items, std::size_t work, const buffer<std::size_t>& sampled,
                         std::size_t outputs) {
-    // Reading the items soon outweighs a thread's share of the arithmetic.
-    const std::size_t parts = std::clamp<std::size_t>(
-        std::min(as_size(threads_for(work, allowed)), work_per_entry(op)), 1, sampled.size() + 1);
+    // Reading the items soon outweighs a thread's share of the arithmetic, and for rows of one cache line at
+    // once.
+    const std::size_t useful = op.width * sizeof *op.y > cache_line ? work_per_entry(op) : 1;
+    const std::size_t parts =
+        std::clamp<std::size_t>(std::min(as_size(threads_for(work, allowed)), useful), 1, sampled.size() + 1);
     const auto first_output = [&](std::size_t part) {
         return part == 0 ? 0 : part == parts ? outputs : sampled[sampled.size() * part / parts];
     };

@@ -17,8 +17,7 @@ QUADSPARSE_INLINE std::size_t stripes_for(const wide_operands<Algebra>& op,
                                           const row_list<Value, Index, Offset>& list, std::size_t cols) {
     // A smaller stripe is no faster to read.
     constexpr std::size_t min_stripe_bytes = std::size_t{512} << 10;
-    // Each stripe costs a row one load and one store of Y.
-    constexpr std::size_t min_entries_per_visit = 12;
+
     // The first use of a row of X misses the cache anyway.
     constexpr std::size_t min_uses = 5;
     constexpr std::size_t samples = 16;
@@ -32,6 +31,9 @@ QUADSPARSE_INLINE std::size_t stripes_for(const wide_operands<Algebra>& op,
         return 1;
     }
     const std::size_t by_size = cols * op.width * sizeof(Sum) / min_stripe_bytes;
+    // Each stripe costs a row one load and one store of Y. Much of a small X is near as it is, so less is
+    // saved.
+    const std::size_t min_entries_per_visit = by_size < 8 ? 48 : 12;
     const std::size_t by_length = entries / rows / min_entries_per_visit;
     if (by_size < 2 || by_length < 2) {
         return 1;

@@ -131,10 +131,11 @@ template <architecture Arch, flow Flow, class Algebra, number Value, integer Ind
 QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_list(const wide_operands<Algebra>& op,
                                                                const row_list<Value, Index, Offset>& all) {
     constexpr bool shares = max_slab_packs<Arch, typename Algebra::value_type>(3) > 2;
-    // Sharing must save more than it costs to find equal rows, and more than a lone row gains by asking
-    // ahead.
-    const std::size_t min_length =
-        op.width > 2 * lanes<typename Algebra::value_type, Arch> && all.ahead == 0 ? 8 : 24;
+    // Forward, sharing must save more than it costs to find equal rows, and more than a lone row gains by
+    // asking ahead.
+    const bool saves_little =
+        Flow == flow::forward && (op.width <= 2 * lanes<typename Algebra::value_type, Arch> || all.ahead > 0);
+    const std::size_t min_length = saves_little ? 24 : 8;
     for (std::size_t first = 0, count = 0; first < all.rows.size(); first += count) {
         count = all.rows.size() - first < rows_per_call ? all.rows.size() - first : rows_per_call;
         const row_list<Value, Index, Offset> list = all.part(first, first + count);
