@@ -5,6 +5,10 @@ include(CheckCXXSourceCompiles)
 function(quadsparse_find_fast_float needed headers)
     set(CMAKE_CXX_STANDARD 20)
     set(CMAKE_REQUIRED_QUIET ON)
+    # What the caller has set for checks of its own may not even link here.
+    foreach(setting DEFINITIONS FLAGS INCLUDES LIBRARIES LINK_DIRECTORIES LINK_OPTIONS)
+        set(CMAKE_REQUIRED_${setting} "")
+    endforeach()
     check_cxx_source_compiles("#include <charconv>
         int main(int, char** words) { double value; std::from_chars(*words, *words + 1, value); }"
         quadsparse_has_from_chars)

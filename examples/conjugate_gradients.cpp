@@ -1,3 +1,4 @@
+#include "check_symmetric.hpp"
 #include "command_line.hpp"
 #include "grid_laplacian.hpp"
 
@@ -18,10 +19,7 @@ int solve(const command_line& line) {
     const std::vector<std::string>& files = line.files;
     const auto A = files.empty() ? grid_laplacian(100)
                                  : qs::to_csr(qs::read_matrix_market<double>(qs::parallel{}, files[0]));
-    if (A.rows() != A.cols() || qs::norm(qs::add(1, A, -1, qs::transposed(A)), qs::matrix_norm::max) >
-                                    1e-12 * qs::norm(A, qs::matrix_norm::max)) {
-        throw std::invalid_argument("the matrix is not symmetric");
-    }
+    check_symmetric(A);
     const std::vector<double> b = files.size() > 1 ? qs::read_matrix_market_vector<double>(files[1])
                                                    : qs::reduce(A, qs::per_row, 0.0, std::plus<>{});
     if (std::ssize(b) != A.rows()) {

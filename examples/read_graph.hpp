@@ -43,7 +43,7 @@ struct named_graph {
     }
 };
 
-/// Of an edge list's columns it reads the ids, and the next if it is `weighted`.
+/// Of an edge list's columns it reads the ids, and the weights if it is `weighted`.
 inline named_graph read_graph(const std::filesystem::path& path, bool weighted, quadsparse::duplicates rule) {
     namespace qs = quadsparse;
     if (!is_edge_list(path)) {
@@ -53,6 +53,10 @@ inline named_graph read_graph(const std::filesystem::path& path, bool weighted, 
     const auto edges = qs::read_edge_list<double>(
         qs::parallel{}, path,
         {.ignore_weights = !weighted, .ignore_further_columns = true, .original_ids = &ids});
+    if (std::ssize(ids) != edges.rows()) {
+        throw std::invalid_argument(path.string() +
+                                    " holds a bipartite graph, whose two sides share their ids");
+    }
     return named_graph(qs::to_csr(edges, rule), std::move(ids));
 }
 

@@ -19,7 +19,7 @@ Solves A x = b for a real square A, by the method that qs::solve picks.
 Without B.mtx, b is A times a vector of ones. Without A.mtx, A is the Laplacian of a 300 x 300 grid.
 
   --output X.mtx    where x goes if it has converged (default solution.mtx)
-  --tolerance T     for |b - A x| / |b| (default 1e-8)
+  --tolerance T     for |b - A x| / |b| (default 1e-8, or as near to it as rounding allows)
   --max-steps N     (default 10000)
   --plot FILE.svg   also runs several other methods, and draws their residuals against time
 )";
@@ -92,8 +92,10 @@ int run(const command_line& line) {
     const std::vector<std::string>& files = line.files;
     const std::string output = line.output("--output");
     const std::string picture = line.output("--plot");
-    const qs::solve_options options{.tolerance = line.number("--tolerance", 0.0, 1.0),
-                                    .max_steps = line.number("--max-steps", 0, 1'000'000'000)};
+    qs::solve_options options{.max_steps = line.number("--max-steps", 0, 1'000'000'000)};
+    if (!line.options.at("--tolerance").empty()) {
+        options.tolerance = line.number("--tolerance", 0.0, 1.0);
+    }
     if (!picture.empty() && !picture.ends_with(".svg")) {
         throw std::invalid_argument("--plot: the name must end in .svg");
     }
@@ -129,5 +131,5 @@ int run(const command_line& line) {
 int main(int argc, char** argv) {
     return run_example(
         argc, argv, usage, 2, run,
-        {{"--output", "solution.mtx"}, {"--tolerance", "1e-8"}, {"--max-steps", "10000"}, {"--plot", ""}});
+        {{"--output", "solution.mtx"}, {"--tolerance", ""}, {"--max-steps", "10000"}, {"--plot", ""}});
 }

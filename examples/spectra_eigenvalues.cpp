@@ -1,3 +1,4 @@
+#include "check_symmetric.hpp"
 #include "command_line.hpp"
 #include "grid_laplacian.hpp"
 
@@ -21,8 +22,9 @@ Without A.mtx, A is the Laplacian of a 30 x 30 grid.
 int solve(const command_line& line) {
     const std::vector<std::string>& files = line.files;
     const auto A = files.empty() ? grid_laplacian(30) : qs::to_csr(qs::read_matrix_market<double>(files[0]));
-    if (A.rows() < 2 || A != qs::to_csr(qs::transposed(A))) {
-        throw std::invalid_argument("the matrix is not symmetric, or has fewer than two rows");
+    check_symmetric(A);
+    if (A.rows() < 2) {
+        throw std::invalid_argument("the matrix has fewer than two rows");
     }
     const auto Q = qs::to_qcsr(A);
     qs::spectra_operator op(qs::parallel{}, Q);

@@ -61,6 +61,16 @@ function(add_catch_test name)
     set_property(TEST ${name} PROPERTY ENVIRONMENT ${test_environment})
 endfunction()
 
+# The program must end with `status`, and print something that matches `expected`.
+function(add_output_test name status expected program)
+    if(TARGET ${program})
+        set(program ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${program}>)
+    endif()
+    string(JOIN $<SEMICOLON> command ${program} ${ARGN})
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DCOMMAND=${command} -DSTATUS=${status} "-DEXPECTED=${expected}"
+        -P ${PROJECT_SOURCE_DIR}/tests/check_output.cmake)
+endfunction()
+
 # CTest then lists it as not run.
 function(add_skipped_test name)
     add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E false)
@@ -76,12 +86,12 @@ if(formats IN_LIST parts)
         formats/minimal_quadtree.cpp qcsr/choices.cpp qcsr/hot_columns.cpp qcsr/update_values.cpp)
 endif()
 if(algorithms IN_LIST parts)
-    add_catch_test(algorithms algorithms/access.cpp algorithms/algebra.cpp algorithms/assembly.cpp
+    add_catch_test(algorithms algorithms/access.cpp algorithms/algebra.cpp algorithms/assembly.cpp algorithms/dirichlet.cpp
         algorithms/multiply.cpp algorithms/policies.cpp algorithms/reduce.cpp algorithms/reorder.cpp
         algorithms/structure.cpp)
 endif()
 if(io IN_LIST parts)
-    add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/read_edge_list.cpp
+    add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/edge_headers.cpp io/read_edge_list.cpp
         io/read_matrix_market.cpp io/spy.cpp io/tiny_values.cpp
         io/write_matrix_market.cpp)
 endif()
@@ -92,8 +102,8 @@ if(tensor IN_LIST parts)
     add_catch_test(tensor tensor/containers.cpp tensor/files.cpp tensor/products.cpp tensor/reduce.cpp)
 endif()
 if(solvers IN_LIST parts)
-    add_catch_test(solvers solvers/krylov.cpp solvers/multigrid.cpp solvers/preconditioners.cpp solvers/solve.cpp
-        solvers/triangular_plan.cpp)
+    add_catch_test(solvers solvers/convergence.cpp solvers/krylov.cpp solvers/multigrid.cpp solvers/preconditioners.cpp
+        solvers/solve.cpp solvers/triangular_plan.cpp)
 endif()
 if(data IN_LIST parts AND QUADSPARSE_TEST_DATA AND TARGET ZLIB::ZLIB)
     add_catch_test(external_data external/matrices.cpp)

@@ -87,7 +87,7 @@ TEST_CASE("borrowed rows in any order, and transposes, are operands too", "[alge
 TEST_CASE("adding into a pattern may reuse an operand, and checks before it writes", "[algebra]") {
     csr C(2, 2, {0, 2, 3}, {0, 1, 1}, {1, 2, 3});
     qs::add(2, C, 1, csr(2, 2, {0, 0, 1}, {1}, {10}), C);
-    CHECK_ERROR(std::invalid_argument, "row 1 of B",
+    CHECK_ERROR(std::invalid_argument, "B has an entry at (1, 0)",
                 qs::add(2, C, 1, csr(2, 2, {0, 1, 2}, {0, 0}, {1, 1}), C));
     CHECK_ERROR(std::invalid_argument, "A is 2 x 2, but B is 2 x 3", qs::add(1, C, 1, csr(2, 3)));
     CHECK_ERROR(std::invalid_argument, "A is 2 x 2, but B is 3 x 2", qs::multiply(C, csr(3, 2)));

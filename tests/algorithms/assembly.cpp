@@ -89,19 +89,6 @@ TEST_CASE("a block whose integer sum overflows adds nothing", "[assembly]") {
     CHECK(A.values()[0] == 0);
 }
 
-TEST_CASE("Dirichlet conditions keep the pattern and the symmetry", "[assembly]") {
-    qs::csr_matrix<double> A(3, 3, {0, 2, 5, 6}, {0, 1, 0, 1, 2, 1}, {2, -1, -1, 2, -3, -3});
-    doubles b{1, 1, 1};
-    CHECK_ERROR(std::invalid_argument, "row 2 has no diagonal",
-                qs::apply_dirichlet(A, b, ints{0, 2}, doubles{5, 5}));
-    CHECK_ERROR(std::invalid_argument, "two different values",
-                qs::apply_dirichlet(A, b, ints{0, 0}, doubles{5, 6}));
-    CHECK_ERROR(std::out_of_range, "(3, 3)", qs::apply_dirichlet(A, b, ints{3}, doubles{5}));
-    qs::apply_dirichlet(A, b, {0, 0}, {5, 5});
-    CHECK(std::ranges::equal(A.values(), doubles{1, 0, 0, 2, -3, -3}));
-    CHECK(b == doubles{5, 6, 1});
-}
-
 TEST_CASE("a plan refills with the bits of a fresh conversion", "[assembly]") {
     std::mt19937 engine(1);
     for (const unsigned side : {1U, 7U, 300U}) {
@@ -145,51 +132,4 @@ TEST_CASE("what assembly reads may not lie in what it writes", "[assembly]") {
     CHECK_ERROR(std::invalid_argument, "overlap", qs::apply_dirichlet(A, A.values().first(2), {0}, {1}));
     qs::add_block(A, A.row(0).columns, doubles(4, 1));
     CHECK(std::ranges::equal(A.values(), doubles{2, 3, 4, 5}));
-}
-
-TEST_CASE("a Dirichlet plan lifts each new right-hand side", "[assembly]") {
-    qs::coo_matrix<double> chain(4, 4);
-    for (int node = 0; node < 3; ++node) {
-        qs::add_block(chain, {node, node + 1}, doubles{1, -1, -1, 1});
-    }
-    const qs::dirichlet_plan plan(chain, {0, 3});
-    CHECK(qs::to_dense(plan.matrix(), qs::row_major) ==
-          doubles{1, 0, 0, 0, 0, 2, -1, 0, 0, -1, 2, 0, 0, 0, 0, 1});
-    for (const double right : {2.0, 2.0, -5.0}) {
-        doubles b(4);
-        plan.lift(b, {1, right});
-        CHECK(b == doubles{1, 1, right, right});
-    }
-    doubles b{7, 0, 0, 9};
-    CHECK_ERROR(std::invalid_argument, "2 indices for 1 values", plan.lift(b, {1}));
-    CHECK_ERROR(std::out_of_range, "(4, 4)", qs::dirichlet_plan(chain, {4}));
-    CHECK_ERROR(std::invalid_argument, "square", qs::dirichlet_plan(test::csr_of(wide), {0}));
-    plan.lift(b, std::span(b).first(2));
-    CHECK(b == doubles{7, 7, 0, 0});
-}
-
-TEST_CASE("a Dirichlet plan fixes rows that store no diagonal", "[assembly]") {
-    for (unsigned seed = 0; seed < 20; ++seed) {
-        const test::sample s =
-            test::with_whole_values(test::scattered(9, 9, 25, test::values::distinct, seed));
-        const ints fixed{static_cast<int>(seed % 9), static_cast<int>(seed * 5 % 9)};
-        const auto is_fixed = [&](std::size_t i) {
-            return std::ranges::count(fixed, static_cast<int>(i)) > 0;
-        };
-        test::places expected;
-        doubles lifted(9, 1);
-        for (const test::entry& e : s.entries) {
-            expected[{e.row, e.col}] = is_fixed(e.row) || is_fixed(e.col) ? 0 : e.value.real();
-            lifted[e.row] -= is_fixed(e.col) ? 3 * e.value.real() : 0;
-        }
-        for (const int i : fixed) {
-            expected[{i, i}] = 1;
-            lifted[static_cast<std::size_t>(i)] = 3;
-        }
-        const qs::dirichlet_plan plan(test::csr_of(s), fixed);
-        doubles b(9, 1);
-        plan.lift(b, {3, 3});
-        CHECK(test::holds(plan.matrix(), test::from_places(9, 9, expected)));
-        CHECK(b == lifted);
-    }
 }

@@ -53,7 +53,7 @@ TEST_CASE("what runs on one thread accepts a policy too", "[policies]") {
     qs::assembly_plan(policy, qs::to_coo(A)).refill(B, std::array{4.0, 5.0, 6.0});
     std::vector<double> b{0, 0};
     qs::apply_dirichlet(policy, B, b, {1}, {2.0});
-    CHECK(b == std::vector<double>{-10, 2});
+    CHECK(b == std::vector<double>{-10, 12});
 
     std::stringstream text;
     std::stringstream binary;

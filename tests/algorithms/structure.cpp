@@ -222,3 +222,25 @@ TEST_CASE("threads assemble the bits of a loop, or change nothing", "[structure]
                 qs::add_blocks(qs::parallel(3), A, indices, side, fill));
     CHECK(A == expected);
 }
+
+TEST_CASE("select takes a mask of bool", "[structure]") {
+    const auto A = test::csr_of(test::scattered(3, 4, 9, test::values::distinct));
+    const auto expected = qs::select(A, {0, 2}, {1, 2});
+    CHECK(qs::select(A, std::vector{true, false, true}, std::array{false, true, true, false}) == expected);
+    CHECK(qs::select(A, {true, false, true}, {1, 2}) == expected);
+    CHECK(qs::select(A, std::vector<bool>(3), qs::all).rows() == 0);
+    CHECK_ERROR(std::invalid_argument, "the mask has 2 elements, but the matrix has 3 rows",
+                qs::select(A, std::vector{true, true}, qs::all));
+}
+
+TEST_CASE("select reads a row once, however often it is picked", "[structure]") {
+    // Reading the hub each time would take 4e10 steps.
+    constexpr int size = 200'000;
+    qs::coo_matrix<double> star(size, size);
+    for (int leaf = 1; leaf < size; ++leaf) {
+        star.add(0, leaf, leaf);
+    }
+    const auto S = qs::select(qs::to_csr(star), std::vector<int>(size, 0), {7, 0, 5});
+    CHECK(S.nnz() == 2 * size);
+    CHECK((qs::at(S, size - 1, 0) == 7 && qs::at(S, size - 1, 2) == 5));
+}

@@ -148,3 +148,53 @@ TEST_CASE("block sizes, symmetry flags and null spaces follow the AIJ matrix") {
     }
     PETSC(MatNullSpaceDestroy(&constants));
 }
+
+TEST_CASE("a duplicate of the shell is a matrix of its own") {
+    wrapped_grid grid(0.5, false);
+    Mat before = nullptr;
+    Mat copy = nullptr;
+    Mat empty = nullptr;
+    PETSC(MatDuplicate(grid.A, MAT_COPY_VALUES, &before));
+    PETSC(MatDuplicate(grid.fast, MAT_COPY_VALUES, &copy));
+    PETSC(MatDuplicate(grid.fast, MAT_DO_NOT_COPY_VALUES, &empty));
+    PETSC(MatScale(grid.A, 3));
+    PETSC(MatMult(copy, grid.x, grid.y));
+    PETSC(MatMult(before, grid.x, grid.expected));
+    CHECK(grid.difference() < 1e-12);
+
+    PETSC(MatMult(empty, grid.x, grid.y));
+    PETSC(VecSet(grid.expected, 0));
+    CHECK(grid.difference() == 0);
+
+    PETSC(MatAXPY(copy, 2, before, DIFFERENT_NONZERO_PATTERN));
+    reassemble(copy);
+    std::swap(grid.fast, copy);
+    grid.check_products();
+    for (Mat* matrix : {&before, &copy, &empty}) {
+        PETSC(MatDestroy(matrix));
+    }
+}
+
+TEST_CASE("an AIJ matrix can be added to the shell") {
+    const wrapped_grid grid(0.5, false);
+    const wrapped_grid term(-0.25, false);
+    PETSC(MatAXPY(grid.fast, 2, term.A, DIFFERENT_NONZERO_PATTERN));
+    PETSC(MatMult(term.A, grid.x, grid.expected));
+    PETSC(VecScale(grid.expected, 2));
+    PETSC(MatMultAdd(grid.A, grid.x, grid.expected, grid.expected));
+    PETSC(MatMult(grid.fast, grid.x, grid.y));
+    CHECK(grid.difference() < 1e-12);
+}
+
+TEST_CASE("a solver may test the shell's null space") {
+    start_petsc();
+    PETSC(PetscOptionsSetValue(nullptr, "-ksp_test_null_space", nullptr));
+    const wrapped_grid grid(0, false);
+    KSP solver = nullptr;
+    PETSC(KSPCreate(PETSC_COMM_WORLD, &solver));
+    PETSC(KSPSetOperators(solver, grid.fast, grid.A));
+    PETSC(KSPSetFromOptions(solver));
+    CHECK(KSPSolve(solver, grid.x, grid.y) == 0);
+    PETSC(KSPDestroy(&solver));
+    PETSC(PetscOptionsClearValue(nullptr, "-ksp_test_null_space"));
+}

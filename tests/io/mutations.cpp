@@ -2,6 +2,8 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
+#include <quadsparse/algorithms/access.hpp>
+
 namespace {
 
 std::string mutated(std::string bytes, std::mt19937& engine) {
@@ -29,7 +31,7 @@ std::string mutated(std::string bytes, std::mt19937& engine) {
 
 TEST_CASE("seeded mutations of the samples are refused or read consistently", "[fuzz]") {
     constexpr int trials = 1500;
-    for (const std::string name : {"small.mtx", "small.mtx.gz", "hermitian.mtx", "array.mtx", "version1.mqt",
+    for (const std::string name : {"small.mtx", "hermitian.mtx", "array.mtx", "version1.mqt",
                                    "version1-constant.mqt", "small.tns", "edges.csv", "edges.txt"}) {
         const std::string sample = test::contents_of(test::data_file(name));
         std::mt19937 engine(1);
@@ -43,7 +45,28 @@ TEST_CASE("seeded mutations of the samples are refused or read consistently", "[
                             ? 1
                             : 0;
         }
-        CHECK((accepted > 0 || name.ends_with(".gz")));
+        CHECK(accepted > 0);
         CHECK(accepted < trials);
     }
 }
+
+#ifdef QUADSPARSE_WITH_ZLIB
+TEST_CASE("a damaged gzip file is refused, or gives the matrix that it held", "[fuzz]") {
+    const std::string sample = test::contents_of(test::data_file("small.mtx.gz"));
+    const auto whole = quadsparse::read_matrix_market(std::istringstream(sample));
+    std::mt19937 engine(1);
+    std::array<int, 2> verdicts{};
+    for (int trial = 0; trial < 1500; ++trial) {
+        INFO("trial " << trial);
+        try {
+            const auto read = quadsparse::read_matrix_market(std::istringstream(mutated(sample, engine)));
+            CHECK((read == whole));
+            ++verdicts[0];
+        } catch (const quadsparse::parse_error&) {
+            ++verdicts[1];
+        }
+    }
+    // The checksum does not cover the time and the name in the header.
+    CHECK((verdicts[0] > 0 && verdicts[1] > verdicts[0]));
+}
+#endif

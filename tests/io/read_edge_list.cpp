@@ -1,26 +1,9 @@
 #include "support/catch.hpp"
-#include "support/forms.hpp"
+#include "support/edges.hpp"
+#include "support/files.hpp"
 #include "support/threads.hpp"
 
-#include <quadsparse/io/read_edge_list.hpp>
-
-#include <sstream>
-
-namespace {
-
-/// The size, and then each edge.
-std::string edges_in(const std::string& text, const qs::edge_list_options& options = {}) {
-    std::istringstream file(text);
-    const qs::coo_matrix<double> G = qs::read_edge_list(file, options);
-    std::ostringstream listed;
-    listed << G.rows();
-    qs::detail::for_each_stored(G, [&](std::size_t row, std::size_t col, double weight) {
-        listed << ' ' << row << '>' << col << '=' << weight;
-    });
-    return listed.str();
-}
-
-} // namespace
+#include <quadsparse/io/read_matrix_market.hpp>
 
 TEST_CASE("an edge list reads the same however it was saved", "[edge_list]") {
     for (const char* text :
@@ -61,9 +44,6 @@ TEST_CASE("what is ambiguous in an edge list names its option", "[edge_list]") {
     CHECK_ERROR(qs::parse_error, ":2: the target is missing", edges_in("0 1\n7\n"));
     CHECK_ERROR(qs::parse_error, "is not a whole number", edges_in("0.5 1\n"));
     CHECK_ERROR(qs::parse_error, ":2: the source \"#N/A\"", edges_in("0 1\n#N/A 2\n"));
-    CHECK_ERROR(qs::parse_error, "no id and no weight", edges_in("id,source,target\n7,0,1\n"));
-    CHECK(edges_in("Source,Target,Type,Weight\n0,1,Directed,3\n", {.ignore_further_columns = true}) ==
-          "2 0>1=3");
     CHECK_ERROR(qs::parse_error, "do not end", edges_in("0,1\n\"2,3\n"));
     CHECK_ERROR(qs::parse_error, "read_matrix_market",
                 edges_in("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n"));
@@ -94,4 +74,55 @@ TEST_CASE("a long edge list is read on threads, with progress and line numbers",
     CHECK(std::ranges::equal(G.col_indices(), s.entries,
                              [](int col, const test::entry& e) { return std::cmp_equal(col, e.col); }));
     CHECK_ERROR(qs::parse_error, ":" + std::to_string(s.entries.size() + 2) + ": ", edges_in(text + "1,x\n"));
+}
+
+TEST_CASE("a tab ends a field", "[edge_list]") {
+    CHECK(edges_in("\tsource\ttarget\n0\t5\t6\n1\t6\t7\n") == "8 5>6=1 6>7=1");
+    CHECK(edges_in("source\ttarget\tnote\tweight\n0\t1\t\t3\n") == "2 0>1=3");
+    CHECK_ERROR(qs::parse_error, ":2: the weight is missing", edges_in("u\tv\tweight\tyear\n0\t1\t\t1999\n"));
+    CHECK_ERROR(qs::parse_error, ":2: the weight is missing",
+                edges_in("0\t1\t2\t5\n0\t1\t\t5\n", {.ignore_further_columns = true}));
+    CHECK(edges_in("0\t\t1\n10\t2\n") == "11 0>1=1 10>2=1");
+}
+
+TEST_CASE("KONECT's first line decides the kind of graph", "[edge_list]") {
+    CHECK(edges_in("% sym unweighted\n% 2 3 3\n1 2\n2 2\n") == "3 1>2=1 2>2=1 2>1=1");
+    CHECK(edges_in("% sym unweighted\n1 2\n", {.mirror = true}) == "3 1>2=1 2>1=1");
+    const std::string sides = test::contents_of(test::data_file("faults/konect-bipartite.txt"));
+    CHECK(edges_in(sides) == "2 0>0=1 0>1=1 1>2=1");
+    CHECK(qs::read_edge_list(std::istringstream(sides)).cols() == 3);
+    CHECK(edges_in(sides, {.mirror = true}) == "5 0>2=1 0>3=1 1>4=1 2>0=1 3>0=1 4>1=1");
+}
+
+TEST_CASE("a file that is no edge list, or that a spreadsheet has spoilt, is refused by its cause",
+          "[edge_list]") {
+    const auto sample = [](const std::string& name) {
+        return test::contents_of(test::data_file("faults/" + name));
+    };
+    CHECK_ERROR(qs::parse_error, "Octave", edges_in(sample("octave-triplets.txt")));
+    CHECK_ERROR(qs::parse_error, "read_matrix_market", edges_in(sample("one-percent-banner.mtx")));
+    CHECK_ERROR(qs::parse_error, "not text", edges_in(sample("petsc.bin")));
+    CHECK_ERROR(qs::parse_error, "not text", qs::read_matrix_market(test::data_file("faults/petsc.bin")));
+    CHECK_ERROR(qs::parse_error, "lost digits",
+                qs::read_matrix_market(test::data_file("faults/shortened-indices.mtx")));
+    CHECK_ERROR(qs::parse_error, "HTML", edges_in("<html><body>404 Not Found</body></html>\n"));
+    CHECK_ERROR(qs::parse_error, "#SPILL!", edges_in("0,1\n#SPILL!,2\n"));
+    CHECK_ERROR(qs::parse_error, "#SPILL!", edges_in("#SPILL!,2\n0,1\n"));
+    CHECK_ERROR(qs::parse_error, "####", edges_in("0,1\n####,2\n"));
+    CHECK_ERROR(qs::parse_error, "may mean thousands", edges_in("1.000;2.000\n"));
+    CHECK_ERROR(qs::parse_error, "lost digits", edges_in("1.23457e+06 1\n"));
+    CHECK(edges_in("####\n#### a title\n2e+05 1\n") == "200001 200000>1=1");
+}
+
+TEST_CASE("names, labels, attributes and repeated edges are read", "[edge_list]") {
+    std::vector<std::string> names;
+    CHECK(edges_in("carol,bob\nalice,bob\n", {.original_names = &names}) == "3 2>1=1 0>1=1");
+    CHECK(names == std::vector<std::string>{"alice", "bob", "carol"});
+    CHECK(edges_in("from;to;weight\n\"Smith; \"\"Al\"\"\";New York;2\n", {.original_names = &names}) ==
+          "2 1>0=2");
+    CHECK(names == std::vector<std::string>{"New York", "Smith; \"Al\""});
+    CHECK(edges_in("source,target,label,weight\n0,1,\"a \"\"b\"\", c\",4\n") == "2 0>1=4");
+    CHECK(edges_in("0 1 {'weight': 2.5}\n1 2 {}\n2 0 {'color': 'a, }', 'weight': np.float64(3.0)}\n") ==
+          "3 0>1=2.5 1>2=1 2>0=3");
+    CHECK(edges_in("0 1\n1 0\n0 1\n", {.mirror = true}) == "2 0>1=1 1>0=1 0>1=1 1>0=1");
 }

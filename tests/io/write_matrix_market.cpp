@@ -92,6 +92,8 @@ TEST_CASE("a symmetry is checked, and one triangle written", "[write]") {
 }
 
 TEST_CASE("a diagonal must have the symmetry too", "[write]") {
+    CHECK_ERROR(std::invalid_argument, "the entry at (1, 0) has no mirror image",
+                text_of(qs::coo_matrix<double>(2, 2, {0, 1}, {1, 0}, {1, 2}), {.symmetry = symmetric}));
     CHECK_ERROR(std::invalid_argument, "not skew-symmetric",
                 text_of(test::csr_of(test::frame(1, 1)), {.symmetry = qs::matrix_symmetry::skew_symmetric}));
 }
@@ -190,18 +192,25 @@ TEST_CASE("a file is replaced whatever path names it, and a loop of links is not
     CHECK(fs::is_symlink(folder.path / "loop"));
 }
 
-TEST_CASE("replacing a file keeps its owner", "[write]") {
+TEST_CASE("replacing a file keeps its owner and its group", "[write]") {
     const test::scratch_folder folder;
     const fs::path path = folder.path / "a.mtx";
     std::ofstream(path) << "old";
-    if (chown(path.c_str(), 1234, 567) != 0) {
-        WARN("skipped: only root can give a file away");
-        return;
+    // Only root can give a file away. Others can give it to another of their groups.
+    std::vector<gid_t> groups(1024);
+    groups.resize(static_cast<std::size_t>(std::max(getgroups(1024, groups.data()), 0)));
+    std::erase(groups, getegid());
+    const uid_t owner = geteuid() == 0 ? 1234 : geteuid();
+    const gid_t group = geteuid() == 0 ? 567 : groups.empty() ? getegid() : groups[0];
+    if (group == getegid()) {
+        WARN("this user has one group, so only that can be checked");
     }
+    REQUIRE(chown(path.c_str(), owner, group) == 0);
     qs::write_matrix_market(path, std::vector{1.0});
     struct stat status{};
     REQUIRE(stat(path.c_str(), &status) == 0);
-    CHECK((status.st_uid == 1234 && status.st_gid == 567));
+    CHECK((status.st_uid == owner && status.st_gid == group));
+    CHECK(test::contents_of(path) == text_of(std::vector{1.0}));
 }
 
 TEST_CASE("replacing a file keeps its permissions and the links to it", "[write]") {

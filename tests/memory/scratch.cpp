@@ -54,3 +54,30 @@ TEST_CASE("an unpacked band's indices are aligned, however small its values", "[
                  qs::dense_view(y.data(), 3, 2, qs::row_major));
     CHECK(y == std::vector<std::int16_t>{1, 2, 10, 12, 9, 12});
 }
+
+TEST_CASE("a product that runs out of memory leaves Y as it was", "[memory]") {
+    const auto A = test::csr_of(test::scattered(20'000, 20'000, 200'000, test::values::distinct));
+    const auto Q = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
+    constexpr std::size_t width = 11;
+    const std::vector<double> x(20'000 * width, 1);
+    const auto check = [&](auto order, int threads) {
+        std::int64_t failures = 0;
+        for (;; ++failures) {
+            std::vector<double> y(x.size(), 7);
+            test::allocations_left = failures;
+            try {
+                qs::multiply(qs::parallel(threads), 1.0, Q, qs::dense_view(x.data(), 20'000, width, order),
+                             2.0, qs::dense_view(y.data(), 20'000, width, order));
+                break;
+            } catch (const std::bad_alloc&) {
+                REQUIRE(std::ranges::count(y, 7) == std::ssize(y));
+            }
+        }
+        test::allocations_left = -1;
+        CHECK(failures > 0);
+    };
+    for (const int threads : {1, 3}) {
+        check(qs::row_major, threads);
+        check(qs::col_major, threads);
+    }
+}

@@ -129,7 +129,7 @@ TEST_CASE("a whole solve with multigrid has the same bits on any number of threa
             const test::thread_watch watch(true);
             std::vector<double> x(s.rows);
             const qs::parallel policy(threads);
-            qs::conjugate_gradients(policy, A, b, x, qs::multigrid(policy, A, options));
+            CHECK(qs::conjugate_gradients(policy, A, b, x, qs::multigrid(policy, A, options)).converged);
             CHECK(watch.reached(threads));
             CHECK(x == expected);
         }

@@ -113,6 +113,41 @@ TEST_CASE("incomplete Cholesky shifts where it breaks down, whatever the scale",
                 qs::incomplete_cholesky(test::csr_of(test::scaled(s, -1))));
 }
 
+TEST_CASE("incomplete LU takes a missing diagonal entry as a zero", "[preconditioners]") {
+    test::sample s = test::dense_sample({{2, 1}, {1, 0}});
+    for (int stored = 0; stored < 2; ++stored) {
+        std::vector<double> z{3, 1};
+        qs::incomplete_lu(test::csr_of(s)).apply(z, z);
+        CHECK(z == std::vector<double>{1, 1});
+        s.entries.push_back({1, 1, 0});
+    }
+}
+
+TEMPLATE_TEST_CASE("factors outside the range of float are kept in double", "[preconditioners]",
+                   qs::incomplete_lu<double>, qs::gauss_seidel<double>) {
+    for (const double entry : {1e40, 1e-50}) {
+        std::vector<double> z{1, 0};
+        TestType(test::csr_of(test::dense_sample({{1, 0}, {entry, 1}}))).apply(z, z);
+        CHECK(z == std::vector<double>{1, -entry});
+        z = {0, 1};
+        TestType(test::csr_of(test::dense_sample({{1, entry}, {0, 1}}))).apply(z, z);
+        CHECK(z == std::vector<double>{-entry, 1});
+    }
+}
+
+TEST_CASE("incomplete Cholesky takes either triangle", "[preconditioners]") {
+    const test::sample s = test::diffusion(5, 2, {.twist = 1});
+    const auto A = test::csr_of<std::complex<double>>(s);
+    const square expected = matrix_behind(qs::incomplete_cholesky(A));
+    CHECK(error_on_pattern<std::complex<double>>(expected, s) < 1e-6);
+    for (const qs::triangle side : {qs::triangle::lower, qs::triangle::upper}) {
+        qs::incomplete_cholesky M(qs::to_triangle(A, side));
+        CHECK(matrix_behind(M) == expected);
+        M.update_values(A);
+        CHECK(matrix_behind(M) == expected);
+    }
+}
+
 TEMPLATE_TEST_CASE("a preconditioner refreshes, copies, and serves many threads", "[preconditioners]",
                    qs::jacobi<double>, qs::gauss_seidel<double>, qs::incomplete_cholesky<double>,
                    qs::incomplete_lu<double>, qs::multigrid<double>) {

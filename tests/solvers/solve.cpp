@@ -18,7 +18,7 @@ std::string choice_for(const test::sample& s, double tolerance = 1e-8) {
         A, b, x, {.tolerance = tolerance, .progress = [&](int step, double) { return step == ++last_step; }});
     CHECK(report.steps == last_step);
     const test::thread_watch eager(true);
-    qs::solve(qs::parallel(3), A, b, threaded, {.tolerance = tolerance});
+    CHECK(qs::solve(qs::parallel(3), A, b, threaded, {.tolerance = tolerance}).steps == report.steps);
     CHECK(threaded == x);
     if (!report.converged) {
         CHECK(report.steps < 2000);
@@ -45,6 +45,29 @@ TEST_CASE("solve picks by the manual's rules", "[solve]") {
     CHECK(choice_for<std::complex<double>>(test::diffusion(30, 2, {.twist = 1}))
               .starts_with("conjugate_gradients"));
     CHECK(choice_for<float>(test::diffusion(25, 3), 1e-4).starts_with("conjugate_gradients, multigrid"));
+}
+
+TEST_CASE("solve picks multigrid whatever the grid's width", "[solve]") {
+    // Each width is a stride at which about a thousand samples cover the rows.
+    for (const std::size_t width : {11U, 12U, 21U}) {
+        test::place_map places;
+        for (std::size_t row = 0; row < 1000 * width; ++row) {
+            places[{row, row}] = 4;
+            for (const std::size_t next : {(row + 1) % width > 0 ? row + 1 : SIZE_MAX, row + width}) {
+                if (next < 1000 * width) {
+                    places[{row, next}] = places[{next, row}] = -1;
+                }
+            }
+        }
+        CHECK(
+            choice_for(test::sample_of(1000 * width, places)).starts_with("conjugate_gradients, multigrid"));
+    }
+}
+
+TEST_CASE("a zero that only one triangle stores leaves a matrix symmetric", "[solve]") {
+    test::sample s = test::diffusion(10, 2);
+    s.entries.insert(s.entries.begin() + 3, {0, 50, 0});
+    CHECK(choice_for(s).starts_with("conjugate_gradients"));
 }
 
 TEST_CASE("solve falls back, and else names the reason", "[solve]") {

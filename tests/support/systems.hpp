@@ -88,6 +88,65 @@ inline sample truss(std::size_t length, std::size_t height) {
     return sample_of(2 * length * height, places);
 }
 
+/// An ungrounded square grid of resistors, whose conductances span so many decades.
+inline sample resistors(std::size_t side, double decades, unsigned seed) {
+    std::mt19937 engine(seed);
+    std::uniform_real_distribution<double> draw(0, decades);
+    place_map places;
+    for (std::size_t a = 0; a < side * side; ++a) {
+        for (const std::size_t b : {a % side + 1 < side ? a + 1 : SIZE_MAX, a + side}) {
+            if (b < side * side) {
+                const double weight = std::pow(10.0, draw(engine));
+                places[{a, a}] += weight;
+                places[{b, b}] += weight;
+                places[{a, b}] = places[{b, a}] = -weight;
+            }
+        }
+    }
+    return sample_of(side * side, places);
+}
+
+/// The stiffness of a free steel plate, one metre square, of side x side hexahedra in one layer. In SI units.
+/// The first 6 (side + 1) rows are those of one edge.
+inline sample steel_plate(std::size_t side, double thickness) {
+    constexpr double lame = 1.21e11;
+    constexpr double shear = 8.08e10;
+    const std::array size{thickness, 1.0 / static_cast<double>(side), 1.0 / static_cast<double>(side)};
+    const auto sign = [](std::size_t corner, std::size_t axis) {
+        return (corner >> axis & 1U) == 0 ? -1.0 : 1.0;
+    };
+    // Of a corner's shape function, at a Gauss point.
+    const auto slope = [&](std::size_t corner, std::size_t axis, std::size_t point) {
+        double product = sign(corner, axis) / size[axis];
+        for (const std::size_t other : {(axis + 1) % 3, (axis + 2) % 3}) {
+            product *= (1 + sign(corner, other) * sign(point, other) / std::sqrt(3.0)) / 2;
+        }
+        return product;
+    };
+    std::vector<double> element(24 * 24);
+    for (std::size_t k = 0; k < 8 * element.size(); ++k) {
+        const auto [point, a, i, b, j] = std::array{k / 576, k % 576 / 72, k / 24 % 3, k % 24 / 3, k % 3};
+        double sum =
+            lame * slope(a, i, point) * slope(b, j, point) + shear * slope(a, j, point) * slope(b, i, point);
+        for (std::size_t axis = 0; axis < 3 && i == j; ++axis) {
+            sum += shear * slope(a, axis, point) * slope(b, axis, point);
+        }
+        element[k % 576] += sum * size[0] * size[1] * size[2] / 8;
+    }
+    place_map places;
+    for (std::size_t cell = 0; cell < side * side; ++cell) {
+        const auto unknown = [&](std::size_t local) {
+            const std::size_t corner = local / 3;
+            return 6 * ((cell / side + corner / 4) * (side + 1) + cell % side + corner / 2 % 2) +
+                   3 * (corner % 2) + local % 3;
+        };
+        for (std::size_t k = 0; k < element.size(); ++k) {
+            places[{unknown(k / 24), unknown(k % 24)}] += element[k];
+        }
+    }
+    return sample_of(6 * (side + 1) * (side + 1), places);
+}
+
 /// The sample's square part, with a diagonal that dominates. With `hermitian`, its lower triangle is
 /// mirrored.
 inline sample dominant(const sample& given, bool hermitian = false) {
@@ -128,20 +187,70 @@ std::vector<Value> random_values(std::size_t size, unsigned seed = 1) {
     return values;
 }
 
-/// |b - A x| / |b|, in long double.
+/// |b - A x| / |b|, in long double. With `by_rows`, each row is first divided by its largest entry.
 template <class Value>
-double relative_residual(const sample& s, const std::vector<Value>& b, const std::vector<Value>& x) {
+double relative_residual(const sample& s, const std::vector<Value>& b, const std::vector<Value>& x,
+                         bool by_rows = false) {
+    std::vector<long double> sizes(b.size());
+    for (const entry& e : s.entries) {
+        sizes[e.row] = std::max<long double>(sizes[e.row], by_rows ? std::abs(e.value) : 0);
+    }
     std::vector<exact> left(b.size());
     std::ranges::transform(b, left.begin(), as_exact<Value>);
     const auto length = [&] {
-        return std::sqrt(std::transform_reduce(left.begin(), left.end(), 0.0L, std::plus<>{},
-                                               [](exact v) { return std::norm(v); }));
+        return std::sqrt(std::transform_reduce(
+            left.begin(), left.end(), sizes.begin(), 0.0L, std::plus<>{},
+            [](exact v, long double size) { return std::norm(size > 0 ? v / size : v); }));
     };
     const long double right = length();
     for (const entry& e : s.entries) {
         left[e.row] -= as_exact(value_as<Value>(e.value)) * as_exact(x[e.col]);
     }
     return b.empty() ? 0 : static_cast<double>(length() / right);
+}
+
+/// By Gaussian elimination with scaled rows and row exchanges, in long double.
+template <class Value>
+std::vector<exact> dense_solution(const sample& s, const std::vector<Value>& b) {
+    std::vector<std::vector<exact>> rows(s.rows, std::vector<exact>(s.rows + 1));
+    for (const entry& e : s.entries) {
+        rows[e.row][e.col] += as_exact(value_as<Value>(e.value));
+    }
+    for (std::size_t i = 0; i < s.rows; ++i) {
+        const long double size =
+            std::abs(std::ranges::max(rows[i], {}, [](exact v) { return std::norm(v); }));
+        rows[i].back() = as_exact(b[i]);
+        std::ranges::for_each(rows[i], [&](exact& v) { v /= size; });
+    }
+    for (std::size_t step = 0; step < s.rows; ++step) {
+        const auto rest = rows.begin() + static_cast<std::ptrdiff_t>(step);
+        std::swap(*rest, *std::ranges::max_element(rest, rows.end(), {},
+                                                   [&](const auto& row) { return std::norm(row[step]); }));
+        for (std::size_t i = 0; i < s.rows; ++i) {
+            const exact factor = i == step ? 0 : rows[i][step] / rows[step][step];
+            for (std::size_t j = step; j <= s.rows && factor != exact{}; ++j) {
+                rows[i][j] -= factor * rows[step][j];
+            }
+        }
+    }
+    std::vector<exact> x(s.rows);
+    for (std::size_t i = 0; i < s.rows; ++i) {
+        x[i] = rows[i].back() / rows[i][i];
+    }
+    return x;
+}
+
+/// The largest error over the largest element.
+template <class Value>
+double relative_error(const std::vector<Value>& x, const std::vector<exact>& expected) {
+    long double error = 0;
+    long double size = 0;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        const long double own = std::abs(as_exact(x[i]) - expected[i]);
+        error = own <= error ? error : own;
+        size = std::max(size, std::abs(expected[i]));
+    }
+    return static_cast<double>(error / size);
 }
 
 } // namespace test

@@ -71,11 +71,19 @@ void check_fits_pattern(int threads, const Operand& A, const char* name, const R
     }
     for_each_range(threads, as_size(A.rows()), work_before_row(C), [&](std::size_t first, std::size_t last) {
         for (std::size_t row = first; row < last; ++row) {
-            if (!std::ranges::includes(C.row(row).columns, A.row(row).columns) ||
-                !std::ranges::is_sorted(A.row(row).columns)) {
-                fail<std::invalid_argument>("add: row ", row, " of ", name,
-                                            " is not sorted, or has an entry outside the pattern of C");
+            const auto columns = A.row(row).columns;
+            const auto pattern = C.row(row).columns;
+            if (std::ranges::includes(pattern, columns) && std::ranges::is_sorted(columns)) {
+                continue;
             }
+            for (const auto col : columns) {
+                if (!std::ranges::binary_search(pattern, col)) {
+                    fail<std::invalid_argument>("add: ", name, " has an entry at (", row, ", ", col,
+                                                "), outside the pattern of C");
+                }
+            }
+            fail<std::invalid_argument>("add: row ", row, " of ", name,
+                                        " is not sorted, or repeats a column");
         }
     });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Fixing some unknowns of A x = b. Their rows and columns become those of the identity, with the zeros
-// stored, and b takes up what the columns held. So any symmetry stays.
+// Fixing some unknowns of A x = b. Their rows and columns become stored zeros but for the diagonal, and b
+// takes up what the columns held. So any symmetry stays, and so do the matrix's units.
 
 #include <quadsparse/algorithms/access.hpp>
 #include <quadsparse/convert/build_rows.hpp>
@@ -9,6 +9,7 @@
 #include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/execution/policy.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace quadsparse {
@@ -67,31 +68,100 @@ struct fixed_coupling {
     Value value;
 };
 
-/// Gives the fixed rows and columns those of the identity, and returns what the columns held.
-template <number Value, integer Index, integer Offset>
-buffer<fixed_coupling<Value>> decouple(csr_matrix<Value, Index, Offset>& A, const fixed_unknowns& fixed) {
-    // Listed first, so that running out of memory changes nothing.
+/// What a right-hand side needs of the rows and columns that were erased.
+template <number Value>
+struct erased_entries {
     buffer<fixed_coupling<Value>> couplings;
-    for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
-        if (fixed.contains(col) && !fixed.contains(row)) {
-            couplings.push_back({row, fixed.position(col), value});
-        }
-    });
-    Value* stored = A.values().data();
-    for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
-        *stored++ = !fixed.contains(row) && !fixed.contains(col) ? value : row == col ? Value{1} : Value{};
-    });
-    return couplings;
-}
+    /// For each place in the list of fixed unknowns.
+    buffer<Value> diagonal;
+    /// For each place, whether its row and column were erased before: they store entries beside the diagonal,
+    /// and all of those are zero.
+    buffer<bool> erased_before;
+};
 
 template <number Value>
-void lift(std::span<Value> b, const fixed_unknowns& fixed, const buffer<fixed_coupling<Value>>& couplings,
-          const std::vector<Value>& values) {
-    for (const auto& [row, position, value] : couplings) {
+bool can_fix_with(Value diagonal) {
+    return diagonal != Value{} && std::isfinite(magnitude(diagonal));
+}
+
+/// The median in size of the diagonal entries, or else of all entries, or else 1.
+template <number Value, integer Index, integer Offset>
+Value typical_entry(const csr_matrix<Value, Index, Offset>& A) {
+    for (const bool any : {false, true}) {
+        buffer<Value> entries;
+        for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
+            if ((any || row == col) && can_fix_with(value)) {
+                entries.push_back(value);
+            }
+        });
+        if (!entries.empty()) {
+            Value* const middle = entries.begin() + entries.size() / 2;
+            std::nth_element(entries.begin(), middle, entries.end(),
+                             [](Value a, Value b) { return magnitude(a) < magnitude(b); });
+            return *middle;
+        }
+    }
+    return Value{1};
+}
+
+/// Every fixed row stores its diagonal entry.
+template <number Value, integer Index, integer Offset>
+erased_entries<Value> entries_to_erase(const csr_matrix<Value, Index, Offset>& A,
+                                       const fixed_unknowns& fixed) {
+    const std::size_t count = fixed.listed().size();
+    erased_entries<Value> erased{{}, buffer<Value>(count), buffer<bool>(count, false)};
+    buffer<bool> coupled(count, false);
+    for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
+        for (const std::size_t end : {row, col}) {
+            if (row != col && fixed.contains(end)) {
+                (value == Value{} ? erased.erased_before : coupled)[fixed.position(end)] = true;
+            }
+        }
+        if (fixed.contains(col) && !fixed.contains(row)) {
+            erased.couplings.push_back({row, fixed.position(col), value});
+        }
+    });
+    std::optional<Value> typical;
+    for (std::size_t k = 0; k < count; ++k) {
+        const Value own = A.values()[position_of(A, fixed.listed()[k], fixed.listed()[k])];
+        if (!can_fix_with(own) && !typical) {
+            typical = typical_entry(A);
+        }
+        erased.diagonal[k] = can_fix_with(own) ? own : *typical;
+        erased.erased_before[k] = erased.erased_before[k] && !coupled[k] && can_fix_with(own);
+    }
+    return erased;
+}
+
+template <number Value, integer Index, integer Offset>
+void erase(csr_matrix<Value, Index, Offset>& A, const fixed_unknowns& fixed,
+           const erased_entries<Value>& erased) {
+    Value* stored = A.values().data();
+    for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
+        *stored++ = !fixed.contains(row) && !fixed.contains(col) ? value
+                    : row == col                                 ? erased.diagonal[fixed.position(row)]
+                                                                 : Value{};
+    });
+}
+
+/// Throws, and leaves b as it is, where a column that it needs was erased before.
+template <number Value>
+void lift(const char* caller, std::span<Value> b, const fixed_unknowns& fixed,
+          const erased_entries<Value>& erased, const std::vector<Value>& values) {
+    for (std::size_t k = 0; k < values.size(); ++k) {
+        if (erased.erased_before[k] && (values[k] != Value{} || b[fixed.listed()[k]] != Value{})) {
+            fail<std::invalid_argument>(
+                caller, ": row and column ", fixed.listed()[k],
+                " hold only zeros beside the diagonal, as if they were fixed before; assemble A "
+                "again, or make one dirichlet_plan for all right-hand sides. If the zeros are A's own, prune "
+                "them");
+        }
+    }
+    for (const auto& [row, position, value] : erased.couplings) {
         b[row] = static_cast<Value>(wrapping(b[row]) - wrapping(times(value, values[position])));
     }
     for (std::size_t k = 0; k < values.size(); ++k) {
-        b[fixed.listed()[k]] = values[k];
+        b[fixed.listed()[k]] = times(erased.diagonal[k], values[k]);
     }
 }
 
@@ -104,7 +174,7 @@ class dirichlet_plan {
 public:
     dirichlet_plan() = default;
 
-    /// A fixed row that stores no diagonal entry gets one.
+    /// A fixed row keeps its diagonal entry. One that has none, or a zero, gets the median of the others.
     template <quadsparse::matrix Matrix, detail::index_array I = detail::index_list>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
@@ -116,10 +186,36 @@ public:
                  std::same_as<detail::index_of<Matrix>, Index>
     dirichlet_plan(const Policy& policy, const Matrix& A, const I& indices) {
         own_.fixed = {"dirichlet_plan", A, indices};
-        own_.matrix = {A.rows(), A.cols(), detail::with_sorted_rows(A, [&](const auto& sorted) {
-                           return with_diagonal(policy.threads(), sorted);
-                       })};
-        own_.couplings = detail::decouple(own_.matrix, own_.fixed);
+        own_.matrix = copy_with_diagonal(policy.threads(), A);
+        own_.erased = detail::entries_to_erase(own_.matrix, own_.fixed);
+        detail::erase(own_.matrix, own_.fixed, own_.erased);
+    }
+
+    /// Takes the values of a matrix with the pattern that the plan was made for. The arrays of matrix() stay
+    /// in place. Throws std::invalid_argument, and changes nothing, for another size or pattern.
+    template <execution_policy Policy, quadsparse::matrix Matrix>
+        requires std::same_as<detail::value_of<Matrix>, Value> &&
+                 std::same_as<detail::index_of<Matrix>, Index>
+    void update_values(const Policy& policy, const Matrix& A) {
+        csr_matrix<Value, Index, Offset>& kept = own_.matrix;
+        detail::check_same_size(A, kept.rows(), kept.cols());
+        const csr_matrix<Value, Index, Offset> given = copy_with_diagonal(policy.threads(), A);
+        for (Index row = 0; row < kept.rows(); ++row) {
+            if (!std::ranges::equal(given.row(row).columns, kept.row(row).columns)) {
+                detail::fail<std::invalid_argument>("update_values: the pattern differs in row ", row);
+            }
+        }
+        own_.erased = detail::entries_to_erase(given, own_.fixed);
+        std::ranges::copy(given.values(), kept.values().begin());
+        detail::erase(kept, own_.fixed, own_.erased);
+    }
+
+    /// The same on one thread.
+    template <quadsparse::matrix Matrix>
+        requires std::same_as<detail::value_of<Matrix>, Value> &&
+                 std::same_as<detail::index_of<Matrix>, Index>
+    void update_values(const Matrix& A) {
+        update_values(serial<>{}, A);
     }
 
     /// The matrix to solve with.
@@ -131,11 +227,18 @@ public:
     void lift(B&& b, const V& values) const {
         const std::span<Value> right = detail::span_of(b);
         detail::check_apart("lift", "b", right, own_.matrix);
-        detail::lift(right, own_.fixed, own_.couplings,
+        detail::lift("lift", right, own_.fixed, own_.erased,
                      own_.fixed.template checked<Value>("lift", detail::span_of(values), right.size()));
     }
 
 private:
+    template <quadsparse::matrix Matrix>
+    [[nodiscard]] csr_matrix<Value, Index, Offset> copy_with_diagonal(int threads, const Matrix& A) const {
+        return {A.rows(), A.cols(), detail::with_sorted_rows(A, [&](const auto& sorted) {
+                    return with_diagonal(threads, sorted);
+                })};
+    }
+
     template <detail::integer Given>
     [[nodiscard]] auto with_diagonal(int threads, const csr_view<Value, Index, Given>& A) const {
         const auto room_before = [&](std::size_t row) { return detail::as_size(A.row_offsets()[row]) + row; };
@@ -162,7 +265,7 @@ private:
     struct members {
         detail::fixed_unknowns fixed;
         csr_matrix<Value, Index, Offset> matrix;
-        detail::buffer<detail::fixed_coupling<Value>> couplings;
+        detail::erased_entries<Value> erased;
     };
 
     detail::all_or_nothing<members> own_;
@@ -179,8 +282,8 @@ dirichlet_plan(const Policy&, const Matrix&, const I&)
     -> dirichlet_plan<detail::value_of<Matrix>, detail::index_of<Matrix>, detail::offset_of<Matrix>>;
 
 /// Changes A and b in place, so that A x = b gives x[indices[k]] = values[k]. The pattern stays.
-/// Warning: call it once for each assembly of A. It erases the columns that b needs, so a second call on the
-/// same A leaves a new b wrong. For several right-hand sides, use a dirichlet_plan.
+/// It erases the columns that a further b would need, so a second call on the same A throws
+/// std::invalid_argument. For several right-hand sides, use a dirichlet_plan.
 template <detail::number Value, detail::integer Index, detail::integer Offset, detail::output_vector<Value> B,
           detail::index_array I = detail::index_list,
           detail::input_vector<Value> V = std::initializer_list<Value>>
@@ -196,7 +299,9 @@ void apply_dirichlet(csr_matrix<Value, Index, Offset>& A, B&& b, const I& indice
                                                 " has no diagonal entry; a dirichlet_plan adds one");
         }
     }
-    detail::lift(right, fixed, detail::decouple(A, fixed), wanted);
+    const detail::erased_entries<Value> erased = detail::entries_to_erase(A, fixed);
+    detail::lift("apply_dirichlet", right, fixed, erased, wanted);
+    detail::erase(A, fixed, erased);
 }
 
 /// A policy is accepted. It runs on one thread.

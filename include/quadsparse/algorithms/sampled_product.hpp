@@ -128,8 +128,9 @@ void sampled_multiply(const Policy& policy, dense_view<const std::type_identity_
         std::ranges::fill(C.values(), Value{});
         return;
     }
-    detail::panel<const Value> x(X, {0, X.cols()});
-    detail::panel<const Value> y(Y, {0, Y.cols()});
+    detail::panel_room<Value> room;
+    detail::panel<const Value> x(X, {0, X.cols()}, room.x);
+    detail::panel<const Value> y(Y, {0, Y.cols()}, room.y);
     x.fill_copy(policy.threads());
     y.fill_copy(policy.threads());
     const csr_view<Value, Index, Offset> pattern = C.view();

@@ -16,7 +16,32 @@ inline constexpr all_t all{};
 namespace detail {
 
 template <class List>
-concept selection = index_array<List> || std::same_as<List, all_t>;
+concept mask = std::ranges::sized_range<List> && std::same_as<std::ranges::range_value_t<List>, bool>;
+
+/// It could be a mask as well as indices.
+template <class List>
+concept byte_array = array_range<List> && !mask<List> && sizeof(std::ranges::range_value_t<List>) == 1;
+
+/// What a braced list becomes.
+struct braced_selection {
+    index_list indices;
+    std::initializer_list<bool> chosen;
+
+    braced_selection() = default;
+    braced_selection(index_list given) : indices(given) {}
+    template <std::same_as<bool> Bool>
+    braced_selection(std::initializer_list<Bool> given) : chosen(given) {}
+};
+
+template <class List>
+concept selection =
+    (index_array<List> && !byte_array<List>) || mask<List> || one_of<List, all_t, braced_selection>;
+
+// clang-format off
+struct indices_of_one_byte {
+    ~indices_of_one_byte() = delete; // Pass a mask of bool, or indices of a wider type.
+};
+// clang-format on
 
 /// The checked indices of a selection.
 struct picked {
@@ -36,6 +61,22 @@ struct picked {
             indices[i] = as_size(std::data(list)[i]);
         }
     }
+
+    template <mask List>
+    picked(const List& list, std::size_t side, const char* what) : size(0) {
+        if (std::size(list) != side) {
+            fail<std::invalid_argument>("select: the mask has ", std::size(list),
+                                        " elements, but the matrix has ", side, " ", what, "s");
+        }
+        std::size_t index = 0;
+        for (const bool chosen : list) {
+            indices.resize(chosen ? ++size : size, index++);
+        }
+    }
+
+    picked(const braced_selection& list, std::size_t side, const char* what)
+        : picked(list.chosen.size() > 0 ? picked(list.chosen, side, what)
+                                        : picked(list.indices, side, what)) {}
 
     [[nodiscard]] std::size_t operator[](std::size_t i) const { return indices.empty() ? i : indices[i]; }
 };
@@ -118,33 +159,63 @@ csr_draft<Value, Index, Result> selected(int threads, const csr_view<Value, Inde
         });
 }
 
+/// Reading a long row again each time that it is picked could take far longer than the result is large.
+template <integer Result, number Value, integer Index, integer Offset>
+csr_draft<Value, Index, Result> selected_once(int threads, const csr_view<Value, Index, Offset>& A,
+                                              picked rows, const picked& cols) {
+    std::size_t entries = 0;
+    for (const std::size_t row : rows.indices) {
+        entries += A.row(row).columns.size();
+    }
+    if (entries <= 2 * (as_size(A.nnz()) + as_size(A.rows()))) {
+        return selected<Result>(threads, A, rows, cols);
+    }
+    picked distinct(all, 0, "row");
+    buffer<std::size_t> places(as_size(A.rows()), SIZE_MAX);
+    for (std::size_t& row : rows.indices) {
+        if (places[row] == SIZE_MAX) {
+            places[row] = distinct.size++;
+            distinct.indices.push_back(row);
+        }
+        row = places[row];
+    }
+    const csr_draft<Value, Index, Result> S = selected<Result>(threads, A, distinct, cols);
+    return whole_rows<Result>(
+        threads, csr_view(distinct.size, cols.size, S.offsets, S.columns, S.values, unchecked), rows);
+}
+
 } // namespace detail
 
-/// S(i, j) = A(rows[i], cols[j]). Each is a list of indices in any order, which may repeat, or `all`.
-/// Throws std::out_of_range for an index outside A, and std::overflow_error if S outgrows A's index or offset
-/// type.
-template <execution_policy Policy, matrix Matrix, detail::selection Rows = detail::index_list,
-          detail::selection Cols = detail::index_list>
+/// S(i, j) = A(rows[i], cols[j]). Each is a list of indices in any order, which may repeat, a mask of bool,
+/// or `all`. Throws std::out_of_range for an index outside A, std::invalid_argument for a mask of another
+/// length, and std::overflow_error if S outgrows A's index or offset type.
+template <execution_policy Policy, matrix Matrix, detail::selection Rows = detail::braced_selection,
+          detail::selection Cols = detail::braced_selection>
 [[nodiscard]] detail::csr_for<Matrix> select(const Policy& policy, const Matrix& A, const Rows& rows,
                                              const Cols& cols) {
     using Offset = detail::offset_of<Matrix>;
-    const detail::picked down(rows, detail::as_size(A.rows()), "row");
+    detail::picked down(rows, detail::as_size(A.rows()), "row");
     const detail::picked across(cols, detail::as_size(A.cols()), "column");
     const detail::shape<detail::index_of<Matrix>> size(down.size, across.size);
     return {size.rows, size.cols, detail::with_sorted_rows(policy, A, [&](const auto& sorted) {
                 if constexpr (std::same_as<Cols, all_t>) {
                     return detail::whole_rows<Offset>(policy.threads(), sorted, down);
                 } else {
-                    return detail::selected<Offset>(policy.threads(), sorted, down, across);
+                    return detail::selected_once<Offset>(policy.threads(), sorted, std::move(down), across);
                 }
             })};
 }
 
 /// The same on one thread.
-template <matrix Matrix, detail::selection Rows = detail::index_list,
-          detail::selection Cols = detail::index_list>
+template <matrix Matrix, detail::selection Rows = detail::braced_selection,
+          detail::selection Cols = detail::braced_selection>
 [[nodiscard]] detail::csr_for<Matrix> select(const Matrix& A, const Rows& rows, const Cols& cols) {
     return select(serial<>{}, A, rows, cols);
 }
+
+/// Names the mistake in a call with indices of one byte.
+template <class... Arguments>
+    requires(detail::byte_array<Arguments> || ...)
+detail::indices_of_one_byte select(const Arguments&... arguments);
 
 } // namespace quadsparse

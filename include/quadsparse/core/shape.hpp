@@ -48,4 +48,13 @@ void check_square(const char* caller, const Matrix& A) {
     }
 }
 
+/// For the argument of an update_values().
+template <matrix Matrix, integer Size>
+void check_same_size(const Matrix& A, Size rows, Size cols) {
+    if (std::cmp_not_equal(A.rows(), rows) || std::cmp_not_equal(A.cols(), cols)) {
+        fail<std::invalid_argument>("update_values: the new values are for ", A.rows(), " x ", A.cols(),
+                                    ", but the matrix is ", rows, " x ", cols);
+    }
+}
+
 } // namespace quadsparse::detail

@@ -50,23 +50,33 @@ QUADSPARSE_NOINLINE inline void count_work(std::size_t parts, std::size_t items,
     probe.longest_path += longest;
 }
 
-/// Calls body(first, last) for one range of nearly equal work per thread.
-QUADSPARSE_NOINLINE inline void for_each_range(int allowed, std::size_t items, cumulative_work work_before,
-                                               range_action body) {
-    if (items == 0) {
-        return;
-    }
-    const int threads = allowed > 1 ? threads_for(work_before(items), allowed) : 1;
-    const std::size_t parts = std::min(as_size(threads), items);
-    if (probe.counts_work) {
+/// How many ranges for_each_range() makes.
+QUADSPARSE_NOINLINE inline std::size_t parts_for(int allowed, std::size_t items,
+                                                 cumulative_work work_before) {
+    return std::min(as_size(allowed > 1 && items > 0 ? threads_for(work_before(items), allowed) : 1), items);
+}
+
+/// Calls body(part, first, last) for so many ranges of nearly equal work, each on a thread.
+QUADSPARSE_NOINLINE inline void
+for_each_part(std::size_t parts, std::size_t items, cumulative_work work_before,
+              function_ref<void(std::size_t, std::size_t, std::size_t)> body) {
+    if (probe.counts_work && parts > 0) {
         count_work(parts, items, work_before);
     }
     if (parts == 1) {
-        return body(0, items);
+        return body(0, 0, items);
     }
-    for_each_task(threads, parts, [&](std::size_t part) {
-        body(part_start(part, parts, items, work_before), part_start(part + 1, parts, items, work_before));
+    for_each_task(static_cast<int>(parts), parts, [&](std::size_t part) {
+        body(part, part_start(part, parts, items, work_before),
+             part_start(part + 1, parts, items, work_before));
     });
+}
+
+/// Calls body(first, last) for one range of nearly equal work per thread.
+QUADSPARSE_NOINLINE inline void for_each_range(int allowed, std::size_t items, cumulative_work work_before,
+                                               range_action body) {
+    for_each_part(parts_for(allowed, items, work_before), items, work_before,
+                  [&](std::size_t, std::size_t first, std::size_t last) { body(first, last); });
 }
 
 /// The same, for items of one unit of work each.

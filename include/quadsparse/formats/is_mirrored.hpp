@@ -1,9 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <quadsparse/formats/csr_view.hpp>
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 namespace quadsparse::detail {
 
@@ -52,6 +53,53 @@ bool is_mirrored(const csr_view<Value, Index, Offset>& A, const Matches& matches
         total += *surplus;
     }
     return total == 0;
+}
+
+/// The row and the column of an entry off the diagonal for which matches(i, j, a(i, j), a(j, i)) fails, with
+/// i > j. A missing entry counts as zero, or with `same_pattern` as a failure. A is square, with sorted rows.
+template <number Value, integer Index, integer Offset,
+          callable<std::size_t, std::size_t, Value, Value> Matches>
+std::optional<std::array<std::size_t, 2>>
+first_unmirrored(const csr_view<Value, Index, Offset>& A, const Matches& matches, bool same_pattern = false) {
+    const Offset* const offsets = A.row_offsets().data();
+    const Index* const cols = A.col_indices().data();
+    const Value* const values = A.values().data();
+    const std::size_t rows = as_size(A.rows());
+    // For each finished row, its first entry above the diagonal that has not met its mirror image.
+    buffer<std::size_t> unmatched(rows);
+    // Passes the entries of a row that lie before `col`, and so have no image. False where that matters.
+    const auto pass_lone_entries = [&](std::size_t row, std::size_t col) {
+        std::size_t& k = unmatched[row];
+        for (; k < as_size(offsets[row + 1]) && as_size(cols[k]) < col; ++k) {
+            if (same_pattern || !matches(as_size(cols[k]), row, Value{}, values[k])) {
+                return false;
+            }
+        }
+        return true;
+    };
+    for (std::size_t row = 0; row < rows; ++row) {
+        const std::size_t end = as_size(offsets[row + 1]);
+        std::size_t k = as_size(offsets[row]);
+        for (; k < end && as_size(cols[k]) < row; ++k) {
+            const std::size_t col = as_size(cols[k]);
+            std::size_t& image = unmatched[col];
+            if (!pass_lone_entries(col, row)) {
+                return std::array{col, as_size(cols[image])};
+            }
+            const bool stored = image < as_size(offsets[col + 1]) && as_size(cols[image]) == row;
+            if ((same_pattern && !stored) ||
+                !matches(row, col, values[k], stored ? values[image++] : Value{})) {
+                return std::array{row, col};
+            }
+        }
+        unmatched[row] = k < end && as_size(cols[k]) == row ? k + 1 : k;
+    }
+    for (std::size_t row = 0; row < rows; ++row) {
+        if (!pass_lone_entries(row, rows)) {
+            return std::array{row, as_size(cols[unmatched[row]])};
+        }
+    }
+    return std::nullopt;
 }
 
 } // namespace quadsparse::detail

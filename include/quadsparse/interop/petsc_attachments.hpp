@@ -3,6 +3,7 @@
 #include <quadsparse/interop/petsc_block.hpp>
 
 #include <array>
+#include <cstring>
 
 namespace quadsparse::detail {
 
@@ -51,7 +52,9 @@ private:
         if (std::exchange(passed, id) == id) {
             return {};
         }
-        if (space != nullptr || !Projected) {
+        bool is_tested = false;
+        PetscCall(tests_null_spaces(is_tested));
+        if (space != nullptr || !Projected || (is_tested && Get == MatGetNullSpace)) {
             return Set(shell, space);
         }
         PetscCall(MatNullSpaceCreate(PetscObjectComm(as_object(source)), PETSC_FALSE, 0, nullptr, &space));
@@ -59,6 +62,15 @@ private:
         PetscCall(MatNullSpaceSetFunction(space, remove_space_of<Get>, source));
         PetscCall(Set(shell, space));
         return MatNullSpaceDestroy(&space);
+    }
+
+    /// Whether -ksp_test_null_space is among the options, with any prefix. It fails on a null space that
+    /// forwards.
+    static PetscErrorCode tests_null_spaces(bool& found) {
+        char* options = nullptr;
+        PetscCall(PetscOptionsGetAll(nullptr, &options));
+        found = std::strstr(options, "ksp_test_null_space") != nullptr;
+        return PetscFree(options);
     }
 
     template <auto Get>

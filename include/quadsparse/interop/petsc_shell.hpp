@@ -21,12 +21,13 @@ public:
         static_cast<void>(MatDestroy(&source_));
     }
 
-    static PetscErrorCode create(const Policy& policy, Mat A, Mat* wrapped) {
+    static PetscErrorCode create(const Policy& policy, Mat A, Mat* wrapped, bool owns_source = false) {
         std::unique_ptr<petsc_shell> context;
         PetscCall(as_petsc_error([&] { context = std::make_unique<petsc_shell>(policy); }));
         PetscCall(context->products_.follow(A));
         PetscCall(PetscObjectReference(as_object(A)));
         context->source_ = A;
+        context->owns_source_ = owns_source;
 
         PetscInt rows = 0;
         PetscInt cols = 0;
@@ -109,9 +110,15 @@ private:
         return follow();
     }
 
-    PetscErrorCode duplicate(MatDuplicateOption /*values*/, Mat* copy) {
-        PetscCall(create(policy_, source_, copy));
-        return changed_ == nullptr ? PetscErrorCode{} : copy_to(*copy, SAME_NONZERO_PATTERN);
+    /// The copy stands for an AIJ matrix of its own.
+    PetscErrorCode duplicate(MatDuplicateOption values, Mat* copy) {
+        Mat own = nullptr;
+        PetscCall(follow());
+        PetscCall(MatDuplicate(current(), values == MAT_COPY_VALUES ? values : MAT_DO_NOT_COPY_VALUES, &own));
+        PetscCall(MatSetOption(own, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+        const PetscErrorCode code = create(policy_, own, copy, /*owns_source=*/true);
+        PetscCall(MatDestroy(&own));
+        return code;
     }
 
     /// PETSc calls this only for two shells.
@@ -120,16 +127,23 @@ private:
         PetscCall(follow());
         PetscCall(context_of(target, &other));
         PetscCall(other->assemble(MAT_FINAL_ASSEMBLY));
+        if (other->owns_source_) {
+            return MatCopy(current(), other->source_, DIFFERENT_NONZERO_PATTERN);
+        }
         return current() == other->source_ ? PetscErrorCode{}
                                            : MatDuplicate(current(), MAT_COPY_VALUES, &other->changed_);
     }
 
-    /// PETSc calls this only for two shells.
     PetscErrorCode add_scaled(PetscScalar factor, Mat term, MatStructure /*pattern*/) {
-        petsc_shell* other = nullptr;
-        PetscCall(context_of(term, &other));
-        PetscCall(other->follow());
-        return change<MatAXPY>(factor, other->current(), DIFFERENT_NONZERO_PATTERN);
+        PetscBool is_shell = PETSC_FALSE;
+        PetscCall(PetscObjectTypeCompare(as_object(term), MATSHELL, &is_shell));
+        if (is_shell) {
+            petsc_shell* other = nullptr;
+            PetscCall(context_of(term, &other));
+            PetscCall(other->follow());
+            term = other->current();
+        }
+        return change<MatAXPY>(factor, term, DIFFERENT_NONZERO_PATTERN);
     }
 
     PetscErrorCode context_of(Mat shell, petsc_shell** other) const {
@@ -144,6 +158,9 @@ private:
 
     template <auto Change, class... Arguments>
     PetscErrorCode change(Arguments... arguments) {
+        if (owns_source_) {
+            return Change(source_, arguments...);
+        }
         if (changed_ == nullptr) {
             PetscObjectState state = 0;
             PetscCall(PetscObjectStateGet(as_object(source_), &state));
@@ -181,6 +198,8 @@ private:
     petsc_attachments attachments_;
     Mat shell_ = nullptr;
     Mat source_ = nullptr;
+    /// Set in a duplicate, whose source no one else can see.
+    bool owns_source_ = false;
     /// The source with the shell's own changes, or null.
     Mat changed_ = nullptr;
     PetscObjectState followed_state_ = 0;

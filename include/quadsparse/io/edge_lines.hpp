@@ -1,121 +1,40 @@
 #pragma once
 
-// The lines of an edge list. Its first edge sets the separator, and whether edges have weights.
+// The edges of an edge list, one a line.
 
+#include <quadsparse/io/edge_format.hpp>
 #include <quadsparse/io/market_entries.hpp>
 
-#include <functional>
+namespace quadsparse::detail {
 
-namespace quadsparse {
-
-/// How read_edge_list() takes a file.
-struct edge_list_options {
-    /// Adds each edge the other way too, unless the file lists it so. A loop stays single.
-    bool mirror = false;
-    /// Takes every weight as 1, and reads nothing after the two ids.
-    bool ignore_weights = false;
-    /// Reads nothing after the weight.
-    bool ignore_further_columns = false;
-    /// If set, the nodes are numbered from 0 in the order of their ids, and this receives the id of each.
-    std::vector<std::int64_t>* original_ids = nullptr;
-    /// Takes a weight such as 1,250 as 1.25. Where the comma cannot mean thousands, this is not needed.
-    bool decimal_comma = false;
-    /// Called on the calling thread after each mebibyte or so, with the edges read and 0. It may throw, to
-    /// cancel.
-    std::function<void(std::int64_t, std::int64_t)> progress = nullptr;
+/// Where ids are names, they count into `names`.
+template <number Value, integer Id>
+struct edge_batch : market_entries<Value, Id> {
+    std::vector<std::string> names;
 };
 
-namespace detail {
-
-/// pandas starts each line with a number of its own, in a column with no name.
-enum class edge_column : std::uint8_t { source, target, weight, unnamed, other };
-
-struct edge_format {
-    char separator = ' ';
-    bool weighted = false;
-    /// Only where a header does not start with the source and the target.
-    std::vector<edge_column> columns = {};
-};
-
-/// What follows the first field of a line.
-inline char separator_of(std::string_view line) {
-    line = line.substr(0, line.find_first_of("\r\n"));
-    const bool quoted = line.starts_with('"') || line.starts_with('\'');
-    const std::size_t end = quoted ? line.find(line[0], 1) + 1 : line.find_first_of(" \t,;");
-    const std::size_t next = line.find_first_not_of(" \t", end);
-    return next < line.size() && (line[next] == ',' || line[next] == ';') ? line[next] : ' ';
-}
-
-/// Whether the line holds nothing but separators, as a spreadsheet saves an empty row.
-inline bool is_empty_row(line_reader line) {
-    const std::string_view rest = line.rest();
-    const char first = rest[rest.find_first_not_of(" \t,;\"")];
-    return first == '\r' || first == '\n';
-}
-
-/// A header has no word that starts as a number does, among its first two.
-inline bool is_header(std::string_view line) {
-    line = line.substr(0, line.find_first_of("\r\n"));
-    const std::size_t first = line.find_first_not_of(" \t,;\"'");
-    const std::size_t second = line.find_first_not_of(
-        " \t,;\"'", line.find_first_of(line.find_first_of(",;\t") < line.size() ? ",;\t" : " ", first));
-    const auto is_name = [&](std::size_t place) {
-        return place >= line.size() ||
-               std::string_view("0123456789+-.").find(line[place]) == std::string_view::npos;
-    };
-    return is_name(first) && is_name(second);
-}
-
-/// The columns that a header names, or none if they stand in the usual order or have names of their own.
-inline std::vector<edge_column> columns_in(line_reader header) {
-    using enum edge_column;
-    const std::string_view text = header.rest().substr(0, header.rest().find_first_of("\r\n"));
-    const std::size_t mark = text.find_first_of(",;\t");
-    const char separator = mark < text.size() && text[mark] != '\t' ? text[mark] : ' ';
-    std::vector<edge_column> columns;
-    while (!header.at_line_end()) {
-        const std::string name = lower_case(std::string(header.field(separator)));
-        columns.push_back(name == "source" || name == "src" || name == "from"        ? source
-                          : name == "target" || name == "dst" || name == "to"        ? target
-                          : name == "weight" || name == "value" || name == "weights" ? weight
-                          : name.empty()                                             ? unnamed
-                                                                                     : other);
+QUADSPARSE_NOINLINE inline std::int64_t unusual_id(std::string_view text, const char* what) {
+    if (text.empty()) {
+        fail<line_error>(what, " is missing");
     }
-    if (std::ranges::count(columns, source) == 1 && std::ranges::count(columns, target) == 1) {
-        const auto weights = std::ranges::find(columns, weight);
-        if (columns[0] != source || columns[1] != target ||
-            (weights != columns.end() && weights != columns.begin() + 2)) {
-            return columns;
-        }
-    } else if (columns.size() > 2 && columns[0] == unnamed) {
-        return columns.size() > 3 ? std::vector{unnamed, source, target, weight}
-                                  : std::vector{unnamed, source, target};
+    const std::size_t point = text.find('.');
+    if (point > 0 && point <= 3 && point + 4 == text.size() && text[0] != '0' &&
+        text.find_first_not_of("-.0123456789") == std::string_view::npos) {
+        fail<line_error>("the point in ", what, " ", quote(text),
+                         " may mean thousands; save the ids as whole numbers");
     }
-    return {};
-}
-
-inline edge_format format_of(line_reader line, std::vector<edge_column> columns) {
-    edge_format format{separator_of(line.rest()), false, std::move(columns)};
-    line.field(format.separator);
-    line.field(format.separator);
-    format.weighted =
-        !format.columns.empty() || (!line.at_line_end() && !line.field(format.separator).empty());
-    return format;
+    if (!starts_as_number(text) && !text.starts_with('#')) {
+        fail<line_error>(what, " ", quote(text),
+                         " is not a number; read names with {.original_names = &names}");
+    }
+    return parse_unusual_index<std::int64_t>(text, what);
 }
 
 template <integer Id>
 QUADSPARSE_INLINE Id read_id(line_reader& line, char separator, const char* what, bool renumbered) {
     std::int64_t id = 0;
     if (!line.plain_field(separator, id)) {
-        const std::string_view text = line.at_line_end() ? "" : line.field(separator);
-        if (text.empty()) {
-            fail<line_error>(what, " is missing");
-        }
-        id = parse_unusual<std::int64_t>(text, what);
-        // A spreadsheet shows a long id as 1.23457E+11, and saves what it shows.
-        if (text.find_first_of("eE") < 10 && id >= 100'000'000'000) {
-            fail<line_error>(what, " ", quote(text), " may have lost digits; save the ids as whole numbers");
-        }
+        id = unusual_id(line.has_field() ? line.field(separator) : "", what);
     }
     if (!renumbered && !within(id, std::numeric_limits<Id>::max())) {
         fail<line_error>(what, " ", id, " is outside 0 to ", std::numeric_limits<Id>::max() - 1,
@@ -124,10 +43,23 @@ QUADSPARSE_INLINE Id read_id(line_reader& line, char separator, const char* what
     return static_cast<Id>(id);
 }
 
+/// Returns its place in `names`.
+QUADSPARSE_NOINLINE inline std::size_t read_name(line_reader& line, char separator, const char* what,
+                                                 std::vector<std::string>& names) {
+    if (line.at_spreadsheet_error()) {
+        fail<line_error>(what, " ", quote(line.field(separator)), " is a spreadsheet's error");
+    }
+    names.push_back(line.unquoted_field(separator));
+    if (names.back().empty()) {
+        fail<line_error>(what, " is missing");
+    }
+    return names.size() - 1;
+}
+
 template <real_number Real>
 QUADSPARSE_NOINLINE Real unusual_weight(std::string_view field, bool decimal_comma) {
     if (field.empty()) {
-        fail<line_error>("the weight is missing, but the first edge has one; read no weights with "
+        fail<line_error>("the weight is missing; read no weights with "
                          "{.ignore_weights = true}");
     }
     std::string text(field);
@@ -144,67 +76,129 @@ QUADSPARSE_NOINLINE Real unusual_weight(std::string_view field, bool decimal_com
     try {
         return parse_unusual<Real>(text, "the weight");
     } catch (const line_error& error) {
-        fail<line_error>(error.what(), "; if the third column is no weight, pass {.ignore_weights = true}");
+        fail<line_error>(error.what(), "; if that column is no weight, pass {.ignore_weights = true}");
     }
 }
 
-QUADSPARSE_NOINLINE inline void refuse_further_columns(line_reader& line, const edge_format& format) {
-    while (!line.at_line_end()) {
+/// The value of one key in a Python dictionary such as {'weight': 2.5, 'color': 'red'}, or else "1".
+QUADSPARSE_NOINLINE inline std::string_view read_attribute(line_reader& line, std::string_view key) {
+    if (!line.at_dictionary()) {
+        fail<line_error>("the attributes in braces are missing, but the first edge has them");
+    }
+    const std::string_view text = line.text();
+    std::string_view value = "1";
+    std::size_t item = text.find('{') + 1;
+    for (std::size_t k = item, depth = 1; k < text.size(); ++k) {
+        const char c = text[k];
+        if (c == '\'' || c == '"') {
+            for (++k; k < text.size() && text[k] != c; k += text[k] == '\\' ? 2U : 1U) {
+            }
+        }
+        depth =
+            depth + (c == '{' || c == '[' || c == '(' ? 1 : 0) - (c == '}' || c == ']' || c == ')' ? 1 : 0);
+        if (depth > (c == ',' ? 1 : 0)) {
+            continue;
+        }
+        const std::string_view pair = trimmed(text.substr(item, k - item));
+        const std::size_t colon = pair.find(':');
+        if (colon == key.size() + 2 && lower_case(pair.substr(1, key.size())) == lower_case(key)) {
+            value = trimmed(pair.substr(colon + 1));
+            // NumPy 2 prints np.float64(2.5).
+            const std::size_t inside = value.find_last_of('(') + 1;
+            value = value.substr(inside, value.find(')') - inside);
+        }
+        item = k + 1;
+        if (depth == 0) {
+            line.skip(item);
+            return value;
+        }
+    }
+    fail<line_error>("the attributes ", quote(text), " have no closing brace");
+}
+
+QUADSPARSE_NOINLINE inline void finish_edge(line_reader& line, const edge_format& format,
+                                            const edge_list_options& options) {
+    const bool weighted = format.columns.size() > 2;
+    if (options.ignore_weights || (options.ignore_further_columns && (weighted || format.has_header))) {
+        return;
+    }
+    for (std::size_t k = format.needed; k < format.columns.size() && !line.at_break(); ++k) {
+        line.field(format.separator);
+    }
+    while (line.has_field()) {
         if (const std::string_view text = line.field(format.separator); !text.empty()) {
             fail<line_error>(
                 "unexpected ", quote(text),
-                format.weighted ? " after the weight; skip such columns with {.ignore_further_columns = true}"
-                                : " after the two ids, since the first edge has no weight; read no weights "
-                                  "with {.ignore_weights = true}");
+                format.has_header ? " after the columns that the header names"
+                : weighted ? " after the weight; skip such columns with {.ignore_further_columns = true}"
+                           : " after the two ids, since the first edge has no weight; read no weights "
+                             "with {.ignore_weights = true}");
         }
     }
 }
 
-template <number Value, integer Id>
-QUADSPARSE_INLINE void read_column(edge_column kind, line_reader& line, char separator,
-                                   const edge_list_options& options, market_entries<Value, Id>& edges) {
-    if (kind == edge_column::source || kind == edge_column::target) {
-        (kind == edge_column::source ? edges.rows : edges.cols)
-            .push_back(read_id<Id>(line, separator, kind == edge_column::source ? "the source" : "the target",
-                                   options.original_ids != nullptr));
-    } else if (kind == edge_column::weight && !options.ignore_weights) {
-        real_of<Value> weight{};
-        edges.values.back() =
-            line.plain_field(separator, weight)
-                ? weight
-                : unusual_weight<real_of<Value>>(line.at_line_end() ? "" : line.field(separator),
-                                                 options.decimal_comma);
-    } else if (kind != edge_column::other || options.ignore_weights || options.ignore_further_columns) {
-        line.field(separator);
-    } else {
-        fail<line_error>("the header has a column that is no id and no weight; skip it with "
-                         "{.ignore_further_columns = true}");
+/// Among names, "#python,alice" may be an edge.
+QUADSPARSE_NOINLINE inline void check_comment(line_reader line, char separator) {
+    const std::string_view text = trimmed(line.text());
+    if (text.size() > 1 && text.find_first_of(" \t#%", 1) != 1 &&
+        text.find(separator) != std::string_view::npos) {
+        fail<line_error>(quote(text), " may be a comment or an edge; put a name that starts so in quotes, "
+                                      "and a space after a comment's mark");
     }
 }
 
+/// A line that was added by hand to a file with tabs may have spaces.
+QUADSPARSE_INLINE char separator_in(const line_reader& line, const edge_format& format) {
+    if (format.separator != '\t' || format.has_header) {
+        return format.separator;
+    }
+    const char* next = line.rest().data();
+    while (*next > ' ') {
+        ++next;
+    }
+    return *next == '\t' || line.text().find('\t') != std::string_view::npos ? '\t' : ' ';
+}
+
+/// Also takes comments and empty lines.
 template <number Value, integer Id>
 QUADSPARSE_INLINE void read_edge(line_reader& line, const edge_format& format,
-                                 const edge_list_options& options, market_entries<Value, Id>& edges) {
-    if (const char first = line.rest()[0]; (first < '0' || first > '9') && is_empty_row(line)) {
-        return line.next_line();
-    }
-    edges.values.push_back(Value{1});
-    if (format.columns.empty()) {
-        read_column(edge_column::source, line, format.separator, options, edges);
-        read_column(edge_column::target, line, format.separator, options, edges);
-        if (format.weighted && !options.ignore_weights) {
-            read_column(edge_column::weight, line, format.separator, options, edges);
+                                 const edge_list_options& options, edge_batch<Value, Id>& edges) {
+    using real = real_of<Value>;
+    const bool names = options.original_names != nullptr;
+    if (const char first = line.rest()[0]; first < '0' || first > '9') {
+        const bool is_comment = line_reader(line).at_line_end();
+        if (is_comment && names) {
+            check_comment(line, format.separator);
+        }
+        if (is_comment || is_empty_row(line)) {
+            return line.next_line();
         }
     }
-    for (const edge_column kind : format.columns) {
-        read_column(kind, line, format.separator, options, edges);
+    const char separator = separator_in(line, format);
+    real weight{1};
+    for (const edge_column kind : std::span(format.columns.data(), format.needed)) {
+        if (kind == edge_column::source || kind == edge_column::target) {
+            const char* const what = kind == edge_column::source ? "the source" : "the target";
+            (kind == edge_column::source ? edges.rows : edges.cols)
+                .push_back(names ? static_cast<Id>(read_name(line, separator, what, edges.names))
+                                 : read_id<Id>(line, separator, what, options.original_ids != nullptr));
+        } else if (kind == edge_column::skipped) {
+            line.field(separator);
+        } else if (kind == edge_column::attributes) {
+            weight = unusual_weight<real>(read_attribute(line, options.weight_column.empty()
+                                                                   ? "weight"
+                                                                   : std::string_view(options.weight_column)),
+                                          false);
+        } else if (!line.plain_field(separator, weight)) {
+            weight =
+                unusual_weight<real>(line.has_field() ? line.field(separator) : "", options.decimal_comma);
+        }
     }
-    if (!line.at_line_end() && !options.ignore_weights &&
-        !(format.weighted && options.ignore_further_columns)) {
-        refuse_further_columns(line, format);
+    edges.values.push_back(weight);
+    if (!line.at_break()) {
+        finish_edge(line, format, options);
     }
     line.next_line();
 }
 
-} // namespace detail
-} // namespace quadsparse
+} // namespace quadsparse::detail

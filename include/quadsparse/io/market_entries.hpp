@@ -11,7 +11,7 @@ namespace quadsparse::detail {
 
 QUADSPARSE_INLINE std::int64_t read_position(line_reader& line, const char* what, std::int64_t size,
                                              std::uint64_t base) {
-    const auto position = line.number<std::uint64_t>(what);
+    const auto position = line.index<std::uint64_t>(what);
     if (position < base) {
         fail<line_error>(what, " 0; Matrix Market counts from 1, unless it is read with {.index_base = 0}");
     }

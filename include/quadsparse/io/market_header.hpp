@@ -96,7 +96,7 @@ inline std::int64_t array_entries(const market_header& header) {
 
 inline void read_sizes(line_reader& line, std::int64_t max_side, market_header& header) {
     const auto read_size = [&](const char* what, std::int64_t limit) {
-        const auto size = line.number<std::int64_t>(what);
+        const auto size = line.index<std::int64_t>(what);
         if (size < 0) {
             fail<line_error>(what, " is negative: ", size);
         }

@@ -144,4 +144,24 @@ QUADSPARSE_NOINLINE Real parse_unusual(std::string_view word, const char* what) 
     return value;
 }
 
+/// An index or an id. Many programs round a long one to a few digits, as in 1.23457e+06. R writes an exponent
+/// only where that is exact and shorter, as in 2e+05.
+template <integer Whole>
+QUADSPARSE_NOINLINE Whole parse_unusual_index(std::string_view word, const char* what) {
+    const auto value = parse_unusual<Whole>(word, what);
+    const decimal number = *to_decimal(word);
+    const std::string_view mantissa = word.substr(0, word.find_first_of("eEdDqQ+-", 1));
+    const std::string_view digits =
+        mantissa.substr(std::min(mantissa.find_first_of("123456789"), mantissa.size()));
+    const std::int64_t written = std::ssize(digits) - std::ranges::count(digits, '.');
+    const std::int64_t needed = std::ssize(number.digits) + number.exponent;
+    // A spreadsheet rounds from twelve digits on.
+    const bool is_short_form =
+        (written == 1 || (std::ssize(word) < needed && !digits.ends_with('0'))) && needed < 12;
+    if (written < needed && !is_short_form) {
+        fail<line_error>(what, " ", quote(word), " may have lost digits; save it as a whole number");
+    }
+    return value;
+}
+
 } // namespace quadsparse::detail

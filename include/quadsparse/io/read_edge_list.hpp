@@ -1,155 +1,239 @@
 #pragma once
 
-#include <quadsparse/execution/partition.hpp>
 #include <quadsparse/execution/policy.hpp>
+#include <quadsparse/io/edge_graph.hpp>
 #include <quadsparse/io/edge_lines.hpp>
 
 #include <istream>
+#include <unordered_map>
 
 namespace quadsparse {
 namespace detail {
 
-/// Reads the comments and any header, and then the first edge. Returns nothing if there is none.
-template <number Value, integer Id>
-std::optional<edge_format> read_first_edge(record_reader& reader, const edge_list_options& options,
-                                           market_entries<Value, Id>& edges) {
-    std::optional<edge_format> format;
-    std::optional<std::vector<edge_column>> header;
-    const auto read = [&](line_reader& line) {
-        const bool is_comment = line.at_line_end();
-        const std::string_view text = line.rest();
-        if (lower_case(std::string(text.substr(0, 14))) == "%%matrixmarket") {
-            fail<line_error>("this is a Matrix Market file; read it with read_matrix_market");
+/// Gives each name a number, and in the end the place that it has among the sorted names.
+class name_numbers {
+public:
+    /// Turns the ids of a batch from places in its own `names` into such numbers.
+    template <number Value, integer Id>
+    void take(edge_batch<Value, Id>& batch) {
+        for (std::vector<Id>* ids : {&batch.rows, &batch.cols}) {
+            for (std::size_t k = 0; k < ids->size() && !batch.names.empty(); ++k) {
+                (*ids)[k] = static_cast<Id>(
+                    numbers_.try_emplace(std::move(batch.names[as_size((*ids)[k])]), numbers_.size())
+                        .first->second);
+            }
         }
-        if (is_comment || is_empty_row(line) || text.starts_with("sep=")) {
-            line.next_line();
-        } else if (!header && is_header(text) && !text.starts_with('#')) {
-            header = columns_in(line);
-            line.next_line();
-        } else {
-            format = format_of(line, header.value_or(std::vector<edge_column>()));
-            read_edge(line, *format, options, edges);
-        }
-    };
-    while (!format && reader.read_line(read)) {
+        batch.names.clear();
     }
-    return format;
-}
 
-template <number Value, integer Id>
-market_entries<Value, Id> read_edges(int threads, record_reader& reader, const edge_list_options& options) {
-    using entries = market_entries<Value, Id>;
-    entries edges;
-    if (const std::optional<edge_format> format = read_first_edge(reader, options, edges)) {
-        reader.read_records<entries>(
-            threads,
-            [&options, &own = *format](line_reader& line, entries& block) {
-                read_edge(line, own, options, block);
+    template <number Value, integer Id>
+    std::vector<std::string> sort(market_entries<Value, Id>& edges) const {
+        std::vector<std::string> names;
+        for (const auto& [name, number] : numbers_) {
+            names.push_back(name);
+        }
+        std::sort(names.begin(), names.end());
+        std::vector<Id> places(names.size());
+        for (std::size_t k = 0; k < names.size(); ++k) {
+            places[numbers_.at(names[k])] = static_cast<Id>(k);
+        }
+        for (std::vector<Id>* ids : {&edges.rows, &edges.cols}) {
+            std::ranges::transform(*ids, ids->begin(), [&](Id id) { return places[as_size(id)]; });
+        }
+        return names;
+    }
+
+private:
+    std::unordered_map<std::string, std::size_t> numbers_;
+};
+
+/// `Id` is `Index`, or 64 bits wide where the nodes are renumbered.
+template <number Value, integer Index, integer Id>
+class edge_list_reader {
+public:
+    edge_list_reader(int threads, record_reader& reader, const edge_list_options& options)
+        : threads_(threads), reader_(reader), options_(options) {}
+
+    coo_matrix<Value, Index> read() {
+        read_edges();
+        format_.bipartite ? number_sides() : number_nodes();
+        if (!std::in_range<Index>(std::max(rows_, cols_))) {
+            refuse_size(std::max(rows_, cols_));
+        }
+        make_symmetric();
+        coo_matrix<Value, Index> G(rows_, cols_, as_indices(edges_.rows), as_indices(edges_.cols),
+                                   std::move(edges_.values));
+        if (options_.original_names != nullptr) {
+            std::vector<std::string> names;
+            std::ranges::transform(ids_, std::back_inserter(names),
+                                   [&](std::int64_t id) { return edges_.names[as_size(id)]; });
+            *options_.original_names = std::move(names);
+        } else if (options_.original_ids != nullptr) {
+            *options_.original_ids = std::move(ids_);
+        }
+        return G;
+    }
+
+private:
+    using batch = edge_batch<Value, Id>;
+
+    [[nodiscard]] bool renumbers() const {
+        return options_.original_ids != nullptr || options_.original_names != nullptr;
+    }
+
+    void read_edges() {
+        edge_format_finder finder(options_);
+        std::optional<edge_format> format;
+        const auto read_first = [&](line_reader& line) {
+            format = finder.take(line);
+            format ? read_edge(line, *format, options_, edges_) : line.next_line();
+        };
+        while (!format && reader_.read_line(read_first)) {
+        }
+        if (!format) {
+            try {
+                return finder.check_empty();
+            } catch (const line_error& error) {
+                reader_.refuse(0, error.what());
+            }
+        }
+        format_ = std::move(*format);
+        name_numbers numbers;
+        numbers.take(edges_);
+        reader_.read_records<batch, true>(
+            threads_,
+            [&format = format_, &options = options_](line_reader& line, batch& block) {
+                read_edge(line, format, options, block);
             },
-            [&](entries& block) {
-                edges.take(block, 6 * (edges.values.size() + block.values.size()));
-                if (options.progress) {
-                    options.progress(std::ssize(edges.values), 0);
+            [&](batch& block) {
+                // After an error, the last edge may lack its target.
+                block.rows.resize(block.values.size());
+                block.cols.resize(block.values.size());
+                numbers.take(block);
+                edges_.take(block, 6 * (edges_.values.size() + block.values.size()));
+                if (options_.progress) {
+                    options_.progress(std::ssize(edges_.values), 0);
                 }
             });
+        if (options_.original_names != nullptr) {
+            edges_.names = numbers.sort(edges_);
+        }
     }
-    return edges;
-}
 
-template <number Value, integer Id>
-void mirror_edges(market_entries<Value, Id>& edges, const record_reader& reader) {
-    struct edge {
-        std::pair<Id, Id> ends;
-        std::size_t place;
-    };
-    const std::size_t given = edges.values.size();
-    std::vector<edge> sorted(given);
-    for (std::size_t k = 0; k < given; ++k) {
-        sorted[k] = {std::minmax(edges.rows[k], edges.cols[k]), k};
+    static std::size_t count_up_to_largest(const std::vector<Id>& ids) {
+        return ids.empty() ? 0 : as_size(std::ranges::max(ids)) + 1;
     }
-    std::ranges::sort(sorted, {}, [](const edge& e) { return std::pair(e.ends, e.place); });
-    for (std::size_t first = 0, last = 0; first < given; first = last) {
-        const auto [low, high] = sorted[first].ends;
-        // The weights between these two nodes, summed each way.
-        std::optional<Value> sums[2];
-        for (; last < given && sorted[last].ends == sorted[first].ends; ++last) {
-            std::optional<Value>& sum = sums[edges.rows[sorted[last].place] == low ? 0 : 1];
-            sum = plus(sum.value_or(Value{}), edges.values[sorted[last].place]);
-        }
-        if (sums[0] && sums[1] && sums[0] != sums[1]) {
-            reader.refuse(0, join("the edges from ", low, " to ", high,
-                                  " and back differ in weight or number, so {.mirror = true} cannot make the "
-                                  "graph symmetric"));
-        }
-        for (std::size_t k = first; k < last && low != high && !(sums[0] && sums[1]); ++k) {
-            edges.rows.push_back(edges.cols[sorted[k].place]);
-            edges.cols.push_back(edges.rows[sorted[k].place]);
-            edges.values.push_back(edges.values[sorted[k].place]);
-        }
-    }
-}
 
-template <integer Index, number Value>
-coo_matrix<Value, Index> renumbered(int threads, market_entries<Value, std::int64_t> edges,
-                                    const record_reader& reader, std::vector<std::int64_t>& original_ids) {
-    std::vector<std::int64_t> ids = edges.rows;
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    ids.insert(ids.end(), edges.cols.begin(), edges.cols.end());
-    std::sort(ids.begin(), ids.end());
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    if (!std::in_range<Index>(ids.size())) {
-        reader.refuse(0, join("there are ", ids.size(), " nodes, but the index type holds at most ",
-                              std::numeric_limits<Index>::max()));
-    }
-    const auto numbers_of = [&](const std::vector<std::int64_t>& given) {
-        std::vector<Index> numbers(given.size());
-        for_each_range(threads, given.size(), [&](std::size_t first, std::size_t last) {
-            for (std::size_t k = first; k < last; ++k) {
-                numbers[k] =
-                    static_cast<Index>(std::lower_bound(ids.begin(), ids.end(), given[k]) - ids.begin());
+    void number_nodes() {
+        if constexpr (std::same_as<Id, std::int64_t>) {
+            if (renumbers()) {
+                ids_ = renumber(threads_, {&edges_.rows, &edges_.cols});
             }
-        });
-        return numbers;
-    };
-    coo_matrix<Value, Index> G(ids.size(), ids.size(), numbers_of(edges.rows), numbers_of(edges.cols),
-                               std::move(edges.values));
-    original_ids = std::vector<std::int64_t>(ids.begin(), ids.end());
-    return G;
-}
+        }
+        rows_ = cols_ = std::max(count_up_to_largest(edges_.rows), count_up_to_largest(edges_.cols));
+    }
+
+    /// Returns the nodes on one side of a bipartite graph. KONECT counts each side from 1.
+    std::size_t number_side(std::vector<Id>& ids, std::int64_t declared) {
+        if constexpr (std::same_as<Id, std::int64_t>) {
+            if (renumbers()) {
+                std::ranges::copy(renumber(threads_, {&ids}), std::back_inserter(ids_));
+                return count_up_to_largest(ids);
+            }
+        }
+        for (Id& id : ids) {
+            if (id-- == 0) {
+                reader_.refuse(0, "there is an id 0, but \"% bip\" marks a KONECT file, which counts from 1; "
+                                  "read it with {.original_ids = &ids}");
+            }
+        }
+        return std::max(count_up_to_largest(ids), as_size(std::max<std::int64_t>(declared, 0)));
+    }
+
+    /// A mirrored bipartite graph has the right side's nodes after the left side's.
+    void number_sides() {
+        rows_ = number_side(edges_.rows, format_.sides[0]);
+        cols_ = number_side(edges_.cols, format_.sides[1]);
+        if (options_.mirror) {
+            if (!std::in_range<Index>(rows_ + cols_)) {
+                refuse_size(rows_ + cols_);
+            }
+            std::ranges::transform(edges_.cols, edges_.cols.begin(),
+                                   [&](Id id) { return static_cast<Id>(as_size(id) + rows_); });
+            rows_ = cols_ += rows_;
+        }
+    }
+
+    void make_symmetric() {
+        if (format_.symmetric && format_.has_parallel_edges) {
+            for (std::size_t k = 0, given = edges_.values.size(); k < given; ++k) {
+                add_reverse(edges_, k);
+            }
+        } else if (format_.symmetric || options_.mirror) {
+            mirror_edges<Value, Id>(edges_, [&](Id a, Id b) {
+                reader_.refuse(0, join("the edges from ", name_of(a), " to ", name_of(b),
+                                       " and back differ in weight, so the graph cannot be made symmetric"));
+            });
+        }
+    }
+
+    [[nodiscard]] std::string name_of(Id node) const {
+        return !renumbers()           ? join(node)
+               : edges_.names.empty() ? join(ids_[as_size(node)])
+                                      : quote(edges_.names[as_size(ids_[as_size(node)])]);
+    }
+
+    [[noreturn]] void refuse_size(std::size_t nodes) const {
+        reader_.refuse(0, join("there are ", nodes, " nodes, but the index type holds at most ",
+                               std::numeric_limits<Index>::max()));
+    }
+
+    static std::vector<Index> as_indices(std::vector<Id>& ids) {
+        if constexpr (std::same_as<Id, Index>) {
+            return std::move(ids);
+        } else {
+            std::vector<Index> indices(ids.size());
+            std::ranges::transform(ids, indices.begin(), [](Id id) { return static_cast<Index>(id); });
+            return indices;
+        }
+    }
+
+    int threads_;
+    record_reader& reader_;
+    const edge_list_options& options_;
+    edge_format format_;
+    batch edges_;
+    /// What the file calls each node, where they are renumbered.
+    std::vector<std::int64_t> ids_;
+    std::size_t rows_ = 0;
+    std::size_t cols_ = 0;
+};
 
 } // namespace detail
 
 /// Reads a graph with one edge a line, from a path or a stream, plain or gzip: two ids, and perhaps a weight,
-/// which is otherwise 1. The matrix is square, and has the ids as they are written. Throws parse_error, with
-/// the file, the line and the cause.
+/// which is otherwise 1. A header decides which column is which. The matrix is square and has the ids as they
+/// are written, unless the file says that the graph is bipartite. Throws parse_error, with the file, the line
+/// and the cause.
 template <detail::number Value = double, detail::integer Index = std::int32_t, execution_policy Policy,
           detail::input_source Source>
 [[nodiscard]] coo_matrix<Value, Index> read_edge_list(const Policy& policy, Source&& source,
                                                       const edge_list_options& options = {}) {
-    return detail::with_input(
-        std::forward<Source>(source),
-        [&](std::istream& stream, std::string name) -> coo_matrix<Value, Index> {
-            detail::record_reader reader(stream, std::move(name));
-            const auto read = [&]<class Id>(Id /*type*/) {
-                detail::market_entries<Value, Id> edges =
-                    detail::read_edges<Value, Id>(policy.threads(), reader, options);
-                if (options.mirror) {
-                    detail::mirror_edges(edges, reader);
-                }
-                return edges;
-            };
-            if (options.original_ids != nullptr) {
-                return detail::renumbered<Index>(policy.threads(), read(std::int64_t{}), reader,
-                                                 *options.original_ids);
-            }
-            detail::market_entries<Value, Index> edges = read(Index{});
-            Index largest = 0;
-            for (std::size_t k = 0; k < edges.rows.size(); ++k) {
-                largest = std::max({largest, edges.rows[k], edges.cols[k]});
-            }
-            const std::size_t nodes = edges.rows.empty() ? 0 : detail::as_size(largest) + 1;
-            return {nodes, nodes, std::move(edges.rows), std::move(edges.cols), std::move(edges.values)};
-        });
+    return detail::with_input(std::forward<Source>(source),
+                              [&](std::istream& stream, std::string name) -> coo_matrix<Value, Index> {
+                                  detail::record_reader reader(stream, std::move(name));
+                                  if (options.original_ids != nullptr && options.original_names != nullptr) {
+                                      detail::fail<std::invalid_argument>(
+                                          "read_edge_list: set original_ids or original_names, not both");
+                                  }
+                                  return options.original_ids != nullptr || options.original_names != nullptr
+                                             ? detail::edge_list_reader<Value, Index, std::int64_t>(
+                                                   policy.threads(), reader, options)
+                                                   .read()
+                                             : detail::edge_list_reader<Value, Index, Index>(policy.threads(),
+                                                                                             reader, options)
+                                                   .read();
+                              });
 }
 
 /// The same on one thread.

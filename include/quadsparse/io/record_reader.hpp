@@ -51,8 +51,10 @@ public:
     }
 
     /// parse(line, batch) adds the record of one line to a batch, on any thread. take(batch) then receives
-    /// the batches in order, on the calling thread, and must leave each empty.
-    template <class Batch, callable<line_reader&, Batch&> Parse, callable<Batch&> Take>
+    /// the batches in order, on the calling thread, and must leave each empty. With `SeesComments`, parse
+    /// gets every line.
+    template <class Batch, bool SeesComments = false, callable<line_reader&, Batch&> Parse,
+              callable<Batch&> Take>
     void read_records(int threads, const Parse& parse, const Take& take) {
         // More threads than this only wait for the one that reads the file.
         constexpr int max_threads = 16;
@@ -62,7 +64,8 @@ public:
             for (; more && count < blocks.size(); ++count) {
                 more = fill(blocks[count]);
             }
-            for_each_task(threads, count, [&](std::size_t b) { parse_block(blocks[b], parse); });
+            for_each_task(threads, count,
+                          [&](std::size_t b) { parse_block<SeesComments>(blocks[b], parse); });
             for (block<Batch>& b : std::span(blocks).first(count)) {
                 for (const line_gap& gap : b.gaps) {
                     gaps_.push_back({records_ + gap.records_before, lines_ + gap.lines_before});
@@ -108,7 +111,7 @@ private:
     }
 
     /// Flattened: std::from_chars for integers is several times faster inlined, where it knows its base.
-    template <class Batch, class Parse>
+    template <bool SeesComments, class Batch, class Parse>
     QUADSPARSE_FLATTEN static void parse_block(block<Batch>& b, const Parse& parse) {
         const default_arithmetic exact;
         b.gaps.clear();
@@ -117,7 +120,7 @@ private:
         b.lines = 0;
         try {
             for (line_reader line(b.text); !line.done(); ++b.lines) {
-                if (!line.at_line_end()) {
+                if (SeesComments || !line.at_line_end()) {
                     parse(line, b.batch);
                     ++b.records;
                     continue;

@@ -62,9 +62,15 @@ private:
         if (text.starts_with("\x89MQT")) {
             throw parse_error(name(), 0, "this is a binary quadtree file; read it with read_quadtree_file");
         }
+        const std::string_view start = text.substr(0, 64);
+        const auto zero = [=](std::size_t k) { return start[k] == '\0'; };
         if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-            (text.size() >= 2 && (text[0] == '\0') != (text[1] == '\0'))) {
+            (start.size() >= 4 && (zero(0) != zero(1)) && zero(0) == zero(2) && zero(1) == zero(3))) {
             throw parse_error(name(), 1, "the text is UTF-16; save it as UTF-8 or ASCII");
+        }
+        if (start.find('\0') != std::string_view::npos) {
+            throw parse_error(name(), 0,
+                              "this is not text, but a binary file; save the matrix as Matrix Market");
         }
         return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
     }

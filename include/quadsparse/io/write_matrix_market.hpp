@@ -63,6 +63,29 @@ bool is_mirror_image(Value lower, Value upper, matrix_symmetry symmetry) {
     }
 }
 
+template <number Value, integer Index, integer Offset>
+void check_symmetry(const csr_view<Value, Index, Offset>& A, matrix_symmetry symmetry) {
+    const auto refuse = [&](const std::string& cause) {
+        fail<std::invalid_argument>("write_matrix_market: this matrix of ", A.rows(), " x ", A.cols(),
+                                    " is not ", symmetry_names.at(static_cast<std::size_t>(symmetry)), cause);
+    };
+    if (A.rows() != A.cols()) {
+        refuse("");
+    }
+    for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
+        if (row == col && !is_mirror_image(value, value, symmetry)) {
+            refuse(join(": the entry at (", row, ", ", col, ") is not its own mirror image"));
+        }
+    });
+    const auto mirrors = [&](std::size_t, std::size_t, Value lower, Value upper) {
+        return is_mirror_image(lower, upper, symmetry);
+    };
+    if (const auto place = first_unmirrored(A, mirrors, /*same_pattern=*/true)) {
+        const auto [row, col] = *place;
+        refuse(join(": the entry at (", row, ", ", col, ") has no mirror image at (", col, ", ", row, ")"));
+    }
+}
+
 } // namespace detail
 
 /// Writes any matrix to a path or a stream, with the shortest digits that read back to the same bits.
@@ -79,18 +102,8 @@ void write_matrix_market(Target&& target, const Matrix& A, const write_options& 
     }
     const detail::default_arithmetic exact;
     const auto sorted = to_csr<std::int64_t>(A);
-    const auto mirrors = [&](Value lower, Value upper) {
-        return detail::is_mirror_image(lower, upper, options.symmetry);
-    };
-    bool diagonal_mirrors = true;
-    detail::for_each_stored(sorted, [&](std::size_t row, std::size_t col, Value value) {
-        diagonal_mirrors = diagonal_mirrors && (row != col || mirrors(value, value));
-    });
-    if (options.symmetry != matrix_symmetry::general &&
-        !(diagonal_mirrors && detail::is_mirrored(sorted.view(), mirrors))) {
-        detail::fail<std::invalid_argument>(
-            "write_matrix_market: this matrix of ", A.rows(), " x ", A.cols(), " is not ",
-            detail::symmetry_names.at(static_cast<std::size_t>(options.symmetry)));
+    if (options.symmetry != matrix_symmetry::general) {
+        detail::check_symmetry(sorted.view(), options.symmetry);
     }
     detail::write_coordinates(target, sorted, options);
 }

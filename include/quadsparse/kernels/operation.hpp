@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/function_ref.hpp>
 #include <quadsparse/core/interval.hpp>
 #include <quadsparse/kernels/algebra.hpp>
@@ -51,6 +52,9 @@ struct operation : operands<Algebra, Count> {
     range_action start;
     /// Sees rows once they are final, as a rule while they are still in cache. It may be empty.
     range_action finish;
+    /// Where a forward product of QCSR keeps its working memory, if not in memory of its own. With
+    /// scratch_bytes() reserved, it allocates nothing.
+    buffer<std::byte>* room = nullptr;
 };
 
 /// Where a tile's indices count from.

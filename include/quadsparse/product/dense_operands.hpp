@@ -106,13 +106,19 @@ class panel {
 public:
     using value_type = std::remove_const_t<Element>;
 
-    panel(dense_view<Element> view, interval cols) : view_(view), cols_(cols) {
-        const bool by_rows = view.order() == row_major;
-        const bool in_place =
-            view.rows() > 0 && (cols.size() == 1 ? !by_rows || view.stride() == 1 : by_rows);
-        copy_.resize(in_place ? 0 : view.rows() * cols.size());
+    /// A copy lies in `room`.
+    panel(dense_view<Element> view, interval cols, buffer<value_type>& room)
+        : view_(view), cols_(cols), copy_(room) {
+        copy_.clear();
+        copy_.resize(elements_to_copy(view, cols.size()));
+        const bool in_place = view.rows() > 0 && copy_.empty();
         data = in_place ? &view(0, cols.first) : copy_.data();
         stride = in_place && cols.size() > 1 ? view.stride() : cols.size();
+    }
+
+    static std::size_t elements_to_copy(dense_view<Element> view, std::size_t width) {
+        const bool by_rows = view.order() == row_major;
+        return (width == 1 ? !by_rows || view.stride() == 1 : by_rows) ? 0 : view.rows() * width;
     }
 
     Element* data;
@@ -167,21 +173,31 @@ private:
 
     dense_view<Element> view_;
     interval cols_;
-    buffer<value_type> copy_;
+    buffer<value_type>& copy_;
+};
+
+/// The memory that all panels of a product share.
+template <number Value>
+struct panel_room {
+    buffer<Value> x;
+    buffer<Value> y;
+    buffer<std::byte> scratch;
 };
 
 template <architecture Arch, vectors Count, class Algebra, matrix Matrix, number Value>
 void multiply_panel(int threads, const Algebra& algebra, const Matrix& A, dense_view<const Value> X,
-                    Value beta, dense_view<const Value> B, dense_view<Value> Y, interval cols) {
-    panel<const Value> x(X, cols);
-    panel<Value> y(Y, cols);
+                    Value beta, dense_view<const Value> B, dense_view<Value> Y, interval cols,
+                    panel_room<Value>& room) {
+    panel<const Value> x(X, cols, room.x);
+    panel<Value> y(Y, cols, room.y);
     x.fill_copy(threads);
     const auto start = [&](std::size_t first, std::size_t last) { y.read(beta, B, first, last); };
     const auto finish = [&](std::size_t first, std::size_t last) { y.write_back(first, last); };
     run_operation<Arch>(threads,
                         operation<Algebra, Count>{{algebra, x.data, y.data, cols.size(), x.stride, y.stride},
                                                   beta == Value{} ? range_action() : start,
-                                                  y.is_copy() ? finish : range_action()},
+                                                  y.is_copy() ? finish : range_action(),
+                                                  &room.scratch},
                         A);
 }
 
@@ -192,11 +208,25 @@ void multiply_dense(int threads, const Algebra& algebra, const Matrix& A, dense_
     // A copy's rows are one cache line each. It does not pay for two columns that are contiguous already.
     const std::size_t widest = in_place ? X.cols() : std::max<std::size_t>(cache_line / sizeof(Value), 4);
     const std::size_t narrowest = X.order() == col_major && Y.order() == col_major ? 3 : 2;
-    for (interval cols{0, 0}; cols.last < X.cols();) {
+    const auto panel_after = [&](interval cols) {
         const std::size_t left = X.cols() - cols.last;
-        cols = {cols.last, cols.last + (left < narrowest ? 1 : std::min(left, widest))};
-        cols.size() == 1 ? multiply_panel<Arch, vectors::one>(threads, algebra, A, X, beta, B, Y, cols)
-                         : multiply_panel<Arch, vectors::many>(threads, algebra, A, X, beta, B, Y, cols);
+        return interval{cols.last, cols.last + std::min(left, left < narrowest ? 1 : widest)};
+    };
+    const interval first = panel_after({0, 0});
+    // Running out of memory after the first panel would leave Y partly written.
+    panel_room<Value> room;
+    for (interval cols = first, last{0, 0}; cols.size() > 0 && first.last < X.cols();
+         cols = panel_after(last = cols)) {
+        if (cols.size() != last.size()) {
+            room.x.reserve(panel<const Value>::elements_to_copy(X, cols.size()));
+            room.y.reserve(panel<Value>::elements_to_copy(Y, cols.size()));
+            room.scratch.reserve(scratch_bytes<Value>(threads, A, cols.size()));
+        }
+    }
+    for (interval cols = first; cols.size() > 0; cols = panel_after(cols)) {
+        cols.size() == 1
+            ? multiply_panel<Arch, vectors::one>(threads, algebra, A, X, beta, B, Y, cols, room)
+            : multiply_panel<Arch, vectors::many>(threads, algebra, A, X, beta, B, Y, cols, room);
     }
 }
 

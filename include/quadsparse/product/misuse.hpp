@@ -19,6 +19,9 @@ struct arguments_out_of_order {
 struct result_not_writable {
     ~result_not_writable() = delete; // The result comes last, and can be neither const nor a temporary container.
 };
+struct result_missing {
+    ~result_missing() = delete; // A dense result is not returned: make the vector first, and pass it last, as in multiply(A, x, y).
+};
 struct wrong_value_type {
     ~wrong_value_type() = delete; // All vectors need one value type, which holds every value of the matrix's type.
 };
@@ -42,14 +45,15 @@ inline constexpr char argument_kind = execution_policy<Argument>              ? 
                                       : semiring_like<Argument>               ? 's'
                                                                               : '?';
 
-enum class order : std::uint8_t { unknown, wrong, right };
+enum class order : std::uint8_t { unknown, wrong, lacks_result, right };
 
 /// Whether the arguments are those of one of the forms, after any policy, and in its order.
 constexpr order order_among(std::string_view given, std::initializer_list<std::string_view> forms) {
     order best = order::unknown;
     for (const std::string_view form : forms) {
-        if (given.substr(given.starts_with('p') ? 1 : 0) == form) {
-            return order::right;
+        const std::string_view after_policy = given.substr(given.starts_with('p') ? 1 : 0);
+        if (after_policy == form || after_policy == form.substr(0, form.size() - 1)) {
+            return after_policy == form ? order::right : order::lacks_result;
         }
         bool same_kinds = true;
         for (const char kind : {'s', 'n', 'm', 'd', '?'}) {
@@ -91,6 +95,8 @@ constexpr auto find_misuse() {
         } else {
             return 0;
         }
+    } else if constexpr (Order == order::lacks_result) {
+        return found<result_missing>{};
     } else if constexpr (Order == order::wrong) {
         return found<arguments_out_of_order>{};
     } else {

@@ -21,13 +21,29 @@ void finish_all_rows(int threads, const operation<Algebra, Count>& op, std::size
     }
 }
 
+/// Working memory, which a product takes before it writes anything.
+template <class Algebra, vectors Count>
+std::byte* take_room(const operation<Algebra, Count>& op, buffer<std::byte>& own, std::size_t bytes) {
+    buffer<std::byte>& room = op.room != nullptr ? *op.room : own;
+    room.clear();
+    room.resize(bytes);
+    return room.data();
+}
+
+inline std::size_t size_of_copy(const copy_schedule& parts, std::size_t width) {
+    return divide_up(parts.outputs() * width, cache_line) * cache_line;
+}
+
 /// The first part adds to y, and each other one to a copy.
 template <class Algebra, vectors Count, class Matrix>
 void scatter_in_parts(int threads, const operation<Algebra, Count>& op,
                       kernel<operands<Algebra, Count>, Matrix>* multiply, const Matrix& A,
                       const copy_schedule& parts, cumulative_work work_before) {
-    const std::size_t copy_size = divide_up(parts.outputs() * op.width, cache_line) * cache_line;
-    buffer<typename Algebra::value_type> copies(parts.copies_for(threads) * copy_size);
+    using Value = typename Algebra::value_type;
+    const std::size_t copy_size = size_of_copy(parts, op.width);
+    buffer<std::byte> own_room;
+    auto* const copies = reinterpret_cast<Value*>(
+        take_room(op, own_room, parts.copies_for(threads) * copy_size * sizeof(Value)));
     const auto target = [&](std::size_t copy) {
         operation<Algebra, Count> own = op;
         if (copy > 0) {

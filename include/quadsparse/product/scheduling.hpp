@@ -85,34 +85,53 @@ void schedule(int threads, const operation<Algebra, Count>& op, const coo_matrix
     }
 }
 
-/// x at the hot columns.
+/// Copies x at the hot columns.
 template <number Value>
-buffer<Value> gathered(int threads, const Value* x, const buffer<std::uint32_t>& hot_columns) {
-    buffer<Value> hot_x(hot_columns.size());
-    for_each_range(threads, hot_x.size(),
-                   [x, to = hot_x.data(), cols = hot_columns.data()](std::size_t first, std::size_t last) {
+void gather(int threads, const Value* x, const buffer<std::uint32_t>& hot_columns, Value* to) {
+    for_each_range(threads, hot_columns.size(),
+                   [x, to, cols = hot_columns.data()](std::size_t first, std::size_t last) {
                        for (std::size_t i = first; i < last; ++i) {
                            to[i] = x[cols[i]];
                        }
                    });
-    return hot_x;
+}
+
+/// What one thread needs to unpack any band.
+template <number Value>
+std::size_t most_bytes_to_unpack(const qcsr_storage<Value>& Q, std::size_t row_bytes) {
+    std::size_t most = 0;
+    for (const band& b : Q.bands) {
+        most = std::max(most, bytes_to_unpack(Q, b, row_bytes));
+    }
+    return divide_up(most, cache_line) * cache_line;
+}
+
+/// At least the working memory of a forward product with `width` vectors of `Vector`.
+template <number Vector, matrix Matrix>
+std::size_t scratch_bytes([[maybe_unused]] int threads, [[maybe_unused]] const Matrix& A,
+                          [[maybe_unused]] std::size_t width) {
+    if constexpr (requires { qcsr_access::storage(A); }) {
+        const auto& Q = qcsr_access::storage(A);
+        return Q.one_triangle ? Q.copies.copies_for(threads) * size_of_copy(Q.copies, width) * sizeof(Vector)
+               : width == 1   ? Q.hot_columns.size() * sizeof(Vector)
+                              : std::min(as_size(threads), Q.bands.size()) *
+                                  most_bytes_to_unpack(Q, width * sizeof(Vector));
+    }
+    return 0;
 }
 
 /// One thread's bands of a forward product.
 template <class Algebra, vectors Count, number Value>
 void multiply_bands(operation<Algebra, Count> op,
                     kernel<operands<Algebra, Count>, qcsr_storage<Value>>* multiply,
-                    const qcsr_storage<Value>& Q, interval bands) {
-    buffer<std::byte> unpacked;
+                    const qcsr_storage<Value>& Q, interval bands, [[maybe_unused]] std::byte* unpacked) {
     op.overwrite = !op.start;
     for (std::size_t b = bands.first; b < bands.last; ++b) {
         if (Count == vectors::one || op.start) {
             start_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
         }
         if constexpr (Count == vectors::many) {
-            unpacked.clear();
-            unpacked.resize(bytes_to_unpack(Q, Q.bands[b], op.width * sizeof *op.x));
-            op.scratch = unpacked.empty() ? nullptr : unpacked.data();
+            op.scratch = bytes_to_unpack(Q, Q.bands[b], op.width * sizeof *op.x) == 0 ? nullptr : unpacked;
         }
         multiply(op, Q, b, b + 1);
         finish_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
@@ -124,14 +143,22 @@ void schedule_bands(int threads, operation<Algebra, Count> op, const qcsr_storag
     const auto multiply = kernel_for<Arch, Flow, operands<Algebra, Count>, qcsr_storage<Value>>();
     const auto work_before = [&](std::size_t b) { return Q.work_before_band()(b) * work_per_entry(op); };
     if constexpr (Flow == flow::forward) {
-        buffer<typename Algebra::value_type> hot_x;
-        if (Count == vectors::one && !Q.hot_columns.empty()) {
-            hot_x = gathered(threads, op.x, Q.hot_columns);
-            op.scratch = hot_x.data();
+        using Vector = typename Algebra::value_type;
+        const std::size_t parts = parts_for(threads, Q.bands.size(), work_before);
+        buffer<std::byte> own_room;
+        std::byte* room = nullptr;
+        std::size_t room_each = 0;
+        if constexpr (Count == vectors::many) {
+            room_each = most_bytes_to_unpack(Q, op.width * sizeof(Vector));
+            room = take_room(op, own_room, parts * room_each);
+        } else if (!Q.hot_columns.empty()) {
+            op.scratch = take_room(op, own_room, Q.hot_columns.size() * sizeof(Vector));
+            gather(threads, op.x, Q.hot_columns, static_cast<Vector*>(op.scratch));
         }
-        for_each_range(threads, Q.bands.size(), work_before, [&](std::size_t first, std::size_t last) {
-            multiply_bands(op, multiply, Q, {first, last});
-        });
+        for_each_part(parts, Q.bands.size(), work_before,
+                      [&](std::size_t part, std::size_t first, std::size_t last) {
+                          multiply_bands(op, multiply, Q, {first, last}, room + part * room_each);
+                      });
     } else if (Q.schedule.empty()) {
         if constexpr (Count == vectors::many && Flow == flow::transposed) {
             scatter_by_outputs(threads, op, multiply, Q, Q.bands.size(), work_before(Q.bands.size()),

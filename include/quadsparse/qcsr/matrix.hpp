@@ -71,10 +71,7 @@ public:
     void update_values(const Policy& policy, const Csr& A) {
         using std::invalid_argument;
         check_updatable();
-        if (A.rows() != rows() || A.cols() != cols()) {
-            detail::fail<invalid_argument>("update_values: the new values are for ", A.rows(), " x ",
-                                           A.cols(), ", but the matrix is ", rows(), " x ", cols());
-        }
+        detail::check_same_size(A, rows(), cols());
         if (own_.pattern.matches(policy.threads(), A.view())) {
             copy_values(policy.threads(), A.values().data());
         } else if (!detail::has_sorted_rows(A.view())) {

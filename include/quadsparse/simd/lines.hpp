@@ -26,7 +26,8 @@ using line_mask = std::uint16_t;
 QUADSPARSE_INLINE line_mask load_mask(const line_mask& stored) {
 #if XSIMD_WITH_AVX512F && defined(__GNUC__)
     line_mask loaded = 0;
-    asm("kmovw %1, %0" : "=k"(loaded) : "m"(stored));
+    // The braces hold the operands in AT&T's order, and in that of -masm=intel.
+    asm("kmovw {%1, %0|%0, %1}" : "=k"(loaded) : "m"(stored));
     return loaded;
 #else
     return stored;

@@ -10,13 +10,14 @@ template <class Arch, class Value>
 class bicgstab_method {
 public:
     static constexpr const char* name = "bicgstab";
+    static constexpr bool hermitian = false;
     static constexpr double least_gain = 0.5;
 
     explicit bicgstab_method(iteration<Arch, Value>& state)
         : state_(state), shadow_(state.size()), p_(state.size()), v_(state.size()), t_(state.size()),
           z_(state.size()) {}
 
-    solve_reason round(Value* r, Value* d) {
+    solve_reason round(Value* r) {
         Value* const p = p_.data();
         const Value* const v = v_.data();
         state_.copy(r, p);
@@ -25,22 +26,22 @@ public:
         patience waiting{static_cast<std::size_t>(200 + 2 * std::sqrt(static_cast<double>(state_.size())))};
         for (;;) {
             const Value* z = state_.preconditioned(p, z_.data());
-            state_.system.multiply(z, v_.data());
+            state_.multiply(z, v_.data());
             const Value across = state_.inner(shadow_.data(), v);
             const Value alpha = rho / across;
             if (!is_finite(alpha)) {
                 return is_finite(across) ? solve_reason::breakdown : solve_reason::not_finite;
             }
-            real residual = std::sqrt(std::real(advance(alpha, z, v, r, d)[0]));
-            if (state_.is_enough(residual)) {
-                return *state_.after_step(residual);
+            real residual = std::sqrt(std::real(advance(alpha, z, v, r)[0]));
+            if (state_.is_enough(residual, r)) {
+                return *state_.after_step(residual, r);
             }
             z = state_.preconditioned(r, z_.data());
-            state_.system.multiply(z, t_.data());
+            state_.multiply(z, t_.data());
             const Value omega = least_residual_factor(r);
-            const auto [squares, next_rho] = advance(omega, z, t_.data(), r, d);
+            const auto [squares, next_rho] = advance(omega, z, t_.data(), r);
             residual = std::sqrt(std::real(squares));
-            if (const std::optional<solve_reason> end = state_.after_step(residual)) {
+            if (const std::optional<solve_reason> end = state_.after_step(residual, r)) {
                 return *end;
             }
             if (waiting.runs_out(residual)) {
@@ -91,9 +92,10 @@ private:
     }
 
     /// d += factor z and r -= factor A z. Returns r^H r and shadow^H r.
-    std::array<Value, 2> advance(Value factor, const Value* z, const Value* product, Value* r, Value* d) {
+    std::array<Value, 2> advance(Value factor, const Value* z, const Value* product, Value* r) {
+        const auto d = state_.next_correction();
         return state_.template run<2>([=, shadow = shadow_.data()]<class Pack>(std::size_t i, Pack* sums) {
-            Pack::load(d + i).plus_product(Pack::broadcast(factor), Pack::load(z + i)).store(d + i);
+            Pack::load(d.from + i).plus_product(Pack::broadcast(factor), Pack::load(z + i)).store(d.to + i);
             const Pack left =
                 Pack::load(r + i).plus_product(Pack::broadcast(-factor), Pack::load(product + i));
             left.store(r + i);

@@ -39,9 +39,10 @@ void check_columns(const char* caller, std::size_t rows, dense_view<const Value>
 /// Calls act(b, x) for each column, through a copy where its elements do not lie side by side.
 template <field Value>
 void for_each_column(dense_view<const Value> B, dense_view<Value> X, column_action<Value> act) {
+    panel_room<Value> room;
     for (std::size_t col = 0; col < B.cols(); ++col) {
-        panel<const Value> b(B, {col, col + 1});
-        panel<Value> x(X, {col, col + 1});
+        panel<const Value> b(B, {col, col + 1}, room.x);
+        panel<Value> x(X, {col, col + 1}, room.y);
         b.read(Value{1}, B, 0, b.is_copy() ? B.rows() : 0);
         x.read(Value{1}, X, 0, x.is_copy() ? X.rows() : 0);
         act(b.data, x.data);

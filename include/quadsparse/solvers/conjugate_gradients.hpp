@@ -9,42 +9,48 @@ template <class Arch, class Value>
 class conjugate_gradients_method {
 public:
     static constexpr const char* name = "conjugate_gradients";
+    static constexpr bool hermitian = true;
     static constexpr double least_gain = 0.5;
 
     explicit conjugate_gradients_method(iteration<Arch, Value>& state)
         : state_(state), p_(state.size()), q_(state.size()) {}
 
-    solve_reason round(Value* r, Value* d) {
+    solve_reason round(Value* r) {
         Value* const p = p_.data();
         // A p, and then M r.
         Value* const q = q_.data();
+        for (const buffer<Value>& v : null_vectors_) {
+            remove_part(v, r);
+        }
         state_.copy(state_.preconditioned(r, q), p);
         real rho = std::real(state_.inner(r, p));
         // p^H M^-1 p, which makes a Rayleigh quotient of p^H A p.
         real length = rho;
-        real largest = 0;
+        quotients seen;
         for (;;) {
-            state_.system.multiply(p, q);
+            state_.multiply(p, q);
             const real energy = std::real(state_.inner(p, q));
-            if (const std::optional<solve_reason> fault = fault_of(energy / length, energy, largest)) {
+            if (const std::optional<solve_reason> fault = fault_of(energy / length, energy, seen)) {
                 return *fault;
             }
             const real alpha = rho / energy;
             const auto [squares, weighted] = lower_residual(alpha, r);
-            if (const std::optional<solve_reason> end = state_.after_step(std::sqrt(std::real(squares)))) {
-                state_.add_scaled(d, alpha, p, d);
-                return *end;
+            const auto d = state_.next_correction();
+            if (const std::optional<solve_reason> end = state_.after_step(std::sqrt(std::real(squares)), r)) {
+                state_.add_scaled(d.from, alpha, p, d.to);
+                return *end == solve_reason::converged && !null_vectors_.empty() ? solve_reason::singular
+                                                                                 : *end;
             }
             const Value* z = q;
             real next_rho = std::real(weighted);
-            if (state_.system.inverse_diagonal == nullptr) {
+            if (state_.inverse_diagonal() == nullptr) {
                 z = state_.preconditioned(r, q);
                 next_rho = std::real(z == r ? squares : state_.inner(r, z));
             }
             const real beta = next_rho / std::exchange(rho, next_rho);
             state_.run([=]<class Pack>(std::size_t i, Pack*) {
                 const Pack old = Pack::load(p + i);
-                Pack::load(d + i).plus_product(Pack::broadcast(alpha), old).store(d + i);
+                Pack::load(d.from + i).plus_product(Pack::broadcast(alpha), old).store(d.to + i);
                 Pack::load(z + i).plus_product(Pack::broadcast(beta), old).store(p + i);
             });
             if (beta <= 0) {
@@ -57,21 +63,47 @@ public:
 private:
     using real = real_of<Value>;
 
-    /// Every Rayleigh quotient must have the sign of the first. One that is all rounding beside the largest
-    /// may belong to a null vector, or only to a matrix that is badly scaled.
-    std::optional<solve_reason> fault_of(real quotient, real energy, real& largest) {
+    /// The largest Rayleigh quotient of a round, and the share of it below which p is next tested.
+    struct quotients {
+        real largest = 0;
+        real next_test = real{1} / 64;
+    };
+
+    void remove_part(const buffer<Value>& unit, Value* v) {
+        state_.add_scaled(v, -state_.inner(unit.data(), v), unit.data(), v);
+    }
+
+    /// No x removes the residual's part along p, and that part spoils the steps. Later rounds leave it out,
+    /// and so find the least residual.
+    bool keep_null_vector() {
+        constexpr std::size_t most = 2;
+        buffer<Value> v = p_;
+        for (const buffer<Value>& known : null_vectors_) {
+            remove_part(known, v.data());
+        }
+        const real length = state_.norm(v.data());
+        if (null_vectors_.size() == most || !(1024 * length > state_.norm(p_.data()))) {
+            return false;
+        }
+        state_.scale(1 / length, v.data(), v.data());
+        null_vectors_.push_back(std::move(v));
+        return true;
+    }
+
+    /// Every Rayleigh quotient must have the sign of the first. One that is far below those before may belong
+    /// to a null vector.
+    std::optional<solve_reason> fault_of(real quotient, real energy, quotients& seen) {
         if (!std::isfinite(energy)) {
             return solve_reason::not_finite;
         }
-        const real share = quotient / (largest == 0 ? quotient : largest);
-        largest = share >= 1 ? quotient : largest;
-        if (share > state_.epsilon) {
+        const real share = quotient / (seen.largest == 0 ? quotient : seen.largest);
+        seen.largest = share >= 1 ? quotient : seen.largest;
+        if (share > seen.next_test) {
             return std::nullopt;
         }
-        buffer<Value> spare(state_.size());
-        if (state_.norm(q_.data()) <=
-            std::pow(state_.epsilon, real{0.375F}) * state_.uncancelled_length(p_.data(), spare.data())) {
-            return solve_reason::singular;
+        seen.next_test = share / 8;
+        if (state_.is_null_vector(p_.data())) {
+            return keep_null_vector() ? solve_reason::breakdown : solve_reason::singular;
         }
         return share > 0 ? std::nullopt : std::optional(solve_reason::indefinite);
     }
@@ -79,7 +111,7 @@ private:
     /// r -= alpha q. Returns r^H r, and for Jacobi's method also r^H M r, with M r in q.
     std::array<Value, 2> lower_residual(real alpha, Value* r) {
         Value* const q = q_.data();
-        const Value* const inverses = state_.system.inverse_diagonal;
+        const Value* const inverses = state_.inverse_diagonal();
         return state_.template run<2>([=]<class Pack>(std::size_t i, Pack* sums) {
             const Pack left = Pack::load(r + i).plus_product(Pack::broadcast(-alpha), Pack::load(q + i));
             left.store(r + i);
@@ -95,6 +127,8 @@ private:
     iteration<Arch, Value>& state_;
     buffer<Value> p_;
     buffer<Value> q_;
+    /// Orthonormal.
+    std::vector<buffer<Value>> null_vectors_;
 };
 
 } // namespace detail

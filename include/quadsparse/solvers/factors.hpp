@@ -81,19 +81,20 @@ public:
     }
 
 private:
-    /// The factors hold ratios, so only a very uneven diagonal takes one out of float's range.
-    static bool fits_single(const buffer<Value>& diagonal) {
-        real_of<Value> least = std::numeric_limits<real_of<Value>>::max();
-        real_of<Value> most = 0;
-        for (const Value pivot : diagonal) {
-            least = std::min(least, rough_size(pivot));
-            most = std::max(most, rough_size(pivot));
+    static bool fits_single(const buffer<Value>& entries) {
+        using limits = std::numeric_limits<float>;
+        std::size_t outside = 0;
+        for (const Value entry : entries) {
+            const real_of<Value> size = rough_size(entry);
+            outside += std::size_t{size > real_of<Value>{limits::max()}} +
+                       std::size_t{size < real_of<Value>{limits::min()}} - std::size_t{size == 0};
         }
-        return most <= least * real_of<Value>{0x1p80F};
+        return outside == 0;
     }
 
     void take_values(int threads, ldu_factors<Value>& factors) {
-        const bool single = options_.single_precision && fits_single(factors.diagonal);
+        const bool single = options_.single_precision && fits_single(factors.lower.values) &&
+                            fits_single(factors.upper.values);
         const auto packed = [&](const sweep_layout& layout, const buffer<Value>& entries) {
             sweep_values<Value> values;
             if (single) {

@@ -70,26 +70,27 @@ template <class Arch, class Value>
 class gmres_method {
 public:
     static constexpr const char* name = "gmres";
+    static constexpr bool hermitian = false;
     static constexpr double least_gain = 0.999;
 
     explicit gmres_method(iteration<Arch, Value>& state) : state_(state), z_(state.size()) {}
 
-    solve_reason round(Value* r, Value* d) {
+    solve_reason round(Value* r) {
+        Value* const d = state_.next_correction().to;
+        state_.clear(d);
         const std::size_t cycle = std::min(as_size<std::int64_t>(state_.options.restart), state_.size());
         hessenberg_problem<Value> problem;
         basis_.assign(1, r);
         std::optional<solve_reason> end;
         while (!end && problem.columns() < cycle) {
             Value* const w = next_vector();
-            state_.system.multiply(state_.preconditioned(basis_.back(), z_.data()), w);
+            state_.multiply(state_.preconditioned(basis_.back(), z_.data()), w);
             const real length = orthogonalise(w);
             if (!std::isfinite(length)) {
                 end = solve_reason::not_finite;
             } else if (!problem.add(column_.data(), length)) {
-                // Rounding alone can make a column depend on the others, so a cycle that has gained is
-                // followed by another.
-                end = problem.residual() < real{0.5F} ? solve_reason::converged : solve_reason::singular;
-            } else if (end = state_.after_step(problem.residual()); !end) {
+                end = solve_reason::singular;
+            } else if (end = state_.after_step(problem.residual(), nullptr); !end) {
                 state_.scale(1 / length, w, w);
                 basis_.push_back(w);
             }

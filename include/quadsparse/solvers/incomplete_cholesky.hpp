@@ -5,6 +5,28 @@
 namespace quadsparse {
 namespace detail {
 
+/// Whether the strict lower triangle is empty and the upper one is not, or else is zero and the upper one is
+/// not.
+template <field Value>
+bool is_upper_triangle(const rows_view<Value>& A) {
+    bool lower_stored = false;
+    bool upper_stored = false;
+    bool upper_values = false;
+    for (std::size_t row = 0; row < as_size(A.rows()); ++row) {
+        for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
+            const std::size_t col = as_size(A.col_indices()[k.first]);
+            const bool nonzero = A.values()[k.first] != Value{};
+            if (col < row && nonzero) {
+                return false;
+            }
+            lower_stored = lower_stored || col < row;
+            upper_stored = upper_stored || col > row;
+            upper_values = upper_values || (col > row && nonzero);
+        }
+    }
+    return lower_stored ? upper_values : upper_stored;
+}
+
 /// L D L^H, row by row. Every test and every shift is relative to A's diagonal, as if that were scaled to
 /// ones.
 struct cholesky_method {
@@ -12,6 +34,18 @@ struct cholesky_method {
 
     template <field Value>
     static ldu_factors<Value> factor(int threads, const rows_view<Value>& A) {
+        if (!is_upper_triangle(A)) {
+            return factor_lower(threads, A);
+        }
+        const rows_draft<Value> mirrored = adjoint_of(A);
+        return factor_lower(threads, view_of_draft(mirrored, as_size(A.rows())));
+    }
+
+private:
+    static constexpr double first_shift = 1e-3;
+
+    template <field Value>
+    static ldu_factors<Value> factor_lower(int threads, const rows_view<Value>& A) {
         const buffer<Value> diagonal = diagonal_of(threads, A);
         check_diagonal(name, diagonal);
         for (std::size_t row = 0; row < diagonal.size(); ++row) {
@@ -34,9 +68,6 @@ struct cholesky_method {
                    std::move(upper.values)};
         return F;
     }
-
-private:
-    static constexpr double first_shift = 1e-3;
 
     /// Returns the row that broke down, or else their number.
     template <field Value>
@@ -98,8 +129,8 @@ private:
 
 } // namespace detail
 
-/// Cholesky's factors on the pattern of A's lower triangle, which is all that it reads. Where they break
-/// down, it adds 0.001 of the diagonal to itself, and doubles that until they do not.
+/// Cholesky's factors on the pattern of A's lower triangle, or of the upper one if A has only that. Where
+/// they break down, it adds 0.001 of the diagonal to itself, and doubles that until they do not.
 template <detail::field Value>
 class incomplete_cholesky
     : public detail::prepared_solve<Value, detail::factor_engine<Value, detail::cholesky_method>> {

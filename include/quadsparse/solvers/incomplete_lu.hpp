@@ -40,7 +40,7 @@ struct lu_method {
                 }
             }
             const interval right = F.upper.pattern.entries(row);
-            F.diagonal[row] = cols.size() > left.size() + right.size() ? spread[row] : Value{};
+            F.diagonal[row] = spread[row];
             if (!is_pivot(F.diagonal[row])) {
                 refuse_pivot(name, "pivot", row, F.diagonal[row]);
             }
@@ -61,7 +61,7 @@ class incomplete_lu : public detail::prepared_solve<Value, detail::factor_engine
 public:
     incomplete_lu() = default;
 
-    /// Throws std::invalid_argument, with its row, for a pivot that is zero, missing or not finite.
+    /// Throws std::invalid_argument, with its row, for a pivot that is zero or not finite.
     template <execution_policy Policy, detail::matrix_for<Value> Matrix>
     incomplete_lu(const Policy& policy, const Matrix& A, const factor_options& options = {})
         : incomplete_lu::prepared_solve(policy.threads(), A, options) {}

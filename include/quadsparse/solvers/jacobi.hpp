@@ -27,10 +27,7 @@ struct jacobi_engine {
 
     template <architecture Arch>
     void run(int threads, const Value* r, Value* z) const {
-        vector_passes<baseline_of<Arch>, Value>(threads, rows())
-            .run([r, z, factors = inverses.data()]<class Pack>(std::size_t i, Pack*) {
-                (Pack::load(factors + i) * Pack::load(r + i)).store(z + i);
-            });
+        vector_passes<baseline_of<Arch>, Value>(threads, rows()).scale_each(inverses.data(), r, z);
     }
 };
 

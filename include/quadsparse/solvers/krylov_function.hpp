@@ -51,6 +51,56 @@ void multiply_arrays(int threads, const Matrix& A, const Value* x, Value* y) {
                         operation<plus_times_of<Value, Matrix>, vectors::one>{{{Value{1}}, x, y}, {}, {}}, A);
 }
 
+template <class Matrix>
+inline constexpr bool may_repeat_places =
+    !is_transposed_csr_matrix<Matrix> && std::string_view(format_name<Matrix>) != "qcsr";
+
+/// For an operator with no entries, one product tells how large it is.
+template <field Value, execution_policy Policy, class Operator>
+row_sizes<real_of<Value>> sizes_of_operator(const Policy& policy, [[maybe_unused]] const Operator& A,
+                                            [[maybe_unused]] std::size_t rows,
+                                            [[maybe_unused]] column_action<Value> multiply) {
+    using real = real_of<Value>;
+    if constexpr (!matrix<Operator>) {
+        buffer<Value> x(rows);
+        buffer<Value> y(rows);
+        for (std::size_t i = 0; i < rows; ++i) {
+            x[i] = scattered<real>(i);
+        }
+        multiply(x.data(), y.data());
+        vector_passes<default_arch, Value> passes(policy.threads(), rows);
+        row_sizes<real> sizes(buffer<real>(1, passes.norm(y.data()) / passes.norm(x.data())));
+        sizes.inverses.clear();
+        return sizes;
+    } else if constexpr (may_repeat_places<Operator>) {
+        return with_sorted_rows(
+            policy, A, [&](const auto& sorted) { return row_sizes_of<Value>(policy.threads(), sorted); });
+    } else {
+        return row_sizes_of<Value>(policy.threads(), A);
+    }
+}
+
+/// The functions of a linear_system that read entries.
+template <field Value, class Operator>
+struct entry_passes {
+    int threads;
+    const Operator& A;
+
+    void operator()(const Value* x, real_of<Value>* sizes) const { add_term_sizes(threads, A, x, sizes); }
+    void operator()(const Value* b, const Value* x, Value* r) const {
+        accurate_residual(threads, A, b, x, r);
+    }
+
+    [[nodiscard]] linear_system<Value> system(std::size_t size, column_action<Value> multiply,
+                                              const row_sizes<real_of<Value>>& rows) const {
+        if constexpr (matrix<Operator>) {
+            return {threads, size, multiply, rows, *this, *this};
+        } else {
+            return {threads, size, multiply, rows, {}, {}};
+        }
+    }
+};
+
 template <class Operator, field Value>
 void check_system(const char* caller, [[maybe_unused]] const Operator& A, dense_view<const Value> B,
                   dense_view<Value> X, const solve_options& options) {
@@ -97,7 +147,9 @@ struct krylov_function {
                 M.apply(r, z);
             }
         };
-        linear_system<Value> system{policy.threads(), right.rows(), multiply, {}};
+        const row_sizes<real_of<Value>> sizes = sizes_of_operator<Value>(policy, A, right.rows(), multiply);
+        const entry_passes<Value, std::remove_cvref_t<Operator>> passes{policy.threads(), A};
+        linear_system<Value> system = passes.system(right.rows(), multiply, sizes);
         if constexpr (!std::same_as<Preconditioner, no_preconditioner>) {
             system.precondition = precondition;
         }

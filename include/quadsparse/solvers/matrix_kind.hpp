@@ -28,13 +28,25 @@ inline constexpr std::size_t sampled_rows = 1024;
 template <field Value>
 bool has_blocks(const rows_view<Value>& A, std::size_t size) {
     const std::size_t nodes = as_size(A.rows()) / size;
+    const std::size_t stride = nodes / sampled_rows + 1;
     std::size_t seen = 0;
     std::size_t shared = 0;
-    for (std::size_t node = 0; node < nodes; node += nodes / sampled_rows | 1U, ++seen) {
-        shared +=
-            std::ranges::equal(A.row(node * size).columns, A.row(node * size + size - 1).columns) ? 1U : 0U;
+    for (std::size_t first = 0; first < nodes; first += stride, ++seen) {
+        const std::size_t row = sampled_place(first, stride, nodes) * size;
+        shared += std::ranges::equal(A.row(row).columns, A.row(row + size - 1).columns) ? 1U : 0U;
     }
     return nodes * size == as_size(A.rows()) && 10 * shared > 8 * seen;
+}
+
+/// To rounding, which is judged by the diagonal entries of an entry's row and column.
+template <field Value>
+bool is_hermitian(const rows_view<Value>& A, const buffer<Value>& diagonal) {
+    return !first_unmirrored(A, [&](std::size_t row, std::size_t col, Value a, Value b) {
+        return a == conjugated(b) ||
+               rough_size(a - conjugated(b)) <=
+                   noise<Value> * std::max(rough_size(a), std::sqrt(rough_size(diagonal[row])) *
+                                                              std::sqrt(rough_size(diagonal[col])));
+    });
 }
 
 template <field Value>
@@ -42,12 +54,10 @@ matrix_kind classify(int threads, const rows_view<Value>& A) {
     using real = real_of<Value>;
     const buffer<Value> diagonal = diagonal_of(threads, A);
     matrix_kind kind;
-    real least = std::numeric_limits<real>::max();
     std::size_t positive = 0;
     bool real_diagonal = true;
     for (const Value entry : diagonal) {
         kind.full_diagonal = kind.full_diagonal && is_pivot(entry);
-        least = std::min(least, rough_size(entry));
         positive += std::real(entry) > 0 ? 1U : 0U;
         real_diagonal = real_diagonal && std::abs(std::imag(entry)) <= noise<Value> * rough_size(entry);
     }
@@ -56,13 +66,11 @@ matrix_kind classify(int threads, const rows_view<Value>& A) {
     }
 
     kind.negative = positive == 0;
-    kind.may_be_definite =
-        real_diagonal && positive % diagonal.size() == 0 && is_mirrored(A, [least](Value a, Value b) {
-            return rough_size(a - conjugated(b)) <= noise<Value> * std::max(rough_size(a), least);
-        });
-    const std::size_t stride = diagonal.size() / sampled_rows | 1U;
+    kind.may_be_definite = real_diagonal && positive % diagonal.size() == 0 && is_hermitian(A, diagonal);
+    const std::size_t stride = diagonal.size() / sampled_rows + 1;
     const auto samples = static_cast<double>(divide_up(diagonal.size(), stride));
-    for (std::size_t row = 0; row < diagonal.size(); row += stride) {
+    for (std::size_t first = 0; first < diagonal.size(); first += stride) {
+        const std::size_t row = sampled_place(first, stride, diagonal.size());
         real sizes = 0;
         Value sum{};
         for (const Value entry : A.row(row).values) {

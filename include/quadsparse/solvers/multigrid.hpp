@@ -35,7 +35,7 @@ inline void check_options(const multigrid_options& options, std::size_t rows) {
             fail<invalid_argument>("multigrid: a near-null vector has ", vector.size(),
                                    " elements, but A is ", rows, " x ", rows);
         }
-        if (!std::ranges::all_of(vector, is_finite<double>)) {
+        if (!std::ranges::all_of(vector, [](double v) { return is_finite(v); })) {
             fail<invalid_argument>("multigrid: a near-null vector is not finite");
         }
     }

@@ -43,10 +43,7 @@ public:
     /// Throws std::invalid_argument, and changes nothing, where the pattern differs or the constructor would.
     template <execution_policy Policy, matrix_for<Value> Matrix>
     void update_values(const Policy& policy, const Matrix& A) {
-        if (std::cmp_not_equal(A.rows(), rows()) || A.rows() != A.cols()) {
-            fail<std::invalid_argument>("update_values: the new values are for ", A.rows(), " x ", A.cols(),
-                                        ", but the matrix is ", rows(), " x ", rows());
-        }
+        check_same_size(A, rows(), rows());
         with_square_rows<Value>(Engine::name, policy.threads(), A, [&](const rows_view<Value>& given) {
             engine_.update(policy.threads(), given);
         });

@@ -5,11 +5,30 @@
 #include <functional>
 
 namespace quadsparse {
+namespace detail {
+
+/// A double that knows whether the caller has set it.
+class tolerance_option {
+public:
+    tolerance_option() = default;
+    tolerance_option(double value) : value_(value), is_given_(true) {}
+    operator double() const noexcept { return value_; }
+    [[nodiscard]] bool is_given() const noexcept { return is_given_; }
+
+private:
+    double value_ = 1e-8;
+    bool is_given_ = false;
+};
+
+} // namespace detail
 
 /// For solve() and for each Krylov method.
 struct solve_options {
-    /// The largest |b - A x| / |b| that counts as converged.
-    double tolerance = 1e-8;
+    /// The largest |b - A x| / |b| that counts as converged, both as it is and with each row divided by its
+    /// largest entry. A number that you give is held strictly. Otherwise it is 1e-8, and a solve that
+    /// rounding stops sooner has converged if its backward error is a few roundings and its residual is below
+    /// 1e-3.
+    detail::tolerance_option tolerance = {};
     /// For each right-hand side. A step is one product with A, and in BiCGSTAB two.
     detail::size_option max_steps = 10'000;
     /// GMRES starts again after this many steps, and keeps as many vectors.
@@ -46,10 +65,10 @@ enum class solve_reason : std::uint8_t {
     return names[static_cast<std::size_t>(reason)];
 }
 
-/// How a solve went. For several right-hand sides it has the most steps, the largest residual and the first
+/// How a solve went. For several right-hand sides it has the most steps, the largest errors and the first
 /// failure.
-struct solve_report {
-    /// Whether `residual` meets the tolerance.
+struct [[nodiscard]] solve_report {
+    /// Whether x meets the tolerance, as solve_options describes it.
     bool converged = false;
     /// The steps taken.
     int steps = 0;
@@ -63,6 +82,8 @@ struct solve_report {
     std::string_view preconditioner;
     /// What it multiplied by: "coo", "csr", "qcsr" or "custom".
     std::string_view format;
+    /// The largest |b - A x| / (|A| |x| + |b|) over the rows, for the x that is returned.
+    double backward_error = 0;
 };
 
 } // namespace quadsparse

@@ -12,6 +12,27 @@
 namespace quadsparse {
 namespace detail {
 
+/// An unknown that nothing uses leaves a row of zeros. With a diagonal entry there, of the sign of the
+/// others, a preconditioner works as it would without that row.
+template <field Value>
+rows_draft<Value> with_empty_rows_filled(const rows_view<Value>& A, const row_sizes<real_of<Value>>& sizes) {
+    const buffer<Value> diagonal = diagonal_of(1, A);
+    const bool negative = std::ranges::any_of(diagonal, [](Value entry) { return std::real(entry) < 0; });
+    rows_draft<Value> filled;
+    filled.offsets.push_back(0);
+    for (std::size_t row = 0; row < diagonal.size(); ++row) {
+        if (sizes.inverses[row] > 0) {
+            filled.columns.append(A.row(row).columns);
+            filled.values.append(A.row(row).values);
+        } else {
+            filled.columns.push_back(static_cast<std::int32_t>(row));
+            filled.values.push_back(negative ? -sizes.most : sizes.most);
+        }
+        end_row(filled);
+    }
+    return filled;
+}
+
 /// Tries methods in turn, each from the best x so far. The manual states the rules.
 template <architecture Arch, field Value>
 class automatic_solve {
@@ -19,7 +40,8 @@ public:
     /// `given` multiplies by the caller's own QCSR matrix, and is otherwise empty.
     automatic_solve(int threads, const rows_view<Value>& A, column_action<Value> given,
                     dense_view<const Value> B, dense_view<Value> X, const solve_options& options)
-        : threads_(threads), A_(A), given_(given), B_(B), X_(X), options_(options) {}
+        : threads_(threads), A_(A), set_up_from_(A), sizes_(row_sizes_of<Value>(threads, A)), given_(given),
+          B_(B), X_(X), options_(options) {}
 
     solve_report run() {
         // No step, and so no set-up, where x is already right, b is zero, or something is not finite.
@@ -27,7 +49,12 @@ public:
             (report_.reason == solve_reason::not_finite && B_.cols() == 1)) {
             return report_;
         }
-        const matrix_kind kind = classify(threads_, A_);
+        rows_draft<Value> filled;
+        if (std::ranges::count(sizes_.inverses, 0) > 0) {
+            filled = with_empty_rows_filled(A_, sizes_);
+            set_up_from_ = view_of_draft(filled, as_size(A_.cols()));
+        }
+        const matrix_kind kind = classify(threads_, set_up_from_);
         const bool ended = kind.may_be_definite ? try_definite(kind) || try_general({}) : try_general(kind);
         if (!ended && !kind.full_diagonal && report_.reason != solve_reason::singular &&
             report_.reason != solve_reason::not_finite) {
@@ -79,7 +106,7 @@ private:
     bool with(std::int64_t steps, const Options&... options) {
         Engine M;
         try {
-            M = Engine(threads_, A_, options...);
+            M = Engine(threads_, set_up_from_, options...);
         } catch (const std::invalid_argument&) {
             return false;
         }
@@ -104,16 +131,18 @@ private:
             : Q_.nnz() > 0 ? multiply_arrays<Arch>(threads_, Q_, x, y)
                            : multiply_arrays<Arch>(threads_, A_, x, y);
         };
+        const entry_passes<Value, rows_view<Value>> passes{threads_, A_};
+        linear_system<Value> system = passes.system(B_.rows(), multiply, sizes_);
+        system.precondition = precondition;
         report_ = solve_columns<Value>(B_, X_, [&](const Value* b, Value* x) {
             products_ = 0;
-            return iterate<Method, baseline_of<Arch>, Value>({threads_, B_.rows(), multiply, precondition},
-                                                             options, b, x);
+            return iterate<Method, baseline_of<Arch>, Value>(system, options, b, x);
         });
         report_.steps += static_cast<int>(before);
         report_.preconditioner = name;
         report_.format = given_ || Q_.nnz() > 0 ? "qcsr" : "csr";
         const bool definite = report_.method == conjugate_gradients_method<baseline_of<Arch>, Value>::name;
-        const bool at_rounding = definite || report_.residual <= static_cast<double>(noise<Value>);
+        const bool at_rounding = report_.backward_error <= 16 * few_roundings<Value>;
         return report_.converged || report_.reason == solve_reason::stopped ||
                (report_.reason == solve_reason::step_limit && report_.steps >= options_.max_steps) ||
                (report_.reason == solve_reason::stagnation && at_rounding) ||
@@ -136,6 +165,9 @@ private:
 
     int threads_;
     rows_view<Value> A_;
+    /// What the preconditioners see of A.
+    rows_view<Value> set_up_from_;
+    row_sizes<real_of<Value>> sizes_;
     column_action<Value> given_;
     dense_view<const Value> B_;
     dense_view<Value> X_;

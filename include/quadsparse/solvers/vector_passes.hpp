@@ -19,6 +19,13 @@ Real scattered(std::size_t place) {
            Real{0x1p-31F};
 }
 
+/// One of the `stride` places from `first` on, and below `end`. Evenly spaced samples would all lie on one
+/// edge of a grid whose width divides their stride.
+inline std::size_t sampled_place(std::size_t first, std::size_t stride, std::size_t end) {
+    const auto room = static_cast<double>(std::min(stride, end - first));
+    return first + static_cast<std::size_t>((scattered<double>(first) + 1) / 2 * room);
+}
+
 /// sum + conj(a) b
 template <class Pack>
 QUADSPARSE_INLINE Pack plus_inner(const Pack& sum, const Pack& a, const Pack& b) {
@@ -120,6 +127,14 @@ public:
         });
     }
 
+    /// to[i] = factors[i] * from[i]
+    template <field Factor>
+    void scale_each(const Factor* factors, const Value* from, Value* to) {
+        run([=]<class Pack>(std::size_t i, Pack*) {
+            (Pack::load(factors + i) * Pack::load(from + i)).store(to + i);
+        });
+    }
+
     void copy(const Value* from, Value* to) {
         run([=]<class Pack>(std::size_t i, Pack*) { Pack::load(from + i).store(to + i); });
     }
@@ -129,22 +144,28 @@ public:
     }
 
     /// The two-norm, even where the squares leave the type's range. NaN unless every element is finite.
-    real norm(const Value* v) {
+    /// With `weights`, it is that of weights[i] * v[i].
+    real norm(const Value* v, const real* weights = nullptr) {
         using limits = std::numeric_limits<real>;
-        if (const real squares = std::real(inner(v, v));
-            squares > std::sqrt(limits::min()) && squares <= limits::max()) {
+        real squares = std::real(run<1>([=]<class Pack>(std::size_t i, Pack* sums) {
+            const Pack own =
+                weights == nullptr ? Pack::load(v + i) : Pack::load(weights + i) * Pack::load(v + i);
+            sums[0] = plus_inner(sums[0], own, own);
+        })[0]);
+        if (squares > limits::min() / limits::epsilon() / limits::epsilon() && squares <= limits::max()) {
             return std::sqrt(squares);
         }
+        const auto at = [=](std::size_t i) { return weights == nullptr ? v[i] : weights[i] * v[i]; };
         real largest = 0;
         for (std::size_t i = 0; i < size_; ++i) {
-            if (!is_finite(v[i])) {
+            if (!is_finite(at(i))) {
                 return limits::quiet_NaN();
             }
-            largest = std::max({largest, std::abs(std::real(v[i])), std::abs(std::imag(v[i]))});
+            largest = std::max({largest, std::abs(std::real(at(i))), std::abs(std::imag(at(i)))});
         }
-        real squares = 0;
+        squares = 0;
         for (std::size_t i = 0; largest > 0 && i < size_; ++i) {
-            squares += std::norm(v[i] / largest);
+            squares += std::norm(at(i) / largest);
         }
         return largest * std::sqrt(squares);
     }

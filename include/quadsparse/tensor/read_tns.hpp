@@ -25,7 +25,7 @@ struct tns_entries : entry_arrays<Index, Value> {
         this->indices.resize(header.extents.size());
         for (std::size_t mode = 0; mode < header.extents.size(); ++mode) {
             require_words(!line.at_line_end());
-            const auto index = line.number<std::uint64_t>("the index");
+            const auto index = line.index<std::uint64_t>("the index");
             if (std::cmp_greater(index, header.extents[mode])) {
                 fail<line_error>("the index ", index, " is beyond ", header.extents[mode],
                                  header.declared ? ", the declared extent" : ", the range of the index type");

@@ -106,7 +106,7 @@ private:
     void read_extents(line_reader& line) {
         declared = true;
         while (!line.at_line_end()) {
-            extents.push_back(line.number<Index>("an extent"));
+            extents.push_back(line.index<Index>("an extent"));
             if (!within(extents.back(), PTRDIFF_MAX)) {
                 fail<line_error>("the extent ", extents.back(), " is negative or too large");
             }
@@ -127,11 +127,11 @@ private:
             first_entries.erase(first_entries.begin());
         };
         const auto read_count = [&](line_reader& line) {
-            entries = line.number<std::size_t>("the number of entries");
+            entries = line.index<std::size_t>("the number of entries");
         };
         std::size_t order = 0;
         take([&](line_reader& line) {
-            order = line.number<std::size_t>("the order");
+            order = line.index<std::size_t>("the order");
             if (!line.at_line_end()) {
                 read_count(line);
             }

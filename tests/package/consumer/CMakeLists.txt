@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
 project(consumer CXX)
 
+set(CMAKE_REQUIRED_LIBRARIES no_such_library)
+
 if(WAY STREQUAL "subdirectory")
     add_subdirectory(${LOCATION} quadsparse)
 elseif(WAY STREQUAL "git")
@@ -9,8 +11,22 @@ elseif(WAY STREQUAL "git")
     FetchContent_MakeAvailable(quadsparse)
 else()
     find_package(quadsparse 0.1 REQUIRED PATHS ${LOCATION} NO_DEFAULT_PATH)
-    find_package(quadsparse REQUIRED)
+    find_package(quadsparse QUIET COMPONENTS nonsense)
+    if(quadsparse_FOUND)
+        message(FATAL_ERROR "the package accepts an unknown component")
+    endif()
+    find_package(quadsparse REQUIRED PATHS ${LOCATION} NO_DEFAULT_PATH)
 endif()
+
+include(CheckCXXSourceCompiles)
+unset(CMAKE_REQUIRED_LIBRARIES)
+set(CMAKE_CXX_STANDARD 20)
+check_cxx_source_compiles("#include <charconv>
+    int main(int, char** words) { double value; std::from_chars(*words, *words, value); }" has_from_chars)
+if(has_from_chars AND NOT quadsparse_has_from_chars)
+    message(FATAL_ERROR "the caller's CMAKE_REQUIRED_LIBRARIES reached quadsparse's check")
+endif()
+unset(CMAKE_CXX_STANDARD)
 
 if(TARGET quadsparse_tests OR TARGET quadsparse_bench OR TARGET first_product)
     message(FATAL_ERROR "quadsparse added its own programs to a user's build")

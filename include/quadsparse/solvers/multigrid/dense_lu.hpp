@@ -13,7 +13,8 @@ public:
 
     dense_lu() = default;
 
-    dense_lu(const rows_view<Value>& A, const buffer<Value>& diagonal)
+    /// Each diagonal entry may be wrong by its element of `errors`.
+    dense_lu(const rows_view<Value>& A, const buffer<Value>& diagonal, const buffer<real_of<Value>>& errors)
         : scales_(diagonal.size()), order_(rows()), entries_(rows() * rows(), Value{}) {
         for (std::size_t row = 0; row < rows(); ++row) {
             scales_[row] = 1 / std::sqrt(rough_size(diagonal[row]));
@@ -30,7 +31,7 @@ public:
             }
         }
         for (std::size_t step = 0; step < rows(); ++step) {
-            eliminate(step);
+            eliminate(step, errors);
         }
     }
 
@@ -58,12 +59,27 @@ public:
 private:
     Value* line(std::size_t row) { return &entries_[row * rows()]; }
 
-    void eliminate(std::size_t step) {
+    /// A pivot is v^H A v for the vector v that ends in 1 and that the rows above send to zero.
+    real_of<Value> error_of_pivot(std::size_t step, const buffer<real_of<Value>>& errors) {
+        Value v[max_rows];
+        real_of<Value> error = 0;
+        for (std::size_t row = step + 1; row-- > 0;) {
+            v[row] = row == step
+                         ? Value{1}
+                         : -std::inner_product(v + row + 1, v + step + 1, line(row) + row + 1, Value{}) /
+                               line(row)[row];
+            error += std::norm(v[row]) * (errors[row] * scales_[row] * scales_[row]);
+        }
+        return error;
+    }
+
+    void eliminate(std::size_t step, const buffer<real_of<Value>>& errors) {
         std::size_t best = step;
         for (std::size_t row = step + 1; row < rows(); ++row) {
             best = rough_size(line(row)[step]) > rough_size(line(best)[step]) ? row : best;
         }
-        if (rough_size(line(best)[step]) <= noise<Value> * 64) {
+        const real_of<Value> pivot = rough_size(line(best)[step]);
+        if (pivot <= noise<Value> * 64 || (64 * pivot < 1 && pivot <= error_of_pivot(step, errors))) {
             line(step)[step] = Value{1};
         } else if (best != step) {
             std::swap_ranges(line(step), line(step) + rows(), line(best));

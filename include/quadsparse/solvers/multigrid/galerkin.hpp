@@ -219,15 +219,43 @@ buffer<Value> galerkin_values(int threads, const rows_view<Value>& A, const buff
     return values;
 }
 
+/// How far rounding may have moved each diagonal entry of P^H A P: in its sums, in P's own single precision,
+/// and on the levels before. That follows the fine diagonal, which may be far larger than the coarse one.
+template <field Value>
+buffer<real_of<Value>> coarse_errors(int threads, const buffer<Value>& diagonal,
+                                     const buffer<real_of<Value>>& errors, const interpolation<Value>& P) {
+    using real = real_of<Value>;
+    constexpr real single = std::numeric_limits<float>::epsilon();
+    constexpr real share = std::numeric_limits<real>::epsilon() + 64 * single * single;
+    const rows_draft<single_of<Value>>& R = P.by_aggregate;
+    buffer<real> coarse(P.unknowns());
+    for_each_range(threads, P.aggregate_count(), [&](std::size_t first, std::size_t last) {
+        for (std::size_t aggregate = first; aggregate < last; ++aggregate) {
+            const interval unknowns = P.unknowns_of(aggregate);
+            for (std::size_t i = 0; i < unknowns.size(); ++i) {
+                real sum = 0;
+                for (interval k = entries_of(R, aggregate); k.size() > 0; ++k.first) {
+                    const std::size_t row = as_size(R.columns[k.first]);
+                    sum += std::norm(widened<Value>(R.values[k.first * P.width + i])) *
+                           (errors[row] + share * rough_size(diagonal[row]));
+                }
+                coarse[unknowns.first + i] = sum;
+            }
+        }
+    });
+    return coarse;
+}
+
 /// The entries of P^H A P, from a sample of its rows.
 template <field Value>
 std::size_t estimate_coarse_entries(const rows_view<Value>& A, const interpolation<Value>& P) {
-    const std::size_t stride = std::max<std::size_t>(P.aggregate_count() / 32, 16) | 1U;
+    const std::size_t stride = std::max<std::size_t>(P.aggregate_count() / 32, 16);
     buffer<std::uint32_t> last_fine(as_size(A.rows()), 0);
     buffer<std::uint32_t> last_coarse(P.aggregate_count(), 0);
     std::size_t entries = 0;
     std::uint32_t samples = 0;
-    for (std::size_t aggregate = stride / 2; aggregate < P.aggregate_count(); aggregate += stride) {
+    for (std::size_t first = 0; first + stride / 2 < P.aggregate_count(); first += stride) {
+        const std::size_t aggregate = sampled_place(first, stride, P.aggregate_count());
         ++samples;
         for (interval r = entries_of(P.by_aggregate, aggregate); r.size() > 0; ++r.first) {
             for (const std::int32_t col : A.row(P.by_aggregate.columns[r.first]).columns) {

@@ -50,6 +50,7 @@ public:
         first.offsets.append(A.row_offsets());
         first.columns.append(A.col_indices());
         buffer<Value> values;
+        buffer<real_of<Value>> errors(as_size(A.rows()), 0);
         while (as_size(A.rows()) > dense_lu<Value>::max_rows) {
             smoother<Value>& S = smoothers_.emplace_back();
             S.set_values(threads, patterns_.back(), {threads, A, checked_diagonal(threads, A)},
@@ -60,10 +61,11 @@ public:
             }
             patterns_.push_back(
                 coarse_matrix(threads, A, S.diagonal(), transfers_.emplace_back(std::move(*P))));
+            errors = coarse_errors(threads, S.diagonal(), errors, transfers_.back());
             values = std::move(patterns_.back().values);
             A = with_values(patterns_.back(), values);
         }
-        bottom_ = {A, checked_diagonal(threads, A)};
+        bottom_ = {A, checked_diagonal(threads, A), errors};
     }
 
     [[nodiscard]] std::size_t rows() const { return patterns_.empty() ? 0 : patterns_[0].offsets.size() - 1; }
@@ -76,16 +78,18 @@ public:
         check_same_pattern(patterns_[0].offsets, patterns_[0].columns, A.row_offsets(), A.col_indices());
         std::vector<scaled_values<Value>> scaled;
         buffer<Value> values;
+        buffer<real_of<Value>> errors(rows(), 0);
         for (std::size_t level = 0; level < smoothers_.size(); ++level) {
             scaled.emplace_back(threads, A, checked_diagonal(threads, A));
             if (level < transfers_.size()) {
                 values = galerkin_values(threads, A, scaled.back().diagonal, transfers_[level],
                                          patterns_[level + 1]);
+                errors = coarse_errors(threads, scaled.back().diagonal, errors, transfers_[level]);
                 A = with_values(patterns_[level + 1], values);
             }
         }
         if (is_direct()) {
-            bottom_ = {A, checked_diagonal(threads, A)};
+            bottom_ = {A, checked_diagonal(threads, A), errors};
         }
         for (std::size_t level = 0; level < smoothers_.size(); ++level) {
             smoothers_[level].set_values(threads, patterns_[level], std::move(scaled[level]), level == 0);

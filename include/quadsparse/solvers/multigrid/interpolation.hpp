@@ -150,7 +150,8 @@ private:
             total += entry;
             std::size_t place = k;
             if (k >= scalar_row_length) {
-                place = as_size(std::ranges::min_element(kept, {}, rough_size<Value>) - kept);
+                place =
+                    as_size(std::ranges::min_element(kept, {}, [](Value v) { return rough_size(v); }) - kept);
                 if (rough_size(entry) <= rough_size(kept[place])) {
                     continue;
                 }

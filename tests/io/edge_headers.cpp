@@ -1,0 +1,69 @@
+#include "support/catch.hpp"
+#include "support/edges.hpp"
+#include "support/files.hpp"
+
+TEST_CASE("a header decides what each column is", "[edge_list]") {
+    const auto sample = [](const std::string& name) {
+        return edges_in(test::contents_of(test::data_file("faults/" + name)));
+    };
+    CHECK(sample("r-row-names.txt") == "31 10>20=1 20>30=1");
+    CHECK(sample("edge-id-first.csv") == "8 5>6=1 6>7=1");
+    CHECK(sample("timestamp.csv") == "2 0>1=1");
+    CHECK(edges_in("Source,Target,Id\n0,1,7\n") == "2 0>1=1");
+    for (const char* text :
+         {"weight,node1,node2\n3,0,1\n", "#weight,source,target\n3,0,1\n", "v u w\n1 0 3\n",
+          "id,target_id,source_id,Weight\n7,1,0,3\n", "Source,Target,Type,Weight\n0,1,Directed,3\n",
+          "# FromNodeId\tToNodeId\tWeight\n0\t1\t3\n", "from to weight\n1 0 1 3\n"}) {
+        INFO(text);
+        CHECK(edges_in(text) == "2 0>1=3");
+    }
+}
+
+TEST_CASE("a header that leaves doubt is refused, and options settle it", "[edge_list]") {
+    const std::string text = "buyer,shop,seller,price\n0,9,1,2.5\n";
+    CHECK_ERROR(qs::parse_error, "the names \"buyer\", \"shop\", \"seller\", \"price\"", edges_in(text));
+    CHECK(edges_in(text, {.source_column = "Buyer", .target_column = "seller", .weight_column = "price"}) ==
+          "2 0>1=2.5");
+    CHECK_ERROR(qs::parse_error, "which column is \"vendor\"",
+                edges_in(text, {.source_column = "buyer", .target_column = "vendor"}));
+    CHECK_ERROR(qs::parse_error, "whether \"cost\" is the weight", edges_in("from,to,cost\n0,1,4\n"));
+    CHECK(edges_in("from,to,cost\n0,1,4\n", {.weight_column = "cost"}) == "2 0>1=4");
+    CHECK_ERROR(qs::parse_error, "no header", edges_in("0 1 4\n", {.weight_column = "cost"}));
+}
+
+TEST_CASE("another separator, letter case or order of columns gives the same graph", "[edge_list]") {
+    using column = std::array<std::string, 3>;
+    for (const auto& [source, target] :
+         {std::pair("source", "target"), {"u", "v"}, {"node1", "node2"}, {"from_id", "to_id"}}) {
+        std::vector<column> columns{
+            {source, "0", "3"}, {target, "2", "1"}, {"weight", "0.5", "7"}, {"time", "99", "98"}};
+        std::ranges::sort(columns);
+        do {
+            for (const std::string separator : {" ", "\t", ",", ";", ", "}) {
+                std::string text;
+                for (std::size_t line = 0; line < 3; ++line) {
+                    for (const column& c : columns) {
+                        text += c.at(line) + (&c == &columns.back() ? "\n" : separator);
+                    }
+                }
+                std::string upper = text;
+                std::ranges::transform(text, upper.begin(),
+                                       [](char c) { return static_cast<char>(std::toupper(c)); });
+                for (const std::string& saved : {text, upper, "#" + text, "% " + upper}) {
+                    INFO(saved);
+                    CHECK(edges_in(saved) == "4 0>2=0.5 3>1=7");
+                }
+            }
+        } while (std::ranges::next_permutation(columns).found);
+    }
+}
+
+TEST_CASE("a header of very many columns is read in one pass", "[edge_list]") {
+    std::string header = "target";
+    std::string edge = "1";
+    for (int k = 0; k < 400'000; ++k) {
+        header += ",c" + std::to_string(k);
+        edge += ",5";
+    }
+    CHECK(edges_in(header + ",source\n" + edge + ",0\n") == "2 0>1=1");
+}
