@@ -58,7 +58,7 @@ qs::solve_report follow(qs::solve_options options, std::vector<residual_curve>& 
 template <template <class> class Preconditioner, class Method>
 void compare(const Method& method, const csr& A, const vector& b, const qs::solve_options& options,
              std::vector<residual_curve>& curves) try {
-    follow(options, curves, [&](const qs::solve_options& own) {
+    std::ignore = follow(options, curves, [&](const qs::solve_options& own) {
         const qs::parallel policy;
         vector x(b.size());
         return method(policy, qs::to_qcsr(policy, A), b, x, Preconditioner<double>(policy, A), own);

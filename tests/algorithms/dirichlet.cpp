@@ -86,7 +86,8 @@ TEST_CASE("a fixed row keeps the units of its matrix", "[assembly]") {
         CHECK(qs::diagonal(plan.matrix()) == doubles{stiffness, 2 * stiffness, stiffness});
     }
     const qs::csr_matrix<double> lacking(4, 4, {0, 1, 2, 3, 4}, {1, 1, 2, 3}, {9, 3e8, -5e8, 7e8});
-    CHECK(qs::at(qs::dirichlet_plan(lacking, {0}).matrix(), 0, 0) == -5e8);
+    const qs::dirichlet_plan plan(lacking, {0});
+    CHECK(qs::at(plan.matrix(), 0, 0) == -5e8);
 }
 
 TEST_CASE("the same unknowns cannot be fixed twice in place, but others can", "[assembly]") {

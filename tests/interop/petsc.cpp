@@ -105,6 +105,7 @@ TEST_CASE("a change of the shell alone stays its own, and is never mixed with an
     PETSC(MatCopy(grid.fast, twin, SAME_NONZERO_PATTERN));
     std::swap(grid.fast, twin);
     grid.check_products();
+    std::swap(grid.fast, twin);
     std::swap(grid.A, own);
 
     PETSC(MatShift(grid.A, 1));

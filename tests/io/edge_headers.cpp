@@ -62,7 +62,7 @@ TEST_CASE("a header of very many columns is read in one pass", "[edge_list]") {
     std::string header = "target";
     std::string edge = "1";
     for (int k = 0; k < 400'000; ++k) {
-        header += ",c" + std::to_string(k);
+        header += ",c";
         edge += ",5";
     }
     CHECK(edges_in(header + ",source\n" + edge + ",0\n") == "2 0>1=1");

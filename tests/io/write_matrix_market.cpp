@@ -93,7 +93,8 @@ TEST_CASE("a symmetry is checked, and one triangle written", "[write]") {
 
 TEST_CASE("a diagonal must have the symmetry too", "[write]") {
     CHECK_ERROR(std::invalid_argument, "the entry at (1, 0) has no mirror image",
-                text_of(qs::coo_matrix<double>(2, 2, {0, 1}, {1, 0}, {1, 2}), {.symmetry = symmetric}));
+                text_of(qs::coo_matrix<double>(2, 2, {0, 1}, {1, 0}, {1, 2}),
+                        {.symmetry = qs::matrix_symmetry::symmetric}));
     CHECK_ERROR(std::invalid_argument, "not skew-symmetric",
                 text_of(test::csr_of(test::frame(1, 1)), {.symmetry = qs::matrix_symmetry::skew_symmetric}));
 }
