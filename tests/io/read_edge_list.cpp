@@ -35,6 +35,9 @@ TEST_CASE("what is ambiguous in an edge list names its option", "[edge_list]") {
     CHECK_ERROR(qs::parse_error, "no weight, pass {.ignore_weights", edges_in("0,1,friend\n"));
     CHECK(edges_in("0,1,friend\n1,0\n", {.ignore_weights = true}) == "2 0>1=1 1>0=1");
     CHECK_ERROR(qs::parse_error, "may mean thousands", edges_in("0;1;1,250\n"));
+    CHECK_ERROR(qs::parse_error, "may mean thousands", edges_in("0;1;2,5\n1;2;1.500\n"));
+    CHECK_ERROR(qs::parse_error, "may mean thousands", edges_in("0;1;-12.000;\n", {.decimal_comma = true}));
+    CHECK(edges_in("0;1;2.5\n1;2;1.500\n") == "3 0>1=2.5 1>2=1.5");
     CHECK(edges_in("0;1;1,250\n", {.decimal_comma = true}) == "2 0>1=1.25");
     CHECK_ERROR(qs::parse_error, "{.original_ids", edges_in("0 3000000000\n"));
     CHECK_ERROR(qs::parse_error, "the source -1 is outside", edges_in("-1 1\n"));

@@ -186,9 +186,13 @@ interval stored_entries(const csr_view<Value, Index, Offset>& A) {
 
 /// The first of a sorted row's entries whose column is `col` or more.
 template <integer Index>
-std::size_t first_from(const Index* columns, interval entries, std::size_t col) {
-    const auto before = [col](Index c) { return as_size(c) < col; };
-    return as_size(std::partition_point(columns + entries.first, columns + entries.last, before) - columns);
+QUADSPARSE_INLINE std::size_t first_from(const Index* columns, interval entries, std::size_t col) {
+    std::size_t place = entries.first;
+    // With no branch on a column, it mispredicts only where rows differ in length.
+    for (std::size_t left = entries.size(); left > 0; left /= 2) {
+        place += as_size(columns[place + left / 2]) < col ? left - left / 2 : 0;
+    }
+    return place;
 }
 
 /// The work of the rows before a given one: a row costs about as much as two entries.

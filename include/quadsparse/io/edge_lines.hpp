@@ -11,15 +11,26 @@ namespace quadsparse::detail {
 template <number Value, integer Id>
 struct edge_batch : market_entries<Value, Id> {
     std::vector<std::string> names;
+    /// Whether a weight has a decimal comma, and whether one reads like 1.500.
+    bool has_comma = false;
+    bool has_doubtful_point = false;
 };
+
+/// Whether a number has one to three digits, the mark, and three more.
+inline bool may_have_thousands(std::string_view text, char mark) {
+    if (text.size() < 5 || text[text.size() - 4] != mark) {
+        return false;
+    }
+    const std::size_t digit = text.find_first_not_of("+-");
+    return text[digit] > '0' && text.size() - digit <= 7 &&
+           text.find_first_of("eEdD") == std::string_view::npos;
+}
 
 QUADSPARSE_NOINLINE inline std::int64_t unusual_id(std::string_view text, const char* what) {
     if (text.empty()) {
         fail<line_error>(what, " is missing");
     }
-    const std::size_t point = text.find('.');
-    if (point > 0 && point <= 3 && point + 4 == text.size() && text[0] != '0' &&
-        text.find_first_not_of("-.0123456789") == std::string_view::npos) {
+    if (may_have_thousands(text, '.') && starts_as_number(text)) {
         fail<line_error>("the point in ", what, " ", quote(text),
                          " may mean thousands; save the ids as whole numbers");
     }
@@ -65,9 +76,7 @@ QUADSPARSE_NOINLINE Real unusual_weight(std::string_view field, bool decimal_com
     std::string text(field);
     if (const std::size_t comma = text.find(',');
         comma != std::string::npos && comma == text.rfind(',') && text.find('.') == std::string::npos) {
-        const std::size_t digit = text.find_first_not_of("+-");
-        if (!decimal_comma && comma + 4 == text.size() && comma > digit && comma - digit <= 3 &&
-            text[digit] != '0') {
+        if (!decimal_comma && may_have_thousands(field, ',')) {
             fail<line_error>("the comma in the weight ", quote(field),
                              " may mean thousands; if it is a decimal comma, pass {.decimal_comma = true}");
         }
@@ -78,6 +87,25 @@ QUADSPARSE_NOINLINE Real unusual_weight(std::string_view field, bool decimal_com
     } catch (const line_error& error) {
         fail<line_error>(error.what(), "; if that column is no weight, pass {.ignore_weights = true}");
     }
+}
+
+template <number Value, integer Id>
+QUADSPARSE_INLINE real_of<Value> read_weight(line_reader& line, char separator, bool decimal_comma,
+                                             edge_batch<Value, Id>& edges) {
+    const char* const start = line.rest().data();
+    real_of<Value> weight{};
+    std::string_view text;
+    if (line.plain_field(separator, weight)) {
+        const char* const end = line.rest().data();
+        text = {start, end[-1] == separator ? end - 1 : end};
+        text = text.front() == ' ' || text.back() == ' ' ? trimmed(text) : text;
+    } else {
+        text = line.has_field() ? line.field(separator) : "";
+        weight = unusual_weight<real_of<Value>>(text, decimal_comma);
+        edges.has_comma = edges.has_comma || text.find(',') != std::string_view::npos;
+    }
+    edges.has_doubtful_point = edges.has_doubtful_point || may_have_thousands(text, '.');
+    return weight;
 }
 
 /// The value of one key in a Python dictionary such as {'weight': 2.5, 'color': 'red'}, or else "1".
@@ -179,9 +207,9 @@ QUADSPARSE_INLINE void read_edge(line_reader& line, const edge_format& format,
     for (const edge_column kind : std::span(format.columns.data(), format.needed)) {
         if (kind == edge_column::source || kind == edge_column::target) {
             const char* const what = kind == edge_column::source ? "the source" : "the target";
-            (kind == edge_column::source ? edges.rows : edges.cols)
-                .push_back(names ? static_cast<Id>(read_name(line, separator, what, edges.names))
-                                 : read_id<Id>(line, separator, what, options.original_ids != nullptr));
+            const Id id = names ? static_cast<Id>(read_name(line, separator, what, edges.names))
+                                : read_id<Id>(line, separator, what, options.original_ids != nullptr);
+            (kind == edge_column::source ? edges.rows : edges.cols).push_back(id);
         } else if (kind == edge_column::skipped) {
             line.field(separator);
         } else if (kind == edge_column::attributes) {
@@ -189,9 +217,8 @@ QUADSPARSE_INLINE void read_edge(line_reader& line, const edge_format& format,
                                                                    ? "weight"
                                                                    : std::string_view(options.weight_column)),
                                           false);
-        } else if (!line.plain_field(separator, weight)) {
-            weight =
-                unusual_weight<real>(line.has_field() ? line.field(separator) : "", options.decimal_comma);
+        } else {
+            weight = read_weight(line, separator, options.decimal_comma, edges);
         }
     }
     edges.values.push_back(weight);

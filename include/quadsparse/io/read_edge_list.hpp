@@ -110,11 +110,17 @@ private:
                 block.rows.resize(block.values.size());
                 block.cols.resize(block.values.size());
                 numbers.take(block);
+                edges_.has_comma = edges_.has_comma || block.has_comma;
+                edges_.has_doubtful_point = edges_.has_doubtful_point || block.has_doubtful_point;
                 edges_.take(block, 6 * (edges_.values.size() + block.values.size()));
                 if (options_.progress) {
                     options_.progress(std::ssize(edges_.values), 0);
                 }
             });
+        if (edges_.has_doubtful_point && (edges_.has_comma || options_.decimal_comma)) {
+            reader_.refuse(0, "the weights have decimal commas, so a point as in 1.500 may mean thousands; "
+                              "save them with no mark for thousands");
+        }
         if (options_.original_names != nullptr) {
             edges_.names = numbers.sort(edges_);
         }

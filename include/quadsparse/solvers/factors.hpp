@@ -82,14 +82,25 @@ public:
 
 private:
     static bool fits_single(const buffer<Value>& entries) {
+        using real = real_of<Value>;
         using limits = std::numeric_limits<float>;
-        std::size_t outside = 0;
-        for (const Value entry : entries) {
-            const real_of<Value> size = rough_size(entry);
-            outside += std::size_t{size > real_of<Value>{limits::max()}} +
-                       std::size_t{size < real_of<Value>{limits::min()}} - std::size_t{size == 0};
-        }
-        return outside == 0;
+        const auto outside = []<class T>(T count, T part) {
+            using std::abs;
+            const T size = abs(part);
+            const auto is_outside =
+                size > T(real{limits::max()}) || (size < T(real{limits::min()}) && size > T(0));
+            if constexpr (std::floating_point<T>) {
+                return is_outside ? T{1} : count;
+            } else {
+                return select(is_outside, T(1), count);
+            }
+        };
+        return sum_over<default_arch, real, 1>(
+                   0, entries.size() * sizeof(Value) / sizeof(real),
+                   [&, parts = reinterpret_cast<const real*>(entries.data())]<class Pack>(std::size_t i,
+                                                                                          Pack* count) {
+                       *count = count->combine(Pack::load(parts + i), outside);
+                   })[0] == 0;
     }
 
     void take_values(int threads, ldu_factors<Value>& factors) {
