@@ -99,9 +99,11 @@ TEST_CASE("the same unknowns cannot be fixed twice in place, but others can", "[
     doubles second(3);
     CHECK_ERROR(std::invalid_argument, "as if they were fixed before",
                 qs::apply_dirichlet(A, second, {0, 2}, {30, 10}));
-    CHECK_ERROR(std::invalid_argument, "as if they were fixed before",
-                qs::dirichlet_plan(A, {0, 2}).lift(second, {30, 10}));
     CHECK(second == doubles(3));
+
+    // A is now diagonal, as a lumped mass matrix on the pattern of K is.
+    qs::dirichlet_plan(A, {0}).lift(second, {4});
+    CHECK(second == doubles{4, 0, 0});
 }
 
 TEST_CASE("a Dirichlet plan takes new values", "[assembly]") {

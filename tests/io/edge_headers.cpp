@@ -67,3 +67,29 @@ TEST_CASE("a header of very many columns is read in one pass", "[edge_list]") {
     }
     CHECK(edges_in(header + ",source\n" + edge + ",0\n") == "2 0>1=1");
 }
+
+TEST_CASE("pairs of times and of attributes are not taken for the ids", "[edge_list]") {
+    for (const char* text :
+         {"user,friend,time1,time2\n1,2,30,40\n", "from_stop,to_stop,t0,t1\n1,2,30,40\n",
+          "dst_ip,src_ip\n2,1\n", "target_user_id,source_user_id\n2,1\n", "id,gene2,gene1\n9,2,1\n",
+          "#user,item,timestamp\n1,2,1700000000\n", "# user item timestamp\n1 2 1700000000\n",
+          "#weight,a,b\n1,1,2\n", "#weight,source,target,label\n1,1,2,\n", "# weight in kg\n1 2 1\n"}) {
+        INFO(text);
+        CHECK(edges_in(text) == "3 1>2=1");
+    }
+    for (const char* text :
+         {"caller,callee,start,end\n1,2,30,40\n", "id,parent_id,depth\n1,2,7\n", "id,target,age\n1,2,30\n",
+          "src_ip,src_port,dst_ip,dst_port\n1,2,3,4\n", "source,target\n1,2,5\n2,3,7\n"}) {
+        CHECK_ERROR(qs::parse_error, "the header has the names", edges_in(text));
+    }
+    CHECK_ERROR(qs::parse_error, ":3: \"#ff0000,3,4\" may be",
+                edges_in("color,source,target\nred,1,2\n#ff0000,3,4\n"));
+    CHECK_ERROR(qs::parse_error, ":2: \"#1,1,2\" may be", edges_in("id,source,target\n#1,1,2\n"));
+}
+
+TEST_CASE("a header is told from an edge between names", "[edge_list]") {
+    std::vector<std::string> names;
+    CHECK(edges_in("Source,Target\nweb,Target\n", {.original_names = &names}) == "2 1>0=1");
+    CHECK(edges_in("gene1,gene2\nTP53,BRCA\n", {.original_names = &names}) == "2 1>0=1");
+    CHECK(edges_in("gene1,gene2\ngene3,gene4\n", {.original_names = &names}) == "4 0>1=1 2>3=1");
+}

@@ -144,19 +144,22 @@ void erase(csr_matrix<Value, Index, Offset>& A, const fixed_unknowns& fixed,
     });
 }
 
-/// Throws, and leaves b as it is, where a column that it needs was erased before.
+/// Throws where a column that b needs was erased before.
 template <number Value>
-void lift(const char* caller, std::span<Value> b, const fixed_unknowns& fixed,
-          const erased_entries<Value>& erased, const std::vector<Value>& values) {
+void check_not_erased(std::span<Value> b, const fixed_unknowns& fixed, const erased_entries<Value>& erased,
+                      const std::vector<Value>& values) {
     for (std::size_t k = 0; k < values.size(); ++k) {
         if (erased.erased_before[k] && (values[k] != Value{} || b[fixed.listed()[k]] != Value{})) {
-            fail<std::invalid_argument>(
-                caller, ": row and column ", fixed.listed()[k],
-                " hold only zeros beside the diagonal, as if they were fixed before; assemble A "
-                "again, or make one dirichlet_plan for all right-hand sides. If the zeros are A's own, prune "
-                "them");
+            fail<std::invalid_argument>("apply_dirichlet: row and column ", fixed.listed()[k],
+                                        " hold only zeros beside the diagonal, as if they were fixed before; "
+                                        "assemble A again, or use a dirichlet_plan");
         }
     }
+}
+
+template <number Value>
+void lift(std::span<Value> b, const fixed_unknowns& fixed, const erased_entries<Value>& erased,
+          const std::vector<Value>& values) {
     for (const auto& [row, position, value] : erased.couplings) {
         b[row] = static_cast<Value>(wrapping(b[row]) - wrapping(times(value, values[position])));
     }
@@ -227,7 +230,7 @@ public:
     void lift(B&& b, const V& values) const {
         const std::span<Value> right = detail::span_of(b);
         detail::check_apart("lift", "b", right, own_.matrix);
-        detail::lift("lift", right, own_.fixed, own_.erased,
+        detail::lift(right, own_.fixed, own_.erased,
                      own_.fixed.template checked<Value>("lift", detail::span_of(values), right.size()));
     }
 
@@ -300,7 +303,8 @@ void apply_dirichlet(csr_matrix<Value, Index, Offset>& A, B&& b, const I& indice
         }
     }
     const detail::erased_entries<Value> erased = detail::entries_to_erase(A, fixed);
-    detail::lift("apply_dirichlet", right, fixed, erased, wanted);
+    detail::check_not_erased(right, fixed, erased, wanted);
+    detail::lift(right, fixed, erased, wanted);
     detail::erase(A, fixed, erased);
 }
 

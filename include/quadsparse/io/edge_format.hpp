@@ -73,6 +73,16 @@ inline std::vector<std::string> fields_of(line_reader line, char separator, bool
     return fields;
 }
 
+/// Where lines start with a name or a label, "#python,alice" may be an edge.
+QUADSPARSE_NOINLINE inline void check_comment(line_reader line, char separator) {
+    const std::string_view text = trimmed(line.text());
+    if (text.size() > 1 && text.find_first_of(" \t#%", 1) != 1 &&
+        text.find(separator) != std::string_view::npos) {
+        fail<line_error>(quote(text), " may be a comment or an edge; put a field that starts so in quotes, "
+                                      "and a space after a comment's mark");
+    }
+}
+
 /// Takes the lines of an edge list in turn, up to its first edge.
 class edge_format_finder {
 public:
@@ -83,6 +93,10 @@ public:
     std::optional<edge_format> take(line_reader line) {
         ++lines_;
         if (line_reader rest = line; rest.at_line_end()) {
+            if (header_ && header_separator_ != ' ' &&
+                (names_ || header_->columns()[0] == edge_column::skipped)) {
+                check_comment(rest, header_separator_);
+            }
             take_comment(rest);
         } else if (!is_empty_row(line) && lower_case(line.text().substr(0, 4)) != "sep=" &&
                    (header_ || !take_header(line))) {
@@ -119,8 +133,15 @@ private:
         line.skip(colon < text.find_first_of(",;\t") ? colon + 2
                                                      : std::min(text.find_first_not_of("#% "), text.size()));
         try {
-            edge_header header(fields_of(line, separator_of(line.text(), true)), options_);
-            if (header.names_ids()) {
+            const char separator = separator_of(line.text(), true);
+            edge_header header(fields_of(line, separator), options_);
+            // A sentence may have the word "weight" too.
+            const bool is_list =
+                separator != ' ' && std::ranges::none_of(header.names(), [](const std::string& name) {
+                    return name.find(' ') != std::string::npos;
+                });
+            if (header.names_ids() || (is_list && (header.names_weight() || header.names_time())) ||
+                lower.ends_with(" timestamp")) {
                 comment_.emplace(std::move(header));
             }
         } catch (const line_error&) { // NOLINT(bugprone-empty-catch): it is then only a comment
@@ -171,19 +192,23 @@ private:
         return true;
     }
 
-    /// Among names, only usual ones mark a header, and only if no later line has them as nodes.
+    /// Among names, only usual ones mark a header: u or node1 only if no later line has such a node.
     static bool is_header_of_names(const edge_header& header, line_reader line, char separator) {
-        if (!header.names_ids() && !header.names_weight()) {
+        if (header.names_direction() || header.names_weight()) {
+            return true;
+        }
+        if (!header.names_ids() && !header.starts_with_numbered_pair()) {
             return false;
         }
         const std::vector<std::string>& names = header.names();
         constexpr int lines_seen = 100;
         line.next_line();
-        for (int seen = 0; seen < lines_seen && !line.done() && !header.names_weight() && names.size() > 1;
-             ++seen, line.next_line()) {
+        for (int seen = 0; seen < lines_seen && !line.done() && names.size() > 1; ++seen, line.next_line()) {
             for (std::size_t k = 0; k < 2 && line.has_field(); ++k) {
                 if (const std::string_view field = line.field(separator);
-                    field == names[0] || field == names[1]) {
+                    field == names[0] || field == names[1] ||
+                    (header.starts_with_numbered_pair() &&
+                     field.starts_with(names[0].substr(0, names[0].size() - 1)))) {
                     return false;
                 }
             }
@@ -207,15 +232,16 @@ private:
         format_.has_header = true;
         if (header_) {
             format_.columns = columns_under(*header_, fields, line);
-        } else if (comment_ && comment_->names().size() == fields.size() && !has_dictionary) {
+        } else if (comment_ && has_fields(line, separator, fields.size(), comment_->names().size()) &&
+                   !has_dictionary) {
             format_.columns = comment_->columns();
         } else if (!options_.source_column.empty() || !options_.target_column.empty() ||
                    (!options_.weight_column.empty() && !has_dictionary)) {
             fail<line_error>("an option names a column, but the file has no header with that name");
         } else {
             format_.has_header = false;
-            const bool is_reversed =
-                comment_ && comment_->names().size() == 2 && comment_->columns()[0] == target;
+            const bool is_reversed = comment_ && comment_->names().size() == 2 && comment_->names_ids() &&
+                                     comment_->columns()[0] == target;
             format_.columns = is_reversed ? std::vector{target, source} : std::vector{source, target};
             if (fields.size() > 2 && !fields[2].empty() && !options_.ignore_weights) {
                 format_.columns.push_back(has_dictionary ? attributes : weight);
@@ -225,6 +251,12 @@ private:
             format_.needed = format_.columns[k] == skipped ? format_.needed : k + 1;
         }
         return std::move(format_);
+    }
+
+    /// The last of them may be empty.
+    static bool has_fields(line_reader line, char separator, std::size_t filled, std::size_t wanted) {
+        return filled == wanted || (separator != ' ' && filled < wanted &&
+                                    as_size(std::ranges::count(line.text(), separator)) + 1 >= wanted);
     }
 
     /// Tabs that only line the ids up, or that stand beside spaces between numbers.
@@ -253,11 +285,12 @@ private:
         return columns;
     }
 
-    /// R writes a name before each row, and none above those: in quotes, or counting from 1.
+    /// R writes a name before each row, and none above those: in quotes, or counting from 1 in its own layout
+    /// with blanks.
     [[nodiscard]] bool has_row_names(line_reader line) const {
         constexpr std::int64_t lines_seen = 100;
-        if (line.text().starts_with('"')) {
-            return true;
+        if (line.text().starts_with('"') || format_.separator == ',' || format_.separator == ';') {
+            return line.text().starts_with('"');
         }
         for (std::int64_t row = 1;
              row <= lines_seen && !line.done() && line.has_field() && !is_empty_row(line);

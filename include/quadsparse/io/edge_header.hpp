@@ -37,16 +37,26 @@ public:
                 return called(*given) != none;
             }
         }
-        return usual_ids(/*any_stem=*/false).are_known();
+        return usual_ids().are_known();
     }
 
+    /// Whether the names say which end is which, as no node's name would.
+    [[nodiscard]] bool names_direction() const { return directed_ids().are_known(); }
+    /// Whether the first two names are one word with a 1 and a 2, as gene1 and gene2 are.
+    [[nodiscard]] bool starts_with_numbered_pair() const {
+        return numbered_ids(/*any_stem=*/true).source == 0 && keys_[0].size() > 2 && keys_[0].ends_with('1');
+    }
+    [[nodiscard]] bool names_time() const {
+        return std::ranges::any_of(
+            keys_, [](const std::string& key) { return lists(" time timestamp unixts ts date year ", key); });
+    }
     [[nodiscard]] bool names_weight() const { return usual_weight() != none; }
 
     /// Throws line_error where the names leave doubt.
     [[nodiscard]] std::vector<edge_column> columns() const {
         std::size_t weight =
             options_.weight_column.empty() ? usual_weight() : required(options_.weight_column);
-        ends ids = usual_ids(/*any_stem=*/true);
+        ends ids = usual_ids();
         if (!options_.source_column.empty() || !options_.target_column.empty()) {
             const std::size_t source =
                 options_.source_column.empty() ? ids.source : required(options_.source_column);
@@ -149,24 +159,44 @@ private:
         return lists(" w wt wgt val v x n data dist count counts freq sign flow ", key);
     }
 
-    /// The plainest spellings go first, since "start" beside "source" is a time.
-    [[nodiscard]] ends usual_ids(bool any_stem) const {
-        constexpr std::array<std::string_view, 2> spellings[] = {
-            {" source sources src from origin ", " target targets tgt trg dst dest destination to "},
-            {" sourcename fromname sender ", " targetname toname receiver recipient "},
-            {" u ", " v "},
-            {" i row rows ", " j col cols column "},
-            {" start ", " end "}};
-        ends plainest;
-        for (const std::array<std::string_view, 2>& pair : spellings) {
-            const ends found{only([&](std::size_t k) { return lists(pair[0], bare(keys_[k])); }),
-                             only([&](std::size_t k) { return lists(pair[1], bare(keys_[k])); })};
+    [[nodiscard]] ends ids_called(std::string_view sources, std::string_view targets) const {
+        return {only([&](std::size_t k) { return lists(sources, bare(keys_[k])); }),
+                only([&](std::size_t k) { return lists(targets, bare(keys_[k])); })};
+    }
+
+    /// Plain words, or else one name with each of two such words, as in src_ip and dst_ip.
+    [[nodiscard]] ends directed_ids() const {
+        const ends plain = ids_called(" source sources src from origin sender ",
+                                      " target targets tgt trg dst dest destination to receiver recipient ");
+        const auto with_word = [&](std::string_view word) {
+            return only(
+                [&](std::size_t k) { return keys_[k].starts_with(word) || keys_[k].ends_with(word); });
+        };
+        for (const auto& [source, target] : {std::pair("source", "target"),
+                                             {"src", "dst"},
+                                             {"src", "dest"},
+                                             {"src", "tgt"},
+                                             {"from", "to"},
+                                             {"origin", "dest"}}) {
+            const ends found{with_word(source), with_word(target)};
+            if (plain.source == none && plain.target == none && found.source != none &&
+                found.target != none) {
+                return found;
+            }
+        }
+        return plain;
+    }
+
+    [[nodiscard]] ends usual_ids() const {
+        const ends directed = directed_ids();
+        for (const ends found :
+             {directed, ids_called(" u ", " v "), ids_called(" i row rows ", " j col cols column "),
+              numbered_ids(/*any_stem=*/false)}) {
             if (found.source != none && found.target != none) {
                 return found;
             }
-            plainest = &pair == spellings ? found : plainest;
         }
-        return plainest.source == none && plainest.target == none ? numbered_ids(any_stem) : plainest;
+        return directed;
     }
 
     /// Two names that differ only in a last 1 and 2, 0 and 1, or a and b. With a third, as in V1, V2, V3,
@@ -204,13 +234,19 @@ private:
             const std::string& key = keys_[k];
             const bool is_other = may_be_weight(key) || key.starts_with("unnamed") ||
                                   key.starts_with("edge") || key.starts_with("time") ||
-                                  lists("  id index key label type date datetime year ts t ", key);
+                                  lists("  index label type date datetime year ts t t0 t1 t2 ", key);
             if (k != ids.source && k != ids.target && k != weight && (!is_other || names_.size() == 2)) {
                 left.push_back(k);
             }
         }
-        if (ids.source == none && ids.target == none && left.size() == 2) {
-            ids = {left[0], left[1]};
+        if (ids.source == none && ids.target == none) {
+            ids = left.size() == 2 ? ends{left[0], left[1]} : ids;
+            // Beside two further columns, such a pair may be times or attributes.
+            for (const ends pair : {ids_called(" start ", " end "), numbered_ids(/*any_stem=*/true)}) {
+                const bool fits =
+                    std::ranges::count(left, pair.source) + std::ranges::count(left, pair.target) == 2;
+                ids = fits && left.size() <= 3 ? pair : ids;
+            }
         } else if ((ids.source == none) != (ids.target == none) && left.size() == 1) {
             (ids.source == none ? ids.source : ids.target) = left[0];
         }

@@ -165,16 +165,6 @@ QUADSPARSE_NOINLINE inline void finish_edge(line_reader& line, const edge_format
     }
 }
 
-/// Among names, "#python,alice" may be an edge.
-QUADSPARSE_NOINLINE inline void check_comment(line_reader line, char separator) {
-    const std::string_view text = trimmed(line.text());
-    if (text.size() > 1 && text.find_first_of(" \t#%", 1) != 1 &&
-        text.find(separator) != std::string_view::npos) {
-        fail<line_error>(quote(text), " may be a comment or an edge; put a name that starts so in quotes, "
-                                      "and a space after a comment's mark");
-    }
-}
-
 /// A line that was added by hand to a file with tabs may have spaces.
 QUADSPARSE_INLINE char separator_in(const line_reader& line, const edge_format& format) {
     if (format.separator != '\t' || format.has_header) {
@@ -195,7 +185,7 @@ QUADSPARSE_INLINE void read_edge(line_reader& line, const edge_format& format,
     const bool names = options.original_names != nullptr;
     if (const char first = line.rest()[0]; first < '0' || first > '9') {
         const bool is_comment = line_reader(line).at_line_end();
-        if (is_comment && names) {
+        if (is_comment && (names || (format.columns[0] == edge_column::skipped && format.separator != ' '))) {
             check_comment(line, format.separator);
         }
         if (is_comment || is_empty_row(line)) {
