@@ -5,17 +5,21 @@ import re
 import sys
 
 ROOT = pathlib.Path("include/quadsparse")
-LAYERS = ["core", "simd", "execution", "dispatch", "formats", "kernels", "qcsr", "convert", "product", "algorithms"]
-LAYERS += ["io", "tensor", "solvers", "interop"]
-# These only keep a released path.
-FORWARDING = {ROOT / "formats/qcsr_matrix.hpp", ROOT / "formats/qcsr_statistics.hpp"}
+LAYERS = """core simd execution dispatch formats dense graph
+    kernels qcsr convert product algorithms/structure algorithms/assembly algorithms/algebra algorithms io tensor
+    solvers/system solvers/triangular solvers/multigrid solvers/krylov solvers/choice solvers interop""".split()
+
+
+def layer_of(header: pathlib.PurePath) -> int:
+    folder = header.parent.as_posix()
+    # The parts of QCSR include each other.
+    return LAYERS.index("qcsr" if folder.startswith("qcsr") else folder)
 
 
 def faults(header: pathlib.Path) -> list[str]:
-    allowed = LAYERS[: LAYERS.index(header.relative_to(ROOT).parts[0]) + 1]
-    used = re.findall(r"#include <quadsparse/(\w+)/", header.read_text())
-    return [f"{header} includes the later layer {layer}" for layer in used if layer not in allowed]
+    used = map(pathlib.PurePath, re.findall(r"#include <quadsparse/(\w+/.*?)>", header.read_text()))
+    own = layer_of(header.relative_to(ROOT))
+    return [f"{header} includes {other}, of a later layer" for other in used if layer_of(other) > own]
 
 
-found = [fault for header in sorted(set(ROOT.glob("*/**/*.hpp")) - FORWARDING) for fault in faults(header)]
-sys.exit("\n".join(found) or None)
+sys.exit("\n".join(fault for header in sorted(ROOT.glob("*/**/*.hpp")) for fault in faults(header)) or None)

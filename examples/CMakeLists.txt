@@ -1,3 +1,8 @@
+# The examples share one copy of the heavy templates.
+add_library(example_precompiled STATIC EXCLUDE_FROM_ALL)
+target_link_libraries(example_precompiled PUBLIC quadsparse_native quadsparse_warnings)
+quadsparse_add_precompiled(example_precompiled VALUE_TYPES double)
+
 # Builds NAME.cpp or NAME/main.cpp, if every library that it needs was found.
 function(add_example name)
     foreach(library IN LISTS ARGN)
@@ -7,7 +12,7 @@ function(add_example name)
     endforeach()
     file(GLOB source ${name}.cpp ${name}/main.cpp)
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE quadsparse::quadsparse quadsparse_native quadsparse_warnings ${ARGN})
+    target_link_libraries(${name} PRIVATE quadsparse::quadsparse example_precompiled ${ARGN})
 endfunction()
 
 foreach(example conjugate_gradients first_product graph graph_convolution heat_flow inspect pagerank solve topic_model)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/algorithms/finite_elements.hpp>
+#include <quadsparse/algorithms/assembly/finite_elements.hpp>
 #include <quadsparse/convert/to_csr.hpp>
 
 #include <array>

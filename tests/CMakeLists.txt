@@ -82,7 +82,7 @@ if(kernels IN_LIST parts)
     add_subdirectory(kernels)
 endif()
 if(formats IN_LIST parts)
-    add_catch_test(formats convert/conversions.cpp convert/quadtree.cpp execution/partition.cpp formats/containers.cpp
+    add_catch_test(formats convert/conversions.cpp convert/quadtree.cpp execution/partition.cpp graph/pattern.cpp dense/gram_schmidt.cpp formats/containers.cpp
         formats/minimal_quadtree.cpp qcsr/choices.cpp qcsr/hot_columns.cpp qcsr/update_values.cpp)
 endif()
 if(algorithms IN_LIST parts)
@@ -102,7 +102,7 @@ if(tensor IN_LIST parts)
     add_catch_test(tensor tensor/containers.cpp tensor/files.cpp tensor/products.cpp tensor/reduce.cpp)
 endif()
 if(solvers IN_LIST parts)
-    add_catch_test(solvers solvers/convergence.cpp solvers/krylov.cpp solvers/multigrid.cpp solvers/preconditioners.cpp
+    add_catch_test(solvers solvers/convergence.cpp solvers/krylov.cpp solvers/linear_map.cpp solvers/multigrid.cpp solvers/preconditioners.cpp
         solvers/solve.cpp solvers/triangular_plan.cpp)
 endif()
 if(data IN_LIST parts AND QUADSPARSE_TEST_DATA AND TARGET ZLIB::ZLIB)

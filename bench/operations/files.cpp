@@ -3,7 +3,7 @@
 
 #include "harness/jobs.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 #include <quadsparse/io/read_edge_list.hpp>
 #include <quadsparse/io/read_matrix_market.hpp>
 #include <quadsparse/io/read_quadtree_file.hpp>

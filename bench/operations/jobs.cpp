@@ -2,9 +2,9 @@
 #include "operations/task.hpp"
 #include "products/reference.hpp"
 
-#include <quadsparse/algorithms/add.hpp>
-#include <quadsparse/algorithms/extract.hpp>
-#include <quadsparse/algorithms/norms.hpp>
+#include <quadsparse/algorithms/algebra/add.hpp>
+#include <quadsparse/algorithms/algebra/norms.hpp>
+#include <quadsparse/algorithms/structure/extract.hpp>
 #include <quadsparse/convert/from_arrays.hpp>
 
 #include <algorithm>

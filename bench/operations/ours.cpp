@@ -2,10 +2,10 @@
 #include "matrices/sources.hpp"
 #include "operations/task.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
-#include <quadsparse/algorithms/masked_product.hpp>
-#include <quadsparse/algorithms/sparse_product.hpp>
-#include <quadsparse/algorithms/triangular_solve.hpp>
+#include <quadsparse/algorithms/algebra/masked_product.hpp>
+#include <quadsparse/algorithms/algebra/sparse_product.hpp>
+#include <quadsparse/algorithms/algebra/triangular_solve.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
 #include <quadsparse/solvers/conjugate_gradients.hpp>
 #include <quadsparse/solvers/triangular_plan.hpp>

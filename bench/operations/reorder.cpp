@@ -3,9 +3,9 @@
 #include "harness/jobs.hpp"
 #include "products/reference.hpp"
 
-#include <quadsparse/algorithms/cuthill_mckee.hpp>
 #include <quadsparse/algorithms/multiply.hpp>
-#include <quadsparse/algorithms/permutation.hpp>
+#include <quadsparse/algorithms/structure/orderings.hpp>
+#include <quadsparse/algorithms/structure/permutation.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
 
 #include <memory>

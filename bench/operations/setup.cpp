@@ -4,8 +4,8 @@
 #include "harness/memory.hpp"
 #include "products/reference.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
 #include <quadsparse/algorithms/multiply.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
 
 #include <memory>

@@ -2,7 +2,7 @@
 
 #include "harness/jobs.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
 #include <quadsparse/interop/eigen.hpp>
 

@@ -3,8 +3,8 @@
 #include "harness/jobs.hpp"
 #include "products/reference.hpp"
 
-#include <quadsparse/algorithms/extract.hpp>
 #include <quadsparse/algorithms/semirings.hpp>
+#include <quadsparse/algorithms/structure/extract.hpp>
 #include <quadsparse/convert/to_qcsr.hpp>
 
 #include <memory>

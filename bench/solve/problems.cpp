@@ -1,6 +1,6 @@
 #include "solve/problems.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/io/read_matrix_market.hpp>
 

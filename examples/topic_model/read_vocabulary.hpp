@@ -3,80 +3,49 @@
 // A vocabulary lists one word or phrase a line: in the order of the matrix's columns, or each with its
 // column's id. gensim writes "id word count", after a line with the number of documents.
 
-#include <quadsparse/core/errors.hpp>
-
-#include <algorithm>
-#include <cmath>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <optional>
-#include <sstream>
-#include <string>
-#include <vector>
-
-#if defined(QUADSPARSE_WITH_ZLIB)
-#include <memory>
-#include <zlib.h>
-#endif
+#include <quadsparse/io/record_reader.hpp>
 
 namespace topics {
 
-/// The bytes of a file, plain or gzip, without a byte-order mark.
-inline std::string text_in(const std::string& path) {
-    std::string text;
-#if defined(QUADSPARSE_WITH_ZLIB)
-    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-    std::vector<char> block(1U << 16U);
-    for (int size = 0; file && (size = gzread(file.get(), block.data(), 1U << 16U)) > 0;) {
-        text.append(block.begin(), block.begin() + size);
-    }
-    int status = Z_ERRNO;
-    const bool whole = file && (gzerror(file.get(), &status), status == Z_OK);
-#else
-    std::ifstream file(path, std::ios::binary);
-    const bool whole = file && !std::filesystem::is_directory(path);
-    text = (std::ostringstream() << file.rdbuf()).str();
-#endif
-    if (!whole) {
-        throw quadsparse::parse_error(path, 0, "cannot read the file");
-    }
-    if (text.find('\0') != std::string::npos) {
-        throw quadsparse::parse_error(path, 0, "this is binary or UTF-16; save the vocabulary as UTF-8 text");
-    }
-    return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
 using fields = std::vector<std::string>;
 
-/// Cuts each line at any of the separators. Lines end in LF, CRLF or CR.
-inline std::vector<fields> split_lines(const std::string& text, std::string_view separators) {
-    std::vector<fields> lines(1);
-    bool in_field = false;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        const bool line_end = c == '\n' || c == '\r';
-        if (line_end && !(c == '\r' && text[i + 1] == '\n')) {
-            lines.emplace_back();
-        }
-        const bool kept = !line_end && separators.find(c) == std::string_view::npos;
-        if (kept) {
-            // A terminal would obey control characters.
-            const bool control = static_cast<unsigned char>(c) < ' ' || c == 0x7F;
-            (in_field ? lines.back().back() : lines.back().emplace_back()) += control ? '?' : c;
-        }
-        in_field = kept;
+/// The library's own reader takes care of gzip, byte-order marks and line ends.
+inline std::vector<std::string> lines_in(const std::string& path) {
+    std::ifstream file = quadsparse::detail::open_for_reading(path);
+    quadsparse::detail::record_reader reader(file, path);
+    std::vector<std::string> lines;
+    while (reader.read_line([&](quadsparse::detail::line_reader& line) {
+        lines.emplace_back(line.text());
+        line.next_line();
+    })) {
     }
     return lines;
 }
 
+/// Cuts each line at any of the separators.
+inline std::vector<fields> split(const std::vector<std::string>& lines, const char* separators) {
+    std::vector<fields> all;
+    for (const std::string& line : lines) {
+        all.emplace_back();
+        for (std::size_t first = 0, last = 0;
+             (first = line.find_first_not_of(separators, last)) < line.size();) {
+            last = line.find_first_of(separators, first);
+            // A terminal would obey control characters.
+            std::ranges::replace_if(
+                all.back().emplace_back(line, first, last - first),
+                [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+        }
+    }
+    return all;
+}
+
 /// A spreadsheet may have saved 7 as 7.0 or 7E+00.
 inline std::optional<std::size_t> whole_number(const std::string& field) {
-    char* end = nullptr;
-    const double number = std::strtod(field.c_str(), &end);
-    const bool whole = !field.empty() && field[0] >= '0' && field[0] <= '9' && *end == '\0' &&
-                       number < 1e15 && std::trunc(number) == number;
-    return whole ? std::optional(static_cast<std::size_t>(number)) : std::nullopt;
+    double number = 0;
+    std::size_t whole = 0;
+    return quadsparse::detail::parse_whole(field, number) && quadsparse::detail::exact_cast(number, whole)
+               ? std::optional(whole)
+               : std::nullopt;
 }
 
 /// Takes off the quotes that a spreadsheet puts around a cell, which may span several fields.
@@ -170,14 +139,11 @@ inline std::vector<std::string> words_by_line(const std::vector<fields>& lines, 
 }
 
 inline std::vector<std::string> read_vocabulary(const std::string& path, std::size_t columns) {
-    std::string text = text_in(path);
-    text.erase(text.size() - (text.ends_with("\r\n")                         ? 2
-                              : text.ends_with('\n') || text.ends_with('\r') ? 1
-                                                                             : 0));
-    const std::vector<fields> lines = split_lines(text, " \t");
+    const std::vector<std::string> text = lines_in(path);
+    const std::vector<fields> lines = split(text, " \t");
     std::optional<std::vector<std::string>> words = words_with_ids(lines, path);
     for (const char* const separator : {",", ";"}) {
-        words = words ? words : words_with_ids(split_lines(text, separator), path);
+        words = words ? words : words_with_ids(split(text, separator), path);
     }
     if (!words) {
         words = words_by_line(lines, columns);

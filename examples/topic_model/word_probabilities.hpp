@@ -2,7 +2,7 @@
 
 #include "topic_counts.hpp"
 
-#include <quadsparse/algorithms/reduce.hpp>
+#include <quadsparse/algorithms/algebra/reduce.hpp>
 
 namespace topics {
 

@@ -2,9 +2,9 @@
 #include "support/places.hpp"
 #include "support/threads.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
-#include <quadsparse/algorithms/entry_range.hpp>
-#include <quadsparse/algorithms/extract.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
+#include <quadsparse/algorithms/structure/entry_range.hpp>
+#include <quadsparse/algorithms/structure/extract.hpp>
 #include <quadsparse/io/print.hpp>
 
 #include <sstream>
@@ -28,7 +28,7 @@ std::string printed(const Matrix& A) {
 
 TEST_CASE("every format gives its elements, entries, diagonal and dense copy", "[access]") {
     for (const test::sample& s :
-         {test::blocks(6, test::values::symmetric), test::scattered(9, 23, 40, test::values::distinct),
+         {test::blocks(6, test::values::symmetric), test::random_matrix(9, 23, 40, test::values::distinct),
           test::sample{"", 2, 2, {}}}) {
         std::vector<double> dense(s.rows * s.cols);
         for (const test::entry& e : s.entries) {

@@ -2,9 +2,9 @@
 #include "support/places.hpp"
 #include "support/threads.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
-#include <quadsparse/algorithms/product_into_pattern.hpp>
-#include <quadsparse/algorithms/triangular_solve.hpp>
+#include <quadsparse/algorithms/algebra/product_into_pattern.hpp>
+#include <quadsparse/algorithms/algebra/triangular_solve.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 
 namespace {
 
@@ -29,9 +29,9 @@ TEST_CASE("sums and sparse products agree with a map of places", "[algebra]") {
     for (const test::sample& original : test::varied_samples()) {
         const test::sample a = test::with_whole_values(original);
         const test::sample b = test::with_whole_values(
-            test::scattered(a.rows, a.cols, a.entries.size() / 2, test::values::distinct, 2));
-        const test::sample c = test::with_whole_values(
-            test::scattered(a.cols, a.cols % 2 == 0 ? 50 : 900'000, 3 * a.cols, test::values::distinct, 3));
+            test::random_matrix(a.rows, a.cols, a.entries.size() / 2, test::values::distinct, 2));
+        const test::sample c = test::with_whole_values(test::random_matrix(
+            a.cols, a.cols % 2 == 0 ? 50 : 900'000, 3 * a.cols, test::values::distinct, 3));
         test::places sums;
         for (const auto& [factor, term] : {std::pair(complex(2), a), {complex(0, -3), b}}) {
             for (const test::entry& e : term.entries) {
@@ -63,8 +63,8 @@ TEST_CASE("a sparse product has the same bits on any threads", "[algebra][thread
         CHECK((THREADED(qs::multiply(qs::parallel(threads), A, A)) == serial));
     }
     // One thread has the work for a slot a column, and each of seven sums in a table.
-    const auto left = test::csr_of<complex>(test::scattered(300, 300, 3000, test::values::distinct));
-    test::sample spread = test::scattered(300, 300, 6000, test::values::distinct, 2);
+    const auto left = test::csr_of<complex>(test::random_matrix(300, 300, 3000, test::values::distinct));
+    test::sample spread = test::random_matrix(300, 300, 6000, test::values::distinct, 2);
     spread.cols = 90'000;
     std::ranges::for_each(spread.entries, [](test::entry& e) { e.col *= 300; });
     const auto right = test::csr_of<complex>(spread);
@@ -106,10 +106,10 @@ TEST_CASE("a product goes into a pattern, and checks before it writes", "[algebr
 
     // The wide one is searched, and the narrow one is not.
     for (const std::size_t cols : {500U, 9'000'000U}) {
-        const auto A =
-            test::csr_of(test::with_whole_values(test::scattered(3000, 900, 9000, test::values::distinct)));
-        const auto B =
-            test::csr_of(test::with_whole_values(test::scattered(900, cols, 3000, test::values::distinct)));
+        const auto A = test::csr_of(
+            test::with_whole_values(test::random_matrix(3000, 900, 9000, test::values::distinct)));
+        const auto B = test::csr_of(
+            test::with_whole_values(test::random_matrix(900, cols, 3000, test::values::distinct)));
         const csr expected = qs::multiply(A, B);
         csr again = expected;
         std::ranges::fill(again.values(), std::nan(""));
@@ -138,7 +138,7 @@ TEST_CASE("every triangular solve inverts its triangle", "[algebra]") {
         const std::size_t size = 1 + 17 * (variant / 12);
         test::places stored;
         for (const test::entry& e :
-             test::scattered(size, size, 20 * size, test::values::distinct, variant).entries) {
+             test::random_matrix(size, size, 20 * size, test::values::distinct, variant).entries) {
             stored[{e.row, e.col}] = e.value / 16.0;
         }
         std::vector<complex> wanted;

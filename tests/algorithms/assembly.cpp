@@ -2,8 +2,8 @@
 #include "support/places.hpp"
 #include "support/threads.hpp"
 
-#include <quadsparse/algorithms/assembly_plan.hpp>
-#include <quadsparse/algorithms/finite_elements.hpp>
+#include <quadsparse/algorithms/assembly/assembly_plan.hpp>
+#include <quadsparse/algorithms/assembly/finite_elements.hpp>
 #include <quadsparse/convert/from_arrays.hpp>
 
 namespace {

@@ -53,7 +53,7 @@ TEST_CASE("a Dirichlet plan lifts each new right-hand side", "[assembly]") {
 TEST_CASE("a Dirichlet plan fixes rows that store no diagonal", "[assembly]") {
     for (unsigned seed = 0; seed < 20; ++seed) {
         const test::sample s =
-            test::with_whole_values(test::scattered(9, 9, 25, test::values::distinct, seed));
+            test::with_whole_values(test::random_matrix(9, 9, 25, test::values::distinct, seed));
         const ints fixed{static_cast<int>(seed % 9), static_cast<int>(seed * 5 % 9)};
         const auto is_fixed = [&](std::size_t i) {
             return std::ranges::count(fixed, static_cast<int>(i)) > 0;

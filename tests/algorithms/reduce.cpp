@@ -2,7 +2,7 @@
 #include "support/places.hpp"
 #include "support/threads.hpp"
 
-#include <quadsparse/algorithms/norms.hpp>
+#include <quadsparse/algorithms/algebra/norms.hpp>
 
 namespace {
 
@@ -52,7 +52,7 @@ TEST_CASE("reductions and broadcasts agree with a loop over the entries", "[redu
 }
 
 TEST_CASE("a reduction has the same bits on any threads", "[reduce][threads]") {
-    const auto A = test::csr_of(test::scattered(3000, 100, 100'000, test::values::distinct));
+    const auto A = test::csr_of(test::random_matrix(3000, 100, 100'000, test::values::distinct));
     for (const qs::axis along : {qs::per_row, qs::per_col}) {
         CHECK(THREADED(qs::reduce(qs::parallel(7), A, along, 0.0, std::plus<>{})) ==
               qs::reduce(A, along, 0.0, std::plus<>{}));

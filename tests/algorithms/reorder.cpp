@@ -1,8 +1,8 @@
 #include "support/catch.hpp"
 #include "support/places.hpp"
 
-#include <quadsparse/algorithms/cuthill_mckee.hpp>
-#include <quadsparse/algorithms/permutation.hpp>
+#include <quadsparse/algorithms/structure/orderings.hpp>
+#include <quadsparse/algorithms/structure/permutation.hpp>
 
 namespace {
 

@@ -8,7 +8,7 @@
 namespace {
 
 test::sample whole_sample(std::size_t rows, std::size_t cols, std::size_t entries, unsigned seed) {
-    return test::with_whole_values(test::scattered(rows, cols, entries, test::values::distinct, seed));
+    return test::with_whole_values(test::random_matrix(rows, cols, entries, test::values::distinct, seed));
 }
 
 /// Checks make(policy) on one thread and on three.
@@ -224,7 +224,7 @@ TEST_CASE("threads assemble the bits of a loop, or change nothing", "[structure]
 }
 
 TEST_CASE("select takes a mask of bool", "[structure]") {
-    const auto A = test::csr_of(test::scattered(3, 4, 9, test::values::distinct));
+    const auto A = test::csr_of(test::random_matrix(3, 4, 9, test::values::distinct));
     const auto expected = qs::select(A, {0, 2}, {1, 2});
     CHECK(qs::select(A, std::vector{true, false, true}, std::array{false, true, true, false}) == expected);
     CHECK(qs::select(A, {true, false, true}, {1, 2}) == expected);

@@ -101,7 +101,7 @@ TEST_CASE("signed zeros, NaN payloads and subnormals keep their bits", "[convert
 
 TEST_CASE("threads convert COO, duplicates and all, to the same bits", "[convert][threads]") {
     for (const test::sample& s :
-         {test::scattered(5000, 700, 60'000, test::values::distinct), test::frame(3, 40'000)}) {
+         {test::random_matrix(5000, 700, 60'000, test::values::distinct), test::frame(3, 40'000)}) {
         qs::coo_matrix<double> coo = test::coo_of<double>(s, true);
         for (const test::entry& e : s.entries) {
             coo.add(e.row, e.col / 2, e.value.real() / 3);
@@ -117,7 +117,7 @@ TEST_CASE("threads convert COO, duplicates and all, to the same bits", "[convert
 }
 
 TEST_CASE("threads find the one entry that breaks a symmetry", "[convert][threads]") {
-    const test::sample s = test::scattered(900, 900, 40'000, test::values::symmetric);
+    const test::sample s = test::random_matrix(900, 900, 40'000, test::values::symmetric);
     const auto mirrored = [](const test::sample& given) {
         const auto A = test::csr_of(given);
         return THREADED(qs::detail::is_mirrored(A.view(), std::equal_to<>{}, 4));

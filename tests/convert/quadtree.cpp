@@ -42,7 +42,7 @@ TEST_CASE("a long block is split in two, and a dense leaf is full", "[quadtree]"
 
 TEST_CASE("leaves keep their size, and hold exactly the entries within their bounds", "[quadtree]") {
     for (unsigned seed = 0; seed < 60; ++seed) {
-        const test::sample s = seed < 2 ? test::scattered(9000, 200'000, 3000, test::values::distinct)
+        const test::sample s = seed < 2 ? test::random_matrix(9000, 200'000, 3000, test::values::distinct)
                                         : test::random_sample(seed);
         const std::int64_t leaf_size = seed % 2 == 0 ? 0 : seed < 2 ? 30'000 : 1 + seed % 20;
         std::int64_t total = 0;
@@ -62,7 +62,7 @@ TEST_CASE("leaves keep their size, and hold exactly the entries within their bou
 }
 
 TEST_CASE("memory follows the entries, not the shape", "[quadtree]") {
-    const test::sample s = test::scattered(1'000'000, 2'000'000'000, 2000, test::values::distinct);
+    const test::sample s = test::random_matrix(1'000'000, 2'000'000'000, 2000, test::values::distinct);
     for (const qs::qcsr_options& options : test::all_options()) {
         const auto Q = qs::to_qcsr(test::csr_of(s), options);
         CHECK((options.updatable || Q.bytes() < 300 * s.entries.size()));

@@ -28,15 +28,15 @@ TEST_CASE("the expected instruction set is picked, and its kernels run") {
 TEST_CASE("dispatched products agree with the reference") {
     std::vector<test::sample> samples{
         test::every_length(test::values::distinct), test::blocks(60, test::values::symmetric),
-        test::grid(20, test::values::per_diagonal), test::scattered(900, 900, 20'000, test::values::few)};
+        test::grid(20, test::values::per_diagonal), test::random_matrix(900, 900, 20'000, test::values::few)};
     for (unsigned seed = 0; seed < 6; ++seed) {
         samples.push_back(test::random_sample(seed));
     }
     test::check_vector_products<qs::runtime_arch, double>(samples);
     test::check_vector_products<qs::runtime_arch, float>({samples[0], samples[1]});
     const test::forms<double> all(samples[1]);
-    test::check_panel_product<qs::runtime_arch, test::operation::forward>(samples[1], all, 11);
-    test::check_panel_product<qs::runtime_arch, test::operation::transposed>(samples[1], all, 11);
+    test::check_block_product<qs::runtime_arch, test::operation::forward>(samples[1], all, 11);
+    test::check_block_product<qs::runtime_arch, test::operation::transposed>(samples[1], all, 11);
 }
 
 TEST_CASE("other types and operations run on the baseline") {

@@ -5,8 +5,8 @@
 
 TEST_CASE("the convolution's gradient agrees with finite differences", "[convolution]") {
     convolution_model<double> model(
-        undirected<double>(test::csr_of(test::scattered(30, 30, 70, test::values::distinct))),
-        test::csr_of(test::scattered(30, 9, 90, test::values::distinct)), 5, 3);
+        undirected<double>(test::csr_of(test::random_matrix(30, 30, 70, test::values::distinct))),
+        test::csr_of(test::random_matrix(30, 9, 90, test::values::distinct)), 5, 3);
     const std::vector<labelled_node> known{{0, 1}, {7, 0}, {12, 2}, {29, 1}};
     model.loss(known);
     const std::vector<double> gradient = model.gradient;

@@ -6,7 +6,7 @@
 #include "topic_model/read_corpus.hpp"
 #include "topic_model/top_words.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 
 #include <set>
 #include <thread>

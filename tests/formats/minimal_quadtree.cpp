@@ -52,7 +52,7 @@ TEST_CASE("all 65,536 patterns of order 4 survive, within the size bounds", "[mi
 
 TEST_CASE("any shape and block side give back the pattern of blocks", "[minimal]") {
     std::vector<test::sample> samples = test::small_samples();
-    samples.push_back(test::scattered(70'000, INT32_MAX, 500, test::values::distinct));
+    samples.push_back(test::random_matrix(70'000, INT32_MAX, 500, test::values::distinct));
     for (unsigned seed = 0; seed < 50; ++seed) {
         samples.push_back(test::random_sample(seed));
     }

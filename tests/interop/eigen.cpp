@@ -47,7 +47,7 @@ static_assert(makes_operator<qs::csr_view<double>> && !makes_operator<qs::qcsr_m
 
 TEMPLATE_TEST_CASE("an Eigen matrix is viewed, and viewed back, with no copy", "[eigen]", by_rows, by_cols) {
     for (const test::sample& s :
-         {test::scattered(7, 11, 30, test::values::distinct), test::sample{"empty", 0, 3, {}}}) {
+         {test::random_matrix(7, 11, 30, test::values::distinct), test::sample{"empty", 0, 3, {}}}) {
         const auto A = eigen_matrix<TestType>(s);
         CHECK(test::holds(qs::to_csr(qs::view_of(A)), s));
         const auto back = qs::eigen_view_of(qs::view_of(A));
@@ -89,7 +89,7 @@ TEST_CASE("Eigen's vectors and blocks go straight into multiply", "[eigen]") {
 }
 
 TEST_CASE("the operator honours factors, strides and aliasing", "[eigen]") {
-    const auto A = eigen_matrix<by_rows>(test::scattered(9, 9, 40, test::values::distinct));
+    const auto A = eigen_matrix<by_rows>(test::random_matrix(9, 9, 40, test::values::distinct));
     const qs::eigen_operator op(qs::parallel(2), qs::view_of(A));
     const auto expressions = [](const auto& M, MatrixXd X) {
         MatrixXd Y = MatrixXd::Ones(9, 9);
@@ -143,7 +143,7 @@ TEST_CASE("Eigen's solvers take the same steps as on their own matrix, after new
 
 TEST_CASE("the least-squares solver gives Eigen's own answer, whatever the shape", "[eigen]") {
     for (const std::size_t rows : {120U, 30U, 60U}) {
-        by_cols A = eigen_matrix<by_cols>(test::scattered(rows, 60, 20 * rows, test::values::distinct));
+        by_cols A = eigen_matrix<by_cols>(test::random_matrix(rows, 60, 20 * rows, test::values::distinct));
         A = A * VectorXd::LinSpaced(60, 1, 30).asDiagonal();
         const VectorXd b = VectorXd::Random(A.rows());
         const auto solution = [&](auto&& solver, const auto& M) {

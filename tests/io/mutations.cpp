@@ -2,7 +2,7 @@
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 
 namespace {
 

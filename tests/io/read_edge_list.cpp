@@ -62,7 +62,7 @@ TEST_CASE("edges are mirrored once, and ids renumbered in order", "[edge_list]")
 }
 
 TEST_CASE("a long edge list is read on threads, with progress and line numbers", "[edge_list]") {
-    const test::sample s = test::scattered(90'000, 90'000, 300'000, test::values::constant);
+    const test::sample s = test::random_matrix(90'000, 90'000, 300'000, test::values::constant);
     std::string text = "source,target\n";
     for (const test::entry& e : s.entries) {
         text += std::to_string(e.row) + ',' + std::to_string(e.col) + '\n';

@@ -33,8 +33,11 @@ foreach(arch IN LISTS architectures)
         # Several vectors take longest to compile, so only one architecture of each register width has them.
         target_compile_definitions(${program} PRIVATE TEST_SEVERAL_VECTORS)
     endif()
-    if(QUADSPARSE_TEST_SUBSET OR (arch MATCHES "^(sse2|avx2)$" AND NOT arch STREQUAL widest))
+    if(QUADSPARSE_TEST_SUBSET OR (arch STREQUAL "avx2" AND NOT arch STREQUAL widest))
         target_sources(${program} PRIVATE algebras.cpp)
+    endif()
+    if(arch STREQUAL widest AND NOT QUADSPARSE_TEST_SUBSET)
+        target_compile_definitions(${program} PRIVATE TEST_ALL_TYPES)
     endif()
     if(arch STREQUAL widest AND NOT QUADSPARSE_TEST_SUBSET AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
         # As users build it, since only then does the compiler fuse and vectorise.

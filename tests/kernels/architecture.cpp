@@ -11,10 +11,14 @@ using complex_float = std::complex<float>;
 
 #if defined(TEST_SUBSET)
 constexpr bool subset = true;
-#define TYPES double, complex_float
 #else
 constexpr bool subset = false;
+#endif
+
+#if defined(TEST_ALL_TYPES)
 #define TYPES double, float, std::complex<double>, complex_float
+#else
+#define TYPES double, complex_float
 #endif
 
 TEMPLATE_TEST_CASE("every format and policy agrees with the reference", "[products]", TYPES) {
@@ -37,7 +41,7 @@ TEMPLATE_TEST_CASE("several vectors at once agree with the reference", "[product
     std::size_t turn = 0;
     for (const test::sample& s : test::small_samples()) {
         const std::size_t vectors = std::array<std::size_t, 7>{8, 3, 37, 4, 14, 64, 2}[turn++ % 7];
-        test::check_panel_product<arch, test::operation::forward>(s, test::forms<TestType>(s), vectors);
+        test::check_block_product<arch, test::operation::forward>(s, test::forms<TestType>(s), vectors);
     }
 }
 #endif

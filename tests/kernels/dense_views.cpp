@@ -25,15 +25,15 @@ struct strided {
 
 TEMPLATE_TEST_CASE("several vectors multiply the adjoint", "[products][dense]", float, std::complex<double>) {
     for (const test::sample& s : test::small_samples()) {
-        test::check_panel_product<arch, test::operation::adjoint>(s, test::forms<TestType>(s), 11);
+        test::check_block_product<arch, test::operation::adjoint>(s, test::forms<TestType>(s), 11);
     }
 }
 
 TEST_CASE("several vectors keep their bits on threads", "[products][dense]") {
     for (const test::sample& s : std::span(test::large_samples()).first(3)) {
         const test::forms<double> all(s);
-        test::check_panel_product<arch, test::operation::forward>(s, all, 10);
-        test::check_panel_product<arch, test::operation::transposed>(s, all, 10);
+        test::check_block_product<arch, test::operation::forward>(s, all, 10);
+        test::check_block_product<arch, test::operation::transposed>(s, all, 10);
     }
 }
 
@@ -70,8 +70,8 @@ TEMPLATE_TEST_CASE("every width agrees with the reference, each way", "[dense]",
           test::similar_rows(test::values::float_exact)}) {
         const test::forms<TestType> all(s);
         for (const std::size_t vectors : {5U, 16U, 31U, 32U, 64U, 100U, 128U, 150U}) {
-            test::check_panel_product<arch, test::operation::forward>(s, all, vectors);
-            test::check_panel_product<arch, test::operation::transposed>(s, all, vectors);
+            test::check_block_product<arch, test::operation::forward>(s, all, vectors);
+            test::check_block_product<arch, test::operation::transposed>(s, all, vectors);
         }
     }
 }
@@ -98,7 +98,7 @@ TEST_CASE("a dense matrix multiplies a sparse one", "[dense]") {
 }
 
 TEST_CASE("a large product keeps many threads busy, each way, with the same bits", "[products][threads]") {
-    for (const test::sample& s : {test::scattered(40'000, 40'000, 500'000, test::values::distinct),
+    for (const test::sample& s : {test::random_matrix(40'000, 40'000, 500'000, test::values::distinct),
                                   test::grid(330, test::values::distinct)}) {
         const auto Q = qs::to_qcsr(test::csr_of(s));
         const auto check = [&](const auto& A, test::operation op, int busy) {

@@ -1,7 +1,7 @@
 #include "support/products.hpp"
 
-#include <quadsparse/algorithms/extract.hpp>
 #include <quadsparse/algorithms/residual.hpp>
+#include <quadsparse/algorithms/structure/extract.hpp>
 
 namespace {
 

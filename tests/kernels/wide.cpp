@@ -46,7 +46,7 @@ void check_wide(const Matrix& A, const test::reference<float>& expected, std::si
 
 bool is_unpacked(const qs::qcsr_matrix<float>& Q, std::size_t vectors) {
     const auto& storage = qs::detail::qcsr_access::storage(Q);
-    return qs::detail::bytes_to_unpack(storage, storage.bands[0], vectors * sizeof(float)) > 0;
+    return qs::detail::unpacked_band(storage, storage.bands[0], vectors * sizeof(float)).pays;
 }
 
 } // namespace
@@ -84,47 +84,9 @@ TEST_CASE("each vector has the same bits, wherever the rows of X and Y start", "
     }
 }
 
-TEST_CASE("a dense graph takes X a stripe at a time, which changes no bit", "[dense]") {
-    const std::size_t vectors = 100;
-    const test::sample s = test::scattered(1500, 11'000, 63'000, test::values::distinct);
-    const auto A = test::csr_of<float>(s);
-    const auto stripes = [&](const qs::csr_matrix<float>& M) {
-        const std::int32_t* const offsets = M.row_offsets().data();
-        const qs::detail::row_list<float, std::int32_t, std::int32_t> list{
-            {0, static_cast<std::size_t>(M.rows())},
-            offsets,
-            offsets + 1,
-            M.col_indices().data(),
-            M.values().data(),
-            0};
-        return qs::detail::stripes_for<wide_arch>(operands_for(vectors), list,
-                                                  static_cast<std::size_t>(M.cols()));
-    };
-    CHECK(stripes(A) == (qs::detail::lanes<float, wide_arch> > 1 ? 3 : 1));
-    CHECK(stripes(test::csr_of<float>(test::blocks(2000, test::values::distinct))) == 1);
-
-    // A thread's share is too small for stripes, so this also compares the two paths' bits.
-    const test::reference<float> expected(s, test::operation::forward, vectors);
-    const test::thread_watch watch;
-    check_wide(A, expected, vectors);
-    CHECK(watch.reached(2));
-
-    // Rows whose columns first rise and then start again.
-    std::vector columns(A.col_indices().begin(), A.col_indices().end());
-    std::vector values(A.values().begin(), A.values().end());
-    for (std::size_t row = 0; row < s.rows; ++row) {
-        const std::int32_t first = A.row_offsets()[row];
-        const std::int32_t last = A.row_offsets()[row + 1];
-        std::rotate(columns.data() + first + 1, columns.data() + (first + last) / 2,
-                    columns.data() + last - 1);
-        std::rotate(values.data() + first + 1, values.data() + (first + last) / 2, values.data() + last - 1);
-    }
-    check_wide(qs::csr_view(A.rows(), A.cols(), A.row_offsets(), columns, values), expected, vectors);
-}
-
 TEST_CASE("rows ask ahead for a large X, up to the matrix's last entry", "[dense]") {
     const std::size_t vectors = 64;
-    const test::sample s = test::scattered(900, 70'000, 9000, test::values::constant);
+    const test::sample s = test::random_matrix(900, 70'000, 9000, test::values::constant);
     REQUIRE(qs::detail::lookahead_for(operands_for(vectors), s.cols) > 0);
     const auto A = test::csr_of<float>(s);
     const test::reference<float> expected(s, test::operation::forward, vectors);

@@ -8,8 +8,8 @@
 #include <sstream>
 
 TEST_CASE("a sparse product's scratch follows its work, not its columns or its threads", "[memory]") {
-    const auto A = test::csr_of(test::scattered(5000, 5000, 20'000, test::values::distinct));
-    const auto B = test::csr_of(test::scattered(5000, 10'000'000, 25'000, test::values::distinct));
+    const auto A = test::csr_of(test::random_matrix(5000, 5000, 20'000, test::values::distinct));
+    const auto B = test::csr_of(test::random_matrix(5000, 10'000'000, 25'000, test::values::distinct));
     qs::csr_matrix<double> C;
     const test::thread_watch watch;
     const std::size_t bytes = test::bytes_allocated_by([&] { C = qs::multiply(qs::parallel(16), A, B); });
@@ -46,7 +46,7 @@ TEST_CASE("an unpacked band's indices are aligned, however small its values", "[
     const qs::csr_matrix<std::int16_t> A(3, 3, {0, 1, 2, 3}, {0, 2, 1}, {1, 2, 3});
     const auto Q = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
     const auto& storage = qs::detail::qcsr_access::storage(Q);
-    const std::size_t bytes = qs::detail::bytes_to_unpack(storage, storage.bands[0], 4);
+    const std::size_t bytes = qs::detail::unpacked_band(storage, storage.bands[0], 4).bytes();
     CHECK((bytes > 0 && bytes % alignof(qs::detail::unpacked_index) == 0));
     const std::vector<std::int16_t> x{1, 2, 3, 4, 5, 6};
     std::vector<std::int16_t> y(6);
@@ -56,7 +56,7 @@ TEST_CASE("an unpacked band's indices are aligned, however small its values", "[
 }
 
 TEST_CASE("a product that runs out of memory leaves Y as it was", "[memory]") {
-    const auto A = test::csr_of(test::scattered(20'000, 20'000, 200'000, test::values::distinct));
+    const auto A = test::csr_of(test::random_matrix(20'000, 20'000, 200'000, test::values::distinct));
     const auto Q = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
     constexpr std::size_t width = 11;
     const std::vector<double> x(20'000 * width, 1);

@@ -2,7 +2,7 @@
 
 #include <quadsparse/algorithms/multiply.hpp>
 #include <quadsparse/algorithms/residual.hpp>
-#include <quadsparse/algorithms/select.hpp>
+#include <quadsparse/algorithms/structure/select.hpp>
 
 #include <vector>
 

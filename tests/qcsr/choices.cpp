@@ -25,9 +25,10 @@ TEST_CASE("the builder picks the encoding that suits the structure", "[leaves]")
     CHECK(share(test::grid(130, values::distinct), {}, encoding::diagonals) > 0.85);
     CHECK(share(test::blocks(24, values::distinct), {}, encoding::row_groups) > 0.9);
     CHECK(share(test::similar_rows(values::distinct), {}, encoding::row_groups) > 0.8);
-    CHECK(share(test::scattered(30'000, 1'000'000, 60'000, values::distinct), {}, encoding::column_order) ==
-          1);
-    CHECK(share(test::scattered(30'000, 30'000, 60'000, values::distinct), {}, encoding::column_order) == 0);
+    CHECK(share(test::random_matrix(30'000, 1'000'000, 60'000, values::distinct), {},
+                encoding::column_order) == 1);
+    CHECK(share(test::random_matrix(30'000, 30'000, 60'000, values::distinct), {}, encoding::column_order) ==
+          0);
 }
 
 TEST_CASE("an encoding can be forced", "[leaves]") {

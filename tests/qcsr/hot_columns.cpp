@@ -1,6 +1,6 @@
 #include "support/products.hpp"
 
-#include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 
 namespace {
 

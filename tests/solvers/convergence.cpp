@@ -232,7 +232,7 @@ TEMPLATE_TEST_CASE("with rows scaled over 30 decades, converged means a small er
                    GENERAL_SOLVERS) {
     const auto check = [&]<class Value>(Value /*type*/, unsigned seed, double bound) {
         const std::size_t rows = 3 + seed % 40;
-        test::sample s = test::dominant(test::scattered(rows, rows, 4 * rows, test::values::distinct));
+        test::sample s = test::dominant(test::random_matrix(rows, rows, 4 * rows, test::values::distinct));
         const std::vector<double> decades = test::random_values(rows, seed);
         std::vector<Value> b = test::random_values<Value>(rows, seed + 1);
         const auto scale = [&](std::size_t row) { return std::pow(10.0, 15 * decades[row]); };

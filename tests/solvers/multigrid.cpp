@@ -106,7 +106,7 @@ TEST_CASE("multigrid prints its levels, and follows new values", "[multigrid]") 
 
 TEST_CASE("multigrid's levels stay small on graphs with hubs", "[multigrid]") {
     for (test::sample s :
-         {test::frame(3000, 3000), test::scattered(8000, 8000, 60'000, test::values::distinct)}) {
+         {test::frame(3000, 3000), test::random_matrix(8000, 8000, 60'000, test::values::distinct)}) {
         std::ranges::for_each(s.entries, [](test::entry& e) { e.value = -1; });
         s = test::dominant(s, true);
         const qs::multigrid M(test::csr_of(s));

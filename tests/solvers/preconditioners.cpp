@@ -53,7 +53,7 @@ double error_on_pattern(const square& product, const test::sample& s, double shi
 
 std::vector<test::sample> small_structures() {
     return {test::grid(7, test::values::distinct), test::blocks(14, test::values::distinct),
-            test::frame(100, 100), test::scattered(50, 50, 400, test::values::distinct)};
+            test::frame(100, 100), test::random_matrix(50, 50, 400, test::values::distinct)};
 }
 
 } // namespace

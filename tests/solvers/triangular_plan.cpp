@@ -54,7 +54,7 @@ TEMPLATE_TEST_CASE("a triangular plan solves every structure", "[triangular_plan
 
 TEST_CASE("a triangular plan takes columns beyond 16 bits, and threads where rows do not wait",
           "[triangular_plan]") {
-    check_plan<double>(test::dominant(test::scattered(70'000, 70'000, 140'000, test::values::distinct)));
+    check_plan<double>(test::dominant(test::random_matrix(70'000, 70'000, 140'000, test::values::distinct)));
     const test::sample s = test::diffusion(70, 3);
     const qs::triangular_plan T(test::csr_of(s), qs::triangle::lower);
     const std::vector<double> b = test::random_values(s.rows);

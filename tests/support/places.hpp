@@ -35,7 +35,7 @@ sample only(sample s, const Keep& keep) {
 /// Random structures, an empty matrix, and one that is large enough for threads.
 inline std::vector<sample> varied_samples() {
     std::vector<sample> samples{
-        {"empty", 3, 3, {}}, {"0 x 0", 0, 0, {}}, scattered(900, 900, 20'000, values::distinct)};
+        {"empty", 3, 3, {}}, {"0 x 0", 0, 0, {}}, random_matrix(900, 900, 20'000, values::distinct)};
     for (unsigned seed = 0; seed < 30; ++seed) {
         samples.push_back(random_sample(seed));
     }

@@ -81,7 +81,7 @@ void check_vector_products(const std::vector<sample>& samples) {
 }
 
 template <class Arch, operation Op, class Value>
-void check_panel_product(const sample& s, const forms<Value>& all, std::size_t vectors) {
+void check_block_product(const sample& s, const forms<Value>& all, std::size_t vectors) {
     const reference<Value> expected(s, Op, vectors);
     all.for_each([&](const std::string& form, const auto& A) {
         INFO(s.name << ", " << form << ", operation " << static_cast<int>(Op) << ", " << vectors

@@ -100,7 +100,7 @@ sample similar_rows(values kind) {
     return make("similar rows", 60, 230, places, kind);
 }
 
-sample scattered(std::size_t rows, std::size_t cols, std::size_t entries, values kind, unsigned seed) {
+sample random_matrix(std::size_t rows, std::size_t cols, std::size_t entries, values kind, unsigned seed) {
     std::mt19937_64 engine(seed);
     pattern places;
     for (std::size_t k = 0; k < entries; ++k) {
@@ -111,7 +111,7 @@ sample scattered(std::size_t rows, std::size_t cols, std::size_t entries, values
             places.emplace(col, row);
         }
     }
-    return make("scattered", rows, cols, places, kind);
+    return make("random", rows, cols, places, kind);
 }
 
 sample frame(std::size_t rows, std::size_t cols) {
@@ -156,7 +156,7 @@ const std::vector<sample>& small_samples() {
         std::vector<sample> all{{"0 x 0", 0, 0, {}}, {"2 x 0", 2, 0, {}},
                                 {"0 x 3", 0, 3, {}}, {"no entries", 5, 4, {}},
                                 frame(1, 1),         frame(1, 70),
-                                frame(70, 1),        scattered(150, 150, 300, values::symmetric)};
+                                frame(70, 1),        random_matrix(150, 150, 300, values::symmetric)};
         for (const values kind : {values::distinct, values::symmetric, values::constant, values::per_diagonal,
                                   values::float_exact, values::few}) {
             all.insert(all.end(), {every_length(kind), grid(21, kind), blocks(24, kind), similar_rows(kind)});
@@ -169,13 +169,13 @@ const std::vector<sample>& small_samples() {
 const std::vector<sample>& large_samples() {
     static const std::vector<sample> samples{grid(130, values::symmetric),
                                              blocks(600, values::symmetric),
-                                             scattered(900, 900, 40'000, values::symmetric),
+                                             random_matrix(900, 900, 40'000, values::symmetric),
                                              frame(3, 65'535),
                                              frame(3, 65'536),
                                              frame(3, 65'537),
                                              frame(65'537, 3),
-                                             scattered(65'536, 65'537, 9000, values::distinct),
-                                             scattered(3000, 300'000, 30'000, values::distinct)};
+                                             random_matrix(65'536, 65'537, 9000, values::distinct),
+                                             random_matrix(3000, 300'000, 30'000, values::distinct)};
     return samples;
 }
 

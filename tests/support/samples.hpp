@@ -38,7 +38,7 @@ sample blocks(std::size_t nodes, values kind);
 /// Rows that share most of their columns with their neighbours.
 sample similar_rows(values kind);
 /// With `symmetric`, mirrors the pattern.
-sample scattered(std::size_t rows, std::size_t cols, std::size_t entries, values kind, unsigned seed = 1);
+sample random_matrix(std::size_t rows, std::size_t cols, std::size_t entries, values kind, unsigned seed = 1);
 /// Full first and last rows and columns, and a diagonal.
 sample frame(std::size_t rows, std::size_t cols);
 /// A shape, a structure and a kind of values, all drawn from the seed.

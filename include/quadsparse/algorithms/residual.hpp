@@ -1,8 +1,8 @@
 #pragma once
 
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/product/dense_operands.hpp>
 #include <quadsparse/product/misuse.hpp>
+#include <quadsparse/product/multiply_dense.hpp>
 
 namespace quadsparse {
 namespace detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/product/dense_operands.hpp>
+#include <quadsparse/product/multiply_dense.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -128,9 +128,9 @@ void sampled_multiply(const Policy& policy, dense_view<const std::type_identity_
         std::ranges::fill(C.values(), Value{});
         return;
     }
-    detail::panel_room<Value> room;
-    detail::panel<const Value> x(X, {0, X.cols()}, room.x);
-    detail::panel<const Value> y(Y, {0, Y.cols()}, room.y);
+    detail::block_room<Value> room;
+    detail::column_block<const Value> x(X, {0, X.cols()}, room.x);
+    detail::column_block<const Value> y(Y, {0, Y.cols()}, room.y);
     x.fill_copy(policy.threads());
     y.fill_copy(policy.threads());
     const csr_view<Value, Index, Offset> pattern = C.view();

@@ -39,4 +39,22 @@ void install_precompiled_qcsr();
 template <class Arch, number Value>
 void install_precompiled_kernels();
 
+/// Defined in the generated files, for each job whose `is_precompiled` may be true.
+template <class Job>
+decltype(&Job::run) precompiled_function();
+
+/// Job::run, which this file then compiles only if no generated one has.
+template <class Job>
+decltype(&Job::run) function_of() {
+    if constexpr (Job::is_precompiled) {
+        return precompiled_function<Job>();
+    } else {
+        return &Job::run;
+    }
+}
+
+/// A method or an engine that the generated files list says so with `precompiles`.
+template <class Part, class Value>
+concept precompiled_part = precompiled_value<Value> && Part::precompiles;
+
 } // namespace quadsparse::detail

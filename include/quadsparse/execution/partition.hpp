@@ -39,17 +39,6 @@ QUADSPARSE_NOINLINE inline std::size_t part_start(std::size_t part, std::size_t 
     return nearest_boundary(0, items, work_before(items) / parts * part, work_before);
 }
 
-QUADSPARSE_NOINLINE inline void count_work(std::size_t parts, std::size_t items,
-                                           cumulative_work work_before) {
-    std::size_t longest = 0;
-    for (std::size_t part = 0; part < parts; ++part) {
-        longest = std::max(longest, work_before(part_start(part + 1, parts, items, work_before)) -
-                                        work_before(part_start(part, parts, items, work_before)));
-    }
-    probe.work += work_before(items);
-    probe.longest_path += longest;
-}
-
 /// How many ranges for_each_range() makes.
 QUADSPARSE_NOINLINE inline std::size_t parts_for(int allowed, std::size_t items,
                                                  cumulative_work work_before) {
@@ -60,9 +49,6 @@ QUADSPARSE_NOINLINE inline std::size_t parts_for(int allowed, std::size_t items,
 QUADSPARSE_NOINLINE inline void
 for_each_part(std::size_t parts, std::size_t items, cumulative_work work_before,
               function_ref<void(std::size_t, std::size_t, std::size_t)> body) {
-    if (probe.counts_work && parts > 0) {
-        count_work(parts, items, work_before);
-    }
     if (parts == 1) {
         return body(0, 0, items);
     }

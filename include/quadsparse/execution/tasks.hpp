@@ -10,17 +10,11 @@
 
 namespace quadsparse::detail {
 
-/// Lets a test or a benchmark see the threads that the calling thread's operations ask for.
+/// Lets a test see the threads that the calling thread's operations ask for.
 struct thread_probe {
     /// Small jobs take threads too.
     bool eager = false;
     int widest_team = 1;
-    /// Sums the work of all ranges, and that of the longest in each step.
-    bool counts_work = false;
-    std::size_t work = 0;
-    std::size_t longest_path = 0;
-    /// Called before and after each team runs.
-    void (*around_team)() = nullptr;
 };
 
 inline thread_local thread_probe probe;
@@ -37,9 +31,6 @@ QUADSPARSE_NOINLINE inline void for_each_task([[maybe_unused]] int threads, std:
         const auto last = static_cast<std::ptrdiff_t>(count);
         std::ptrdiff_t failed = last;
         std::exception_ptr failure;
-        if (probe.around_team != nullptr) {
-            probe.around_team();
-        }
 #pragma omp parallel for schedule(static) num_threads(team)
         for (std::ptrdiff_t index = 0; index < last; ++index) {
             try {
@@ -51,9 +42,6 @@ QUADSPARSE_NOINLINE inline void for_each_task([[maybe_unused]] int threads, std:
                     failure = std::current_exception();
                 }
             }
-        }
-        if (probe.around_team != nullptr) {
-            probe.around_team();
         }
         if (failure) {
             std::rethrow_exception(failure);

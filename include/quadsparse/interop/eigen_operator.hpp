@@ -1,8 +1,8 @@
 #pragma once
 
-#include <quadsparse/algorithms/access.hpp>
+#include <quadsparse/algorithms/algebra/norms.hpp>
 #include <quadsparse/algorithms/multiply.hpp>
-#include <quadsparse/algorithms/norms.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 #include <quadsparse/interop/eigen_views.hpp>
 
 #include <Eigen/IterativeLinearSolvers>

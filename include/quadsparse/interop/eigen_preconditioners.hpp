@@ -4,7 +4,7 @@
 
 #include <functional>
 #include <quadsparse/interop/eigen_operator.hpp>
-#include <quadsparse/solvers/square_rows.hpp>
+#include <quadsparse/solvers/system/square_rows.hpp>
 
 #include <optional>
 

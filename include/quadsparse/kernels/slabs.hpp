@@ -5,7 +5,6 @@
 //
 //   in(row)                               its place in a row of X or Y, as the others take it
 //   load(row, p), store(pack, row, p)     read and write pack p
-//   read(row, visit)                      calls visit(p, pack) for each pack, in the fastest way
 
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/simd/lines.hpp>
@@ -46,25 +45,12 @@ struct slab_base {
     }
 };
 
-template <class Slab, class Visit>
-QUADSPARSE_INLINE void read_packs(const Slab& part, const typename Slab::value_type* row,
-                                  const Visit& visit) {
-    QUADSPARSE_UNROLL
-    for (std::size_t p = 0; p < Slab::count; ++p) {
-        visit(p, part.load(row, p));
-    }
-}
-
 /// Where the vectors do not fill the packs, the last pack overlaps the one before. So there is no tail.
 template <class Pack, std::size_t Count, number Value = typename Pack::value_type>
 struct slab : slab_base<Pack, Count> {
     QUADSPARSE_INLINE Pack load(const Value* row, std::size_t p) const { return Pack::load(row + offset(p)); }
     QUADSPARSE_INLINE void store(const Pack& values, Value* row, std::size_t p) const {
         values.store(row + offset(p));
-    }
-    template <class Visit>
-    QUADSPARSE_INLINE void read(const Value* row, const Visit& visit) const {
-        read_packs(*this, row, visit);
     }
 
 private:
@@ -80,8 +66,8 @@ struct wrapped_slab : slab_base<Pack, Count> {
     using ops = line_ops<Value>;
     /// The elements of the first line that lie before the row. As many of the last line belong to it.
     std::size_t shift;
-    line_mask head = line_cuts<Value>[shift].after;
-    line_mask tail = line_cuts<Value>[shift].before;
+    line_mask head = static_cast<line_mask>(~0U << shift);
+    line_mask tail = static_cast<line_mask>(~head);
 
     template <class Element>
     QUADSPARSE_INLINE Element* in(Element* row) const {
@@ -98,10 +84,6 @@ struct wrapped_slab : slab_base<Pack, Count> {
             ops::store(values.values, head, line);
             ops::store(values.values, tail, line + Count * Pack::size);
         }
-    }
-    template <class Visit>
-    QUADSPARSE_INLINE void read(const Value* row, const Visit& visit) const {
-        read_packs(*this, row, visit);
     }
 };
 
@@ -122,31 +104,6 @@ struct halved_slab : slab_base<Pack, Count> {
             values.template half<0>().store(own);
             values.template half<1>().store(row);
         }
-    }
-    template <class Visit>
-    QUADSPARSE_INLINE void read(const Value* row, const Visit& visit) const {
-        read_packs(*this, row, visit);
-    }
-};
-
-/// For rows that start anywhere. It reads whole lines, and shifts each pair of them into a pack. Only the
-/// last pack is loaded across two.
-template <line_pack Pack, std::size_t Count, number Value = typename Pack::value_type>
-struct shifted_slab : slab<Pack, Count> {
-    template <class Visit>
-    QUADSPARSE_INLINE void read(const Value* row, const Visit& visit) const {
-        using ops = line_ops<Value>;
-        const line_cut<Value>& cut = cut_at(row);
-        const Value* const line = line_of(row);
-        Pack low{ops::load(load_mask(cut.after), line)};
-        QUADSPARSE_UNROLL
-        for (std::size_t p = 1; p < Count; ++p) {
-            const Pack high = p + 1 < Count ? Pack::load(line + p * Pack::size)
-                                            : Pack{ops::load(load_mask(cut.before), line + p * Pack::size)};
-            visit(p - 1, Pack{ops::pick(cut.lanes, low.values, high.values)});
-            low = high;
-        }
-        visit(Count - 1, this->load(row, Count - 1));
     }
 };
 
@@ -174,18 +131,17 @@ struct row_alignment {
     std::size_t shift;
 };
 
-/// With `OnlyRead`, as in a forward product, the operand that each entry reads is not also written.
-template <class Pack, std::size_t MinCount, std::size_t MaxCount, bool OnlyRead, class Visit>
+/// With `NarrowLines`, rows of one or two whole lines get slabs of their own too.
+template <class Pack, std::size_t MinCount, std::size_t MaxCount, bool NarrowLines, class Visit>
 QUADSPARSE_INLINE void with_slab(std::size_t first, std::size_t width, [[maybe_unused]] row_alignment rows,
                                  const Visit& visit) {
     if constexpr (MaxCount > MinCount) {
         if (width <= (MaxCount - 1) * Pack::size) {
-            return with_slab<Pack, MinCount, MaxCount - 1, OnlyRead>(first, width, rows, visit);
+            return with_slab<Pack, MinCount, MaxCount - 1, NarrowLines>(first, width, rows, visit);
         }
     }
     // Rows of whole lines get kernels of their own only at the usual widths.
-    constexpr bool usual = MaxCount % 4 == 0 || (OnlyRead && MaxCount <= 2);
-    constexpr bool shifts = line_pack<Pack> && OnlyRead && MaxCount > 2;
+    constexpr bool usual = MaxCount % 4 == 0 || (NarrowLines && MaxCount <= 2);
     [[maybe_unused]] const bool whole_lines = usual && rows.uniform && width == MaxCount * Pack::size;
     if constexpr (line_pack<Pack> && usual) {
         if (whole_lines && rows.shift > 0) {
@@ -197,25 +153,18 @@ QUADSPARSE_INLINE void with_slab(std::size_t first, std::size_t width, [[maybe_u
             return visit(halved_slab<Pack, MaxCount>{{first, width}});
         }
     }
-    if constexpr (shifts) {
-        if (!whole_lines) {
-            return visit(shifted_slab<Pack, MaxCount>{{{first, width}}});
-        }
-    }
-    if constexpr (usual || !shifts) {
-        visit(slab<Pack, MaxCount>{{first, width}});
-    }
+    visit(slab<Pack, MaxCount>{{first, width}});
 }
 
 /// Cuts two or more vectors into slabs of nearly equal width, and calls visit(slab) for each. `rows` and
 /// `stride` are those of the operand that each entry reads.
-template <architecture Arch, std::size_t MaxCount, bool OnlyRead, number Value,
+template <architecture Arch, std::size_t MaxCount, bool NarrowLines, number Value,
           std::size_t Lanes = lanes<Value, Arch>, class Visit>
 QUADSPARSE_INLINE void for_each_slab(std::size_t width, const Value* rows, std::size_t stride,
                                      const Visit& visit) {
     if constexpr (Lanes > 2) {
         if (width < Lanes) {
-            return for_each_slab<Arch, 2, OnlyRead, Value, Lanes / 2>(width, rows, stride, visit);
+            return for_each_slab<Arch, 2, false, Value, Lanes / 2>(width, rows, stride, visit);
         }
     }
     using Pack = pack<Value, Lanes, Arch>;
@@ -229,11 +178,11 @@ QUADSPARSE_INLINE void for_each_slab(std::size_t width, const Value* rows, std::
                                        : divide_up(left, Lanes) / 2 * Lanes;
         // The ways follow from the whole width, since rows of different heights are cut differently.
         if (MaxCount == 2 || width <= 2 * Lanes) {
-            with_slab<Pack, 1, 2, OnlyRead>(first, own, alignment,
-                                            [&]<class Slab>(Slab part)
-                                                QUADSPARSE_INLINE_LAMBDA { visit(two_way<Slab>{part}); });
+            with_slab<Pack, 1, 2, NarrowLines>(first, own, alignment,
+                                               [&]<class Slab>(Slab part)
+                                                   QUADSPARSE_INLINE_LAMBDA { visit(two_way<Slab>{part}); });
         } else if constexpr (MaxCount > 2) {
-            with_slab<Pack, (MaxCount > 4 ? 3 : 2), MaxCount, OnlyRead>(first, own, alignment, visit);
+            with_slab<Pack, (MaxCount > 4 ? 3 : 2), MaxCount, false>(first, own, alignment, visit);
         }
     }
 }

@@ -69,12 +69,15 @@ struct strided_entries {
 /// How many entries ahead a lone row asks for its rows of X.
 inline constexpr std::size_t wide_lookahead = 16;
 
+/// Up to these bytes in a row of X, the work on an entry is small beside the work of finding it.
+inline constexpr std::size_t short_row_bytes = 2 * cache_line;
+
 /// wide_lookahead if an X of so many rows outgrows the caches, and else 0. With few vectors, asking for a row
 /// costs as much as using it, so X must be larger.
 template <class Operands>
 QUADSPARSE_INLINE std::size_t lookahead_for(const Operands& op, std::size_t rows) {
     const std::size_t row_bytes = op.width * sizeof *op.x;
-    return rows * row_bytes >= (row_bytes > 2 * cache_line ? 1 : 4) * cached_bytes ? wide_lookahead : 0;
+    return rows * row_bytes >= (row_bytes > short_row_bytes ? 1 : 4) * cached_bytes ? wide_lookahead : 0;
 }
 
 template <class Pack, class Algebra, number Stored>
@@ -110,10 +113,10 @@ QUADSPARSE_INLINE void store_wide_row(const Operands& op, Slab part, std::size_t
 }
 
 /// Sums `Height` neighbouring rows, which share each load of X. Bit i of `fresh` tells that row i replaces
-/// what Y holds. With `resumed`, a lone row with one way goes on from the sums that Y holds.
+/// what Y holds.
 template <std::size_t Height, class Slab, class Operands, class Entries>
 QUADSPARSE_INLINE void sum_wide_rows(const Operands& op, Slab part, tile_origin at, const Entries& entries,
-                                     unsigned fresh, bool resumed) {
+                                     unsigned fresh) {
     using Pack = typename Slab::pack_type;
     constexpr std::size_t ways = Slab::ways;
     const auto& algebra = op.algebra;
@@ -126,21 +129,18 @@ QUADSPARSE_INLINE void sum_wide_rows(const Operands& op, Slab part, tile_origin 
             sum = Pack::broadcast(algebra.zero());
         }
     }
-    if (Height == 1 && ways == 1 && resumed) {
-        QUADSPARSE_UNROLL
-        for (std::size_t p = 0; p < Slab::count; ++p) {
-            sums[0][0][p] = part.load(part.in(op.y) + at.row * op.y_stride, p);
-        }
-    }
     const auto add = [&](std::size_t col, std::size_t /*coming*/, const auto* value,
                          std::size_t way) QUADSPARSE_INLINE_LAMBDA {
-        part.read(x + col * op.x_stride, [&](std::size_t p, const Pack& from_x) QUADSPARSE_INLINE_LAMBDA {
+        const auto* const row = x + col * op.x_stride;
+        QUADSPARSE_UNROLL
+        for (std::size_t p = 0; p < Slab::count; ++p) {
+            const Pack from_x = part.load(row, p);
             QUADSPARSE_UNROLL
             for (std::size_t i = 0; i < Height; ++i) {
                 sums[way][i][p] = algebra.multiply_add(
                     sums[way][i][p], in_every_lane<Pack>(algebra, value[i * entries.row_step]), from_x);
             }
-        });
+        }
     };
     if (Height == 1 && entries.ahead > 0) {
         entries.template for_each<ways>([&](std::size_t col, std::size_t coming, const auto* value,
@@ -242,9 +242,9 @@ QUADSPARSE_INLINE void spread_wide_rows(const Operands& op, Slab part, tile_orig
 
 template <flow Flow, std::size_t Height, class Slab, class Operands, class Entries>
 QUADSPARSE_INLINE void multiply_wide_rows(const Operands& op, Slab part, tile_origin at,
-                                          const Entries& entries, unsigned fresh, bool resumed = false) {
+                                          const Entries& entries, unsigned fresh) {
     if constexpr (Flow == flow::forward) {
-        sum_wide_rows<Height>(op, part, at, entries, fresh, resumed);
+        sum_wide_rows<Height>(op, part, at, entries, fresh);
     } else {
         spread_wide_rows<Height>(op, part, at, entries);
     }

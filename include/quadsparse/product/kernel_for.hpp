@@ -36,7 +36,9 @@ QUADSPARSE_INLINE kernel<Operands, Matrix>* compiled_kernel() {
 template <architecture Arch, flow Flow, class Operands, class Matrix>
 kernel<Operands, Matrix>* kernel_for() {
     using Value = typename Operands::value_type;
+    static_assert(is_linked<Arch>, "qs::runtime_arch needs quadsparse_add_dispatch(TARGET) in CMake");
     if constexpr (std::same_as<Arch, runtime_arch>) {
+        static_cast<void>(Arch::name());
         kernel<Operands, Matrix>* const picked = installed_kernel<Arch, Flow, Operands, Matrix>;
         return picked != nullptr ? picked : kernel_for<default_arch, Flow, Operands, Matrix>();
     } else if constexpr (std::same_as<Arch, default_arch> && precompiled_format<Matrix, Value> &&

@@ -5,7 +5,7 @@
 // is wrong.
 
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/product/dense_operands.hpp>
+#include <quadsparse/product/multiply_dense.hpp>
 
 #include <algorithm>
 #include <string_view>

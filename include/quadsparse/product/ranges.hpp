@@ -142,7 +142,7 @@ QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const qcsr_storag
             tile_origin at{Q.bands[b].first_row, l.first_col};
             const bool gathered = Flow == flow::forward && r.gathered;
             if (gathered) {
-                op.x = static_cast<const typename Operands::value_type*>(op.scratch);
+                op.x = op.hot_x;
                 at.col = load_count(&Q.words[r.first_word + 3 * std::size_t{r.entries}]);
             }
             if (Flow != flow::mirrored || !r.mirrored) {

@@ -101,7 +101,7 @@ template <number Value>
 std::size_t most_bytes_to_unpack(const qcsr_storage<Value>& Q, std::size_t row_bytes) {
     std::size_t most = 0;
     for (const band& b : Q.bands) {
-        most = std::max(most, bytes_to_unpack(Q, b, row_bytes));
+        most = std::max(most, unpacked_band(Q, b, row_bytes).bytes());
     }
     return divide_up(most, cache_line) * cache_line;
 }
@@ -124,14 +124,12 @@ std::size_t scratch_bytes([[maybe_unused]] int threads, [[maybe_unused]] const M
 template <class Algebra, vectors Count, number Value>
 void multiply_bands(operation<Algebra, Count> op,
                     kernel<operands<Algebra, Count>, qcsr_storage<Value>>* multiply,
-                    const qcsr_storage<Value>& Q, interval bands, [[maybe_unused]] std::byte* unpacked) {
+                    const qcsr_storage<Value>& Q, interval bands, std::byte* unpacking_room) {
     op.overwrite = !op.start;
+    op.unpacking_room = unpacking_room;
     for (std::size_t b = bands.first; b < bands.last; ++b) {
         if (Count == vectors::one || op.start) {
             start_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
-        }
-        if constexpr (Count == vectors::many) {
-            op.scratch = bytes_to_unpack(Q, Q.bands[b], op.width * sizeof *op.x) == 0 ? nullptr : unpacked;
         }
         multiply(op, Q, b, b + 1);
         finish_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
@@ -152,8 +150,10 @@ void schedule_bands(int threads, operation<Algebra, Count> op, const qcsr_storag
             room_each = most_bytes_to_unpack(Q, op.width * sizeof(Vector));
             room = take_room(op, own_room, parts * room_each);
         } else if (!Q.hot_columns.empty()) {
-            op.scratch = take_room(op, own_room, Q.hot_columns.size() * sizeof(Vector));
-            gather(threads, op.x, Q.hot_columns, static_cast<Vector*>(op.scratch));
+            auto* const hot_x =
+                reinterpret_cast<Vector*>(take_room(op, own_room, Q.hot_columns.size() * sizeof(Vector)));
+            gather(threads, op.x, Q.hot_columns, hot_x);
+            op.hot_x = hot_x;
         }
         for_each_part(parts, Q.bands.size(), work_before,
                       [&](std::size_t part, std::size_t first, std::size_t last) {
@@ -192,10 +192,6 @@ void schedule(int threads, const Operation& op, const qcsr_matrix<Value, Index>&
 /// algebra.
 template <architecture Arch, class Algebra, vectors Count, matrix Matrix>
 void run_operation(int threads, const operation<Algebra, Count>& op, const Matrix& A) {
-    static_assert(is_linked<Arch>, "qs::runtime_arch needs quadsparse_add_dispatch(TARGET) in CMake");
-    if constexpr (std::same_as<Arch, runtime_arch>) {
-        static_cast<void>(Arch::name());
-    }
     bool has_terms = A.nnz() > 0;
     if constexpr (is_ordinary<Algebra>) {
         has_terms = has_terms && op.algebra.alpha != op.algebra.zero();

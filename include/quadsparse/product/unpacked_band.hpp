@@ -12,31 +12,39 @@ using unpacked_index = std::int32_t;
 
 static_assert(spare_words >= wide_lookahead);
 
-/// The scratch has the values, and after so many bytes the columns and the offsets.
+/// A band as CSR in scratch memory: its values, then its columns, then its offsets.
 template <number Value>
-QUADSPARSE_INLINE std::size_t unpacked_value_bytes(std::size_t entries) {
-    return divide_up(entries * sizeof(Value), sizeof(unpacked_index)) * sizeof(unpacked_index);
-}
-
-/// The bytes of scratch that a band takes to unpack, for rows of X with `row_bytes`; 0 if it does not pay.
-template <number Value>
-QUADSPARSE_INLINE std::size_t bytes_to_unpack(const qcsr_storage<Value>& Q, const band& b,
-                                              std::size_t row_bytes) {
+struct unpacked_band {
+    std::size_t rows;
     std::size_t entries = 0;
-    std::size_t in_slow_tiles = 0;
-    Q.for_each_run(b, [&](const leaf& /*l*/, const run& r) QUADSPARSE_INLINE_LAMBDA {
-        const run_shape& shape = run_shapes[r.shape];
+    /// Whether unpacking pays.
+    bool pays;
 
-        entries += r.entries;
-        // With short rows of X, the rows of a lane tile are multiplied side by side.
-        in_slow_tiles += shape.single_entries || (shape.lanes && row_bytes > 2 * cache_line) ? r.entries : 0;
-    });
-    if (4 * in_slow_tiles <= entries || entries > INT32_MAX || Q.size.cols > INT32_MAX) {
-        return 0;
+    /// For rows of X with `row_bytes`.
+    QUADSPARSE_INLINE unpacked_band(const qcsr_storage<Value>& Q, const band& b, std::size_t row_bytes)
+        : rows(b.last_row - b.first_row) {
+        std::size_t in_slow_tiles = 0;
+        Q.for_each_run(b, [&](const leaf& /*l*/, const run& r) QUADSPARSE_INLINE_LAMBDA {
+            const run_shape& shape = run_shapes[r.shape];
+            entries += r.entries;
+            // With short rows of X, the rows of a lane tile are multiplied side by side.
+            in_slow_tiles +=
+                shape.single_entries || (shape.lanes && row_bytes > short_row_bytes) ? r.entries : 0;
+        });
+        pays = 4 * in_slow_tiles > entries && entries <= INT32_MAX && Q.size.cols <= INT32_MAX;
     }
-    return unpacked_value_bytes<Value>(entries) +
-           (entries + spare_words + b.last_row - b.first_row + 2) * sizeof(unpacked_index);
-}
+
+    /// These count indices from the start of the memory.
+    [[nodiscard]] QUADSPARSE_INLINE std::size_t first_column() const {
+        return divide_up(entries * sizeof(Value), sizeof(unpacked_index));
+    }
+    [[nodiscard]] QUADSPARSE_INLINE std::size_t first_offset() const {
+        return first_column() + entries + spare_words;
+    }
+    [[nodiscard]] QUADSPARSE_INLINE std::size_t bytes() const {
+        return pays ? (first_offset() + rows + 2) * sizeof(unpacked_index) : 0;
+    }
+};
 
 /// Adds each tile's length to its rows' counts.
 template <architecture Arch>
@@ -97,17 +105,15 @@ private:
     }
 };
 
-/// op.scratch has bytes_to_unpack().
+/// op.unpacking_room has the bytes of the layout.
 template <architecture Arch, class Algebra, number Value>
 QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_unpacked(const wide_operands<Algebra>& op,
-                                                              const qcsr_storage<Value>& Q, const band& b) {
-    const std::size_t rows = b.last_row - b.first_row;
-    std::size_t entries = 0;
-    Q.for_each_run(b, [&](const leaf& /*l*/, const run& r) { entries += r.entries; });
-    auto* const values = static_cast<Value*>(op.scratch);
-    auto* const cols = static_cast<unpacked_index*>(op.scratch) +
-                       unpacked_value_bytes<Value>(entries) / sizeof(unpacked_index);
-    unpacked_index* const offsets = cols + entries + spare_words;
+                                                              const qcsr_storage<Value>& Q, const band& b,
+                                                              const unpacked_band<Value>& layout) {
+    const auto [rows, entries, pays] = layout;
+    auto* const values = reinterpret_cast<Value*>(op.unpacking_room);
+    auto* const cols = reinterpret_cast<unpacked_index*>(op.unpacking_room) + layout.first_column();
+    auto* const offsets = reinterpret_cast<unpacked_index*>(op.unpacking_room) + layout.first_offset();
     std::memset(cols + entries, 0, (spare_words + rows + 2) * sizeof(unpacked_index));
 
     // Each row's count lies two places on, and its cursor one, which leaves the offsets in place.
@@ -119,10 +125,9 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_unpacked(const wide_operand
     Q.for_each_run(b, [&](const leaf& l, const run& r) {
         walk_run(Q, r, row_filler<Arch, Value>{offsets + 1, cols, values, l.first_col}, codings{});
     });
-    multiply_wide_list<Arch, flow::forward>(
-        op,
-        row_list<Value, unpacked_index, unpacked_index>{
-            {b.first_row, b.last_row}, offsets, offsets + 1, cols, values, lookahead_for(op, Q.size.cols)});
+    multiply_wide_list<Arch, flow::forward, /*Groups=*/false>(
+        op, row_list<Value, unpacked_index, unpacked_index>{
+                {b.first_row, b.last_row}, offsets, cols, values, lookahead_for(op, Q.size.cols) > 0});
 }
 
 } // namespace quadsparse::detail

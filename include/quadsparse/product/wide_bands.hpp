@@ -12,7 +12,7 @@ template <architecture Arch, flow Flow, std::size_t Height, class Algebra, class
 QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_group(const wide_operands<Algebra>& shared,
                                                                 tile_origin at, const Entries& given,
                                                                 unsigned fresh) {
-    over_slabs<Arch, Flow, Height>(
+    over_slabs<Arch, Flow, max_slab_packs<Arch, typename Algebra::value_type>(Height), Flow == flow::forward>(
         shared, [&](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
             multiply_wide_rows<Flow, Height>(op, part, at,
                                              Entries{given.cols, given.values, given.length, given.spans, 1,
@@ -21,7 +21,8 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_group(const wide_opera
         });
 }
 
-/// One band's product. It keeps a list of tiles, and multiplies many at once.
+/// One band's product. It keeps a list of tiles, and multiplies many at once. With flow::mirrored it adds
+/// only the mirror images.
 template <architecture Arch, flow Flow, class Algebra, number Stored>
 class wide_band {
 public:
@@ -66,8 +67,10 @@ public:
                                                    step,
                                                    step * tile.row_stride,
                                                    ahead_};
-                        if constexpr (Height == 1) {
-                            list({entries, at, nullptr, 1, take_rows(tile)});
+                        // Every forward product compiles the mirrored flow, so that has no kernels for
+                        // groups.
+                        if constexpr (Height == 1 || Flow == flow::mirrored) {
+                            list({entries, at, nullptr, Height, take_rows(tile), Height > 1});
                         } else {
                             static_assert(is_in_place<Values>);
                             flush();
@@ -81,9 +84,11 @@ public:
         finish();
         with_values(tile.values, tile.length, 1,
                     [&](std::size_t k, std::size_t length, const Stored* values, std::size_t step) {
-                        multiply_wide_entries<Arch, Flow>(
-                            op_, {first_row_, first_col_}, tile.rows + k,
-                            entries_type{tile.cols + k, values, length, 0, 1, step});
+                        list({{tile.cols + k, values, 1, 0, 1, step, step},
+                              {first_row_, first_col_},
+                              tile.rows + k,
+                              length,
+                              0});
                     });
     }
 
@@ -106,7 +111,7 @@ public:
 private:
     enum class row_state : std::uint8_t { written, fresh };
 
-    /// The rows of a lane tile, or one lone row.
+    /// The rows of a lane tile or a row tile, or single entries as rows of one.
     struct listed_tile {
         entries_type first;
         tile_origin at;
@@ -114,6 +119,7 @@ private:
         const local_index* rows;
         std::size_t height;
         unsigned fresh;
+        bool same_columns = false;
     };
 
     static constexpr std::size_t max_listed = 16;
@@ -170,28 +176,33 @@ private:
     }
 
     QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_listed(std::size_t count) {
-        over_slabs<Arch, Flow, 1>(op_, [this, count]<class Slab>(const wide_operands<Algebra>& op,
-                                                                 Slab part) QUADSPARSE_INLINE_LAMBDA {
-            for (const listed_tile* tile = tiles_; tile != tiles_ + count; ++tile) {
-                const auto [first, at, rows, height, fresh] = *tile;
-                if constexpr (Flow == flow::forward && Slab::count <= 2 &&
-                              !complex_number<typename Algebra::value_type>) {
-                    if (height > 1) {
-                        rows == nullptr ? sum_wide_lanes<true>(op, part, at, rows, first, fresh)
-                                        : sum_wide_lanes<false>(op, part, at, rows, first, fresh);
-                        continue;
+        // Wider rows of X are mostly unpacked, and so need no slabs of their own here.
+        constexpr std::size_t packs = std::min<std::size_t>(
+            max_slab_packs<Arch, typename Algebra::value_type>(1), Flow == flow::transposed ? 8 : 4);
+        over_slabs<Arch, Flow, packs, Flow == flow::forward>(
+            op_,
+            [this, count]<class Slab>(const wide_operands<Algebra>& op, Slab part) QUADSPARSE_INLINE_LAMBDA {
+                for (const listed_tile* tile = tiles_; tile != tiles_ + count; ++tile) {
+                    const auto [first, at, rows, height, fresh, same_columns] = *tile;
+                    if constexpr (Flow == flow::forward && Slab::ways == 2 &&
+                                  !complex_number<typename Algebra::value_type>) {
+                        if (height == tile_height && first.col_step == (rows == nullptr ? 1 : tile_height)) {
+                            rows == nullptr ? sum_wide_lanes<true>(op, part, at, rows, first, fresh)
+                                            : sum_wide_lanes<false>(op, part, at, rows, first, fresh);
+                            continue;
+                        }
+                    }
+                    entries_type entries = first;
+                    for (std::size_t i = 0; i < height; ++i) {
+                        const tile_origin corner =
+                            rows == nullptr ? tile_origin{at.row + i, at.col + (same_columns ? 0 : i)}
+                                            : tile_origin{at.row + rows[i], at.col};
+                        multiply_wide_rows<Flow, 1>(op, part, corner, entries, fresh >> i % tile_height);
+                        entries.cols += rows == nullptr ? 0 : 1;
+                        entries.values += entries.row_step;
                     }
                 }
-                entries_type entries = first;
-                for (std::size_t i = 0; i < height; ++i) {
-                    const tile_origin corner = rows == nullptr ? tile_origin{at.row + i, at.col + i}
-                                                               : tile_origin{at.row + rows[i], at.col};
-                    multiply_wide_rows<Flow, 1>(op, part, corner, entries, fresh >> i);
-                    entries.cols += rows == nullptr ? 0 : 1;
-                    entries.values += entries.row_step;
-                }
-            }
-        });
+            });
     }
 
     const wide_operands<Algebra>& op_;
@@ -225,12 +236,13 @@ QUADSPARSE_FLATTEN void multiply_wide(const wide_operands<Algebra>& op, const qc
     if constexpr (Flow == flow::mirrored) {
         multiply_wide<Arch, flow::forward>(op, Q, first, last);
     }
-    using band_type = wide_band<Arch, Flow == flow::forward ? Flow : flow::transposed, Algebra, Value>;
+    using band_type = wide_band<Arch, Flow, Algebra, Value>;
     for (std::size_t b = first; b < last; ++b) {
         const band& own = Q.bands[b];
         if constexpr (Flow == flow::forward) {
-            if (op.scratch != nullptr) {
-                multiply_unpacked<Arch>(op, Q, own);
+            if (const unpacked_band layout(Q, own, op.width * sizeof *op.x);
+                layout.pays && op.unpacking_room != nullptr) {
+                multiply_unpacked<Arch>(op, Q, own, layout);
                 continue;
             }
         }
@@ -244,7 +256,11 @@ QUADSPARSE_FLATTEN void multiply_wide(const wide_operands<Algebra>& op, const qc
                 if (l.first_col < op.outputs.last && l.first_col + l.cols > op.outputs.first &&
                     (Flow != flow::mirrored || r.mirrored)) {
                     product.start_leaf(l.first_col);
-                    walk_run(Q, r, wide_tile_product<band_type>{&product}, codings{});
+                    if constexpr (Flow == flow::mirrored) {
+                        walk_plain_run(Q, r, wide_tile_product<band_type>{&product});
+                    } else {
+                        walk_run(Q, r, wide_tile_product<band_type>{&product}, codings{});
+                    }
                 }
             });
             product.finish();

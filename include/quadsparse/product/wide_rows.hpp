@@ -21,32 +21,29 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void visit_slab(const wide_operands<Algeb
     visit(op, part);
 }
 
-/// Calls visit(op, slab) for each slab of rows that are `Height` at a time. A slab may have `More` packs than
-/// usual.
-template <architecture Arch, flow Flow, std::size_t Height, std::size_t More = 0, class Algebra, class Visit>
+/// Calls visit(op, slab) for each slab, of up to `MaxPacks` packs.
+template <architecture Arch, flow Flow, std::size_t MaxPacks, bool NarrowLines = false, class Algebra,
+          class Visit>
 QUADSPARSE_INLINE void over_slabs(const wide_operands<Algebra>& op, const Visit& visit) {
     constexpr bool forward = Flow == flow::forward;
-    for_each_slab<Arch, max_slab_packs<Arch, typename Algebra::value_type>(Height) + More, forward>(
+    for_each_slab<Arch, MaxPacks, NarrowLines>(
         op.width, forward ? op.x : op.y, forward ? op.x_stride : op.y_stride,
         [&](auto part) QUADSPARSE_INLINE_LAMBDA { visit_slab(op, part, visit); });
 }
 
-/// Neighbouring rows, or a part of each.
+/// Neighbouring rows.
 template <number Value, integer Index, integer Offset>
 struct row_list {
     interval rows;
-    /// The entries of row rows.first + i.
+    /// Where row rows.first + i starts, and where the last ends.
     const Offset* starts;
-    const Offset* ends;
     const Index* cols;
     const Value* values;
-    /// 0 or wide_lookahead. So many columns may be read past any row's end.
-    std::size_t ahead;
-    /// The sums go on from those that Y holds.
-    bool resumed = false;
+    /// wide_lookahead columns may then be read past any row's end.
+    bool looks_ahead;
 
     QUADSPARSE_INLINE std::size_t length(std::size_t i) const {
-        return as_size(ends[i]) - as_size(starts[i]);
+        return as_size(starts[i + 1]) - as_size(starts[i]);
     }
 
     /// Whether the next row has the same columns as row i, and enough of them to share.
@@ -57,13 +54,7 @@ struct row_list {
     }
 
     QUADSPARSE_INLINE row_list part(std::size_t first, std::size_t last) const {
-        return {{rows.first + first, rows.first + last},
-                starts + first,
-                ends + first,
-                cols,
-                values,
-                ahead,
-                resumed};
+        return {{rows.first + first, rows.first + last}, starts + first, cols, values, looks_ahead};
     }
 };
 
@@ -97,9 +88,8 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_picked_rows(const wide_oper
         return;
     }
     // A second pass costs a sixth, so this kernel is worth compiling for all of AVX's registers.
-    constexpr bool fills = avx_family<Arch> && Flow == flow::forward &&
-                           max_slab_packs<Arch, typename Algebra::value_type>(Height) == 8;
-    over_slabs<Arch, Flow, Height, fills ? 6 : 0>(
+    constexpr std::size_t packs = max_slab_packs<Arch, typename Algebra::value_type>(Height);
+    over_slabs<Arch, Flow, (avx_family<Arch> && Flow == flow::forward && packs == 8 ? 14 : packs)>(
         shared, [&]<class Slab>(const wide_operands<Algebra>& op, Slab part) QUADSPARSE_INLINE_LAMBDA {
             const row_list<Value, Index, Offset> list = given;
             const auto multiply = [&](std::size_t ahead) QUADSPARSE_INLINE_LAMBDA {
@@ -116,25 +106,25 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_picked_rows(const wide_oper
                                                                     .length = list.length(i),
                                                                     .row_step = list.length(i),
                                                                     .ahead = ahead};
-                        multiply_wide_rows<Flow, Height>(op, part, {row, 0}, entries, op.overwrite ? ~0U : 0,
-                                                         list.resumed);
+                        multiply_wide_rows<Flow, Height>(op, part, {row, 0}, entries, op.overwrite ? ~0U : 0);
                     }
                 }
             };
-            Height == 1 && list.ahead > 0 ? multiply(wide_lookahead) : multiply(0);
+            Height == 1 && list.looks_ahead ? multiply(wide_lookahead) : multiply(0);
         });
 }
 
 /// Neighbouring rows with the same columns go together. Forward, that changes no bit. Transposed, it changes
-/// the order of terms, so every thread must be given the same rows.
-template <architecture Arch, flow Flow, class Algebra, number Value, integer Index, integer Offset>
+/// the order of terms, so every thread must be given the same rows. Without `Groups`, each row goes alone.
+template <architecture Arch, flow Flow, bool Groups = true, class Algebra, number Value, integer Index,
+          integer Offset>
 QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_list(const wide_operands<Algebra>& op,
                                                                const row_list<Value, Index, Offset>& all) {
-    constexpr bool shares = max_slab_packs<Arch, typename Algebra::value_type>(3) > 2;
+    constexpr bool shares = Groups && max_slab_packs<Arch, typename Algebra::value_type>(3) > 2;
     // Forward, sharing must save more than it costs to find equal rows, and more than a lone row gains by
     // asking ahead.
-    const bool saves_little =
-        Flow == flow::forward && (op.width <= 2 * lanes<typename Algebra::value_type, Arch> || all.ahead > 0);
+    const bool saves_little = Flow == flow::forward &&
+                              (op.width <= 2 * lanes<typename Algebra::value_type, Arch> || all.looks_ahead);
     const std::size_t min_length = saves_little ? 24 : 8;
     for (std::size_t first = 0, count = 0; first < all.rows.size(); first += count) {
         count = all.rows.size() - first < rows_per_call ? all.rows.size() - first : rows_per_call;

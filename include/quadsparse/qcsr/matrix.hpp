@@ -4,7 +4,7 @@
 #include <quadsparse/core/vector_adapter.hpp>
 #include <quadsparse/execution/policy.hpp>
 #include <quadsparse/formats/csr_matrix.hpp>
-#include <quadsparse/formats/kept_pattern.hpp>
+#include <quadsparse/graph/pattern.hpp>
 #include <quadsparse/qcsr/statistics.hpp>
 #include <quadsparse/qcsr/storage.hpp>
 
@@ -40,9 +40,7 @@ public:
         return own_.storage.runs.empty() ? 0 : static_cast<std::int64_t>(own_.storage.entries);
     }
     /// The memory that it holds.
-    [[nodiscard]] std::size_t bytes() const noexcept {
-        return own_.storage.bytes() + detail::bytes_of(own_.pattern.offsets, own_.pattern.columns);
-    }
+    [[nodiscard]] std::size_t bytes() const noexcept { return own_.storage.bytes() + own_.pattern.bytes(); }
     /// Whether it allows update_values().
     [[nodiscard]] bool updatable() const noexcept { return !own_.pattern.offsets.empty(); }
 
@@ -72,13 +70,13 @@ public:
         using std::invalid_argument;
         check_updatable();
         detail::check_same_size(A, rows(), cols());
-        if (own_.pattern.matches(policy.threads(), A.view())) {
+        const std::size_t row = own_.pattern.first_differing_row(policy.threads(), A);
+        if (row == own_.pattern.rows()) {
             copy_values(policy.threads(), A.values().data());
         } else if (!detail::has_sorted_rows(A.view())) {
             update_values(policy, detail::sorted_copy<typename Csr::offset_type>(A.view()));
         } else {
-            detail::fail<invalid_argument>("update_values: the pattern differs in row ",
-                                           own_.pattern.first_differing_row(A.view()), " (", A.nnz(),
+            detail::fail<invalid_argument>("update_values: the pattern differs in row ", row, " (", A.nnz(),
                                            " entries given, ", nnz(), " stored)");
         }
     }
@@ -132,7 +130,7 @@ private:
     struct members {
         detail::qcsr_storage<Value> storage;
         /// Empty unless the matrix is updatable.
-        detail::kept_pattern<Index> pattern;
+        detail::pattern<Index> pattern;
     };
 
     detail::all_or_nothing<members> own_;
@@ -156,7 +154,7 @@ struct qcsr_access {
     }
 
     template <number Value, integer Index>
-    static kept_pattern<Index>& pattern(qcsr_matrix<Value, Index>& Q) {
+    static pattern<Index>& kept_pattern(qcsr_matrix<Value, Index>& Q) {
         return Q.own_.pattern;
     }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <quadsparse/solvers/krylov_function.hpp>
+#include <quadsparse/solvers/jacobi.hpp>
+#include <quadsparse/solvers/krylov/krylov_function.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -10,6 +11,7 @@ template <class Arch, class Value>
 class bicgstab_method {
 public:
     static constexpr const char* name = "bicgstab";
+    static constexpr bool precompiles = true;
     static constexpr bool hermitian = false;
     static constexpr double least_gain = 0.5;
 
@@ -87,7 +89,7 @@ private:
         }
         const real size = 1 / std::sqrt(static_cast<real>(state_.size()));
         for (std::size_t i = 0; i < state_.size(); ++i) {
-            shadow_[i] = size * scattered<real>(i + rounds_ * state_.size());
+            shadow_[i] = size * pseudo_random<real>(i + rounds_ * state_.size());
         }
     }
 

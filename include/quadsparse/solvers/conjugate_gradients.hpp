@@ -1,6 +1,8 @@
 #pragma once
 
-#include <quadsparse/solvers/krylov_function.hpp>
+#include <quadsparse/dense/gram_schmidt.hpp>
+#include <quadsparse/solvers/jacobi.hpp>
+#include <quadsparse/solvers/krylov/krylov_function.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -9,18 +11,19 @@ template <class Arch, class Value>
 class conjugate_gradients_method {
 public:
     static constexpr const char* name = "conjugate_gradients";
+    static constexpr bool precompiles = true;
     static constexpr bool hermitian = true;
     static constexpr double least_gain = 0.5;
 
     explicit conjugate_gradients_method(iteration<Arch, Value>& state)
-        : state_(state), p_(state.size()), q_(state.size()) {}
+        : state_(state), p_(state.size()), q_(state.size()), null_space_(state) {}
 
     solve_reason round(Value* r) {
         Value* const p = p_.data();
         // A p, and then M r.
         Value* const q = q_.data();
-        for (const buffer<Value>& v : null_vectors_) {
-            remove_part(v, r);
+        if (!null_space_.vectors.empty()) {
+            remove_null_parts(r);
         }
         state_.copy(state_.preconditioned(r, q), p);
         real rho = std::real(state_.inner(r, p));
@@ -38,8 +41,9 @@ public:
             const auto d = state_.next_correction();
             if (const std::optional<solve_reason> end = state_.after_step(std::sqrt(std::real(squares)), r)) {
                 state_.add_scaled(d.from, alpha, p, d.to);
-                return *end == solve_reason::converged && !null_vectors_.empty() ? solve_reason::singular
-                                                                                 : *end;
+                return *end == solve_reason::converged && !null_space_.vectors.empty()
+                           ? solve_reason::singular
+                           : *end;
             }
             const Value* z = q;
             real next_rho = std::real(weighted);
@@ -62,6 +66,7 @@ public:
 
 private:
     using real = real_of<Value>;
+    static constexpr std::size_t max_null_vectors = 2;
 
     /// The largest Rayleigh quotient of a round, and the share of it below which p is next tested.
     struct quotients {
@@ -69,24 +74,25 @@ private:
         real next_test = real{1} / 64;
     };
 
-    void remove_part(const buffer<Value>& unit, Value* v) {
-        state_.add_scaled(v, -state_.inner(unit.data(), v), unit.data(), v);
+    /// Returns the length of the rest.
+    real remove_null_parts(Value* v) {
+        Value parts[max_null_vectors];
+        return null_space_.orthogonalise(v, parts);
     }
 
     /// No x removes the residual's part along p, and that part spoils the steps. Later rounds leave it out,
     /// and so find the least residual.
     bool keep_null_vector() {
-        constexpr std::size_t most = 2;
-        buffer<Value> v = p_;
-        for (const buffer<Value>& known : null_vectors_) {
-            remove_part(known, v.data());
+        if (null_space_.vectors.size() == max_null_vectors) {
+            return false;
         }
-        const real length = state_.norm(v.data());
-        if (null_vectors_.size() == most || !(1024 * length > state_.norm(p_.data()))) {
+        buffer<Value>& v = null_vectors_[null_space_.vectors.size()] = p_;
+        const real length = remove_null_parts(v.data());
+        if (!(1024 * length > state_.norm(p_.data()))) {
             return false;
         }
         state_.scale(1 / length, v.data(), v.data());
-        null_vectors_.push_back(std::move(v));
+        null_space_.vectors.push_back(v.data());
         return true;
     }
 
@@ -127,8 +133,8 @@ private:
     iteration<Arch, Value>& state_;
     buffer<Value> p_;
     buffer<Value> q_;
-    /// Orthonormal.
-    std::vector<buffer<Value>> null_vectors_;
+    buffer<Value> null_vectors_[max_null_vectors];
+    orthonormal_basis<Arch, Value> null_space_;
 };
 
 } // namespace detail

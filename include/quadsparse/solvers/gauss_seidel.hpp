@@ -1,59 +1,49 @@
 #pragma once
 
-#include <quadsparse/solvers/factors.hpp>
+#include <quadsparse/solvers/triangular/two_sweeps.hpp>
 
 namespace quadsparse {
 namespace detail {
 
 /// (D + L) D^-1 (D + U) is (I + L D^-1) D (I + D^-1 U).
-struct gauss_seidel_method {
+template <field Value>
+struct gauss_seidel_engine : two_sweeps<Value> {
     static constexpr const char* name = "gauss_seidel";
+    static constexpr bool precompiles = true;
 
-    template <field Value>
-    static ldu_factors<Value> factor(int threads, const rows_view<Value>& A) {
-        ldu_factors<Value> F = split_matrix(threads, A);
-        check_diagonal(name, F.diagonal);
-        for_each_range(
-            threads, F.diagonal.size(), work_before_row(A), [&](std::size_t first, std::size_t last) {
-                for (std::size_t row = first; row < last; ++row) {
-                    for (interval k = F.lower.pattern.entries(row); k.size() > 0; ++k.first) {
-                        F.lower.values[k.first] /= F.diagonal[as_size(F.lower.pattern.columns[k.first])];
-                    }
-                    for (interval k = F.upper.pattern.entries(row); k.size() > 0; ++k.first) {
-                        F.upper.values[k.first] /= F.diagonal[row];
-                    }
+    status take_values(int threads, const rows_view<Value>& A) {
+        auto F = this->parts_of(threads, A);
+        if (const status checked = check_diagonal(F.diagonal); !checked.ok()) {
+            return checked;
+        }
+        for_each_range(threads, this->rows(), work_before_row(A), [&](std::size_t first, std::size_t last) {
+            for (std::size_t row = first; row < last; ++row) {
+                for (interval k = this->lower().entries(row); k.size() > 0; ++k.first) {
+                    F.lower[k.first] /= F.diagonal[as_size(this->lower().columns[k.first])];
                 }
-            });
-        return F;
+                for (interval k = this->upper().entries(row); k.size() > 0; ++k.first) {
+                    F.upper[k.first] /= F.diagonal[row];
+                }
+            }
+        });
+        this->store(threads, F);
+        return {};
     }
 };
 
 } // namespace detail
 
-/// One forward and one backward sweep, so it is symmetric where A is.
+/// One forward and one backward sweep, so it is symmetric where A is. It refuses a diagonal entry that is
+/// zero, missing or not finite.
 template <detail::field Value>
-class gauss_seidel
-    : public detail::prepared_solve<Value, detail::factor_engine<Value, detail::gauss_seidel_method>> {
+class gauss_seidel : public detail::engine_shell<detail::gauss_seidel_engine<Value>> {
 public:
-    gauss_seidel() = default;
-
-    /// Throws std::invalid_argument, with its row, for a diagonal entry that is zero, missing or not finite.
-    template <execution_policy Policy, detail::matrix_for<Value> Matrix>
-    gauss_seidel(const Policy& policy, const Matrix& A, const factor_options& options = {})
-        : gauss_seidel::prepared_solve(policy.threads(), A, options) {}
-
-    /// The same on one thread.
-    template <detail::matrix_for<Value> Matrix>
-    explicit gauss_seidel(const Matrix& A, const factor_options& options = {})
-        : gauss_seidel(serial<>{}, A, options) {}
+    using detail::engine_shell<detail::gauss_seidel_engine<Value>>::engine_shell;
 };
 
-/// Takes its types from its arguments.
-template <matrix Matrix>
-gauss_seidel(const Matrix&, const factor_options& = {}) -> gauss_seidel<detail::value_of<Matrix>>;
-/// Takes its types from its arguments.
-template <execution_policy Policy, matrix Matrix>
-gauss_seidel(const Policy&, const Matrix&, const factor_options& = {})
-    -> gauss_seidel<detail::value_of<Matrix>>;
+/// Takes its type from its arguments: any policy, a matrix, and any options.
+template <class First, class Second = factor_options>
+gauss_seidel(const First&, const Second& = {}, const factor_options& = {})
+    -> gauss_seidel<detail::value_among<First, Second>>;
 
 } // namespace quadsparse

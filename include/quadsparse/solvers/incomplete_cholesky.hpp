@@ -1,6 +1,8 @@
 #pragma once
 
-#include <quadsparse/solvers/factors.hpp>
+#include <quadsparse/graph/transpose.hpp>
+#include <quadsparse/solvers/triangular/matching_columns.hpp>
+#include <quadsparse/solvers/triangular/two_sweeps.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -29,71 +31,99 @@ bool is_upper_triangle(const rows_view<Value>& A) {
 
 /// L D L^H, row by row. Every test and every shift is relative to A's diagonal, as if that were scaled to
 /// ones.
-struct cholesky_method {
+template <field Value>
+class incomplete_cholesky_engine : public two_sweeps<Value> {
+public:
     static constexpr const char* name = "incomplete_cholesky";
+    static constexpr bool precompiles = true;
 
-    template <field Value>
-    static ldu_factors<Value> factor(int threads, const rows_view<Value>& A) {
-        if (!is_upper_triangle(A)) {
-            return factor_lower(threads, A);
+    /// The share of itself that was added to A's diagonal.
+    double shift = 0;
+
+    void analyse(int threads, const rows_view<Value>& A, const factor_options& options) {
+        reads_upper_ = is_upper_triangle(A);
+        triangle_pattern given =
+            strict_triangle_of(threads, A, reads_upper_ ? triangle::upper : triangle::lower);
+        triangle_pattern other{transposed_pattern(given.rows(), given.offsets.data(), given.columns.data()),
+                               reads_upper_ ? triangle::lower : triangle::upper};
+        if (reads_upper_) {
+            std::swap(given, other);
         }
-        const rows_draft<Value> mirrored = adjoint_of(A);
-        return factor_lower(threads, view_of_draft(mirrored, as_size(A.rows())));
+        this->lay_out(threads, std::move(given), std::move(other), options);
+    }
+
+    [[nodiscard]] std::size_t first_differing_row(int threads, const rows_view<Value>& A) const {
+        return detail::first_differing_row(threads, reads_upper_ ? this->upper() : this->lower(), A);
+    }
+
+    status take_values(int threads, const rows_view<Value>& A) {
+        const buffer<Value> diagonal = diagonal_of(threads, A);
+        if (const status checked = check_diagonal(diagonal); !checked.ok()) {
+            return checked;
+        }
+        for (std::size_t row = 0; row < diagonal.size(); ++row) {
+            if (!(std::real(diagonal[row]) > 0)) {
+                return {"the diagonal entry in row ", row, " is not positive, so A is not positive definite"};
+            }
+        }
+        for (double tried = 0;; tried = tried == 0 ? first_shift : 2 * tried) {
+            parts F{reads_upper_
+                        ? mirrored(this->upper(), values_on(threads, this->upper(), A), this->lower())
+                        : values_on(threads, this->lower(), A),
+                    diagonal,
+                    {}};
+            const std::size_t row = eliminate(tried, F);
+            if (row == diagonal.size()) {
+                F.upper = mirrored(this->lower(), F.lower, this->upper());
+                this->store(threads, F);
+                shift = tried;
+                return {};
+            }
+            // In a positive definite matrix, a shift of the number of rows makes the diagonal dominant.
+            if (tried > static_cast<double>(diagonal.size())) {
+                return {"no shift saves row ", row, ", so A is not finite or not positive definite"};
+            }
+        }
     }
 
 private:
+    using typename two_sweeps<Value>::parts;
+    using real = real_of<Value>;
     static constexpr double first_shift = 1e-3;
 
-    template <field Value>
-    static ldu_factors<Value> factor_lower(int threads, const rows_view<Value>& A) {
-        const buffer<Value> diagonal = diagonal_of(threads, A);
-        check_diagonal(name, diagonal);
-        for (std::size_t row = 0; row < diagonal.size(); ++row) {
-            if (!(std::real(diagonal[row]) > 0)) {
-                fail<std::invalid_argument>(name, ": the diagonal entry in row ", row,
-                                            " is not positive, so A is not positive definite");
-            }
+    /// The values of the adjoint, whose pattern is `image`.
+    QUADSPARSE_NOINLINE static buffer<Value> mirrored(const pattern<>& given, const buffer<Value>& values,
+                                                      const pattern<>& image) {
+        buffer<Value> result(values.size());
+        buffer<std::int64_t> next = image.offsets;
+        for (std::size_t k = 0; k < values.size(); ++k) {
+            result[as_size(next[as_size(given.columns[k])]++)] = conjugated(values[k]);
         }
-        ldu_factors<Value> F{strict_triangle_of(threads, A, triangle::lower), diagonal, {}};
-        for (std::size_t row = 0; (row = eliminate(A, diagonal, F)) < diagonal.size();) {
-            // In a positive definite matrix, a shift of the number of rows makes the diagonal dominant.
-            if (F.shift > static_cast<double>(diagonal.size())) {
-                fail<std::invalid_argument>(name, ": no shift saves row ", row,
-                                            ", so A is not finite or not positive definite");
-            }
-            F.shift = F.shift == 0 ? first_shift : 2 * F.shift;
-        }
-        rows_draft<Value> upper = adjoint_of(F.lower.view());
-        F.upper = {{triangle::upper, std::move(upper.offsets), std::move(upper.columns)},
-                   std::move(upper.values)};
-        return F;
+        return result;
     }
 
-    /// Returns the row that broke down, or else their number.
-    template <field Value>
-    QUADSPARSE_NOINLINE static std::size_t eliminate(const rows_view<Value>& A, const buffer<Value>& diagonal,
-                                                     ldu_factors<Value>& F) {
-        using real = real_of<Value>;
-        const triangle_pattern& L = F.lower.pattern;
+    /// Turns A's lower triangle and diagonal into L and D. Returns the row that broke down, or else their
+    /// number.
+    QUADSPARSE_NOINLINE std::size_t eliminate(double added, parts& F) const {
+        const triangle_pattern& L = this->lower();
         const std::int32_t* const cols = L.columns.data();
-        Value* const values = F.lower.values.data();
+        Value* const values = F.lower.data();
         const real least = std::sqrt(std::numeric_limits<real>::epsilon());
         // The row's l(i, j) d(j) so far, and zeros elsewhere.
         buffer<Value> spread(L.rows(), Value{});
         buffer<real> inverses(L.rows());
         for (std::size_t row = 0; row < L.rows(); ++row) {
             const interval own = L.entries(row);
-            const Value* const given = A.values().data() + entries_of(A, row).first;
-            real pivot = std::real(diagonal[row]) * static_cast<real>(1 + F.shift);
+            real pivot = std::real(F.diagonal[row]) * static_cast<real>(1 + added);
             for (std::size_t k = own.first; k < own.last; ++k) {
                 const std::size_t col = as_size(cols[k]);
-                const Value rest = given[k - own.first] -
-                                   overlap_with(L.entries(col), {own.first, k}, cols, values, spread.data());
+                const Value rest =
+                    values[k] - overlap_with(L.entries(col), {own.first, k}, cols, values, spread.data());
                 spread[col] = rest;
                 values[k] = rest * inverses[col];
                 pivot -= std::real(times(rest, conjugated(values[k])));
             }
-            if (!(pivot > least * std::real(diagonal[row]))) {
+            if (!(pivot > least * std::real(F.diagonal[row]))) {
                 return row;
             }
             F.diagonal[row] = pivot;
@@ -106,7 +136,6 @@ private:
     }
 
     /// The sum of spread[j] conj(l(other, j)), where `own` are the entries that `spread` holds.
-    template <field Value>
     QUADSPARSE_INLINE static Value overlap_with(interval other, interval own, const std::int32_t* cols,
                                                 const Value* values, const Value* spread) {
         const auto term = [=](std::size_t k) { return times(spread[cols[k]], conjugated(values[k])); };
@@ -125,39 +154,27 @@ private:
         }
         return sums[0] + sums[1];
     }
+
+    bool reads_upper_ = false;
 };
 
 } // namespace detail
 
 /// Cholesky's factors on the pattern of A's lower triangle, or of the upper one if A has only that. Where
-/// they break down, it adds 0.001 of the diagonal to itself, and doubles that until they do not.
+/// they break down, it adds 0.001 of the diagonal to itself, and doubles that until they do not. It refuses a
+/// matrix that is plainly not positive definite, or not finite.
 template <detail::field Value>
-class incomplete_cholesky
-    : public detail::prepared_solve<Value, detail::factor_engine<Value, detail::cholesky_method>> {
+class incomplete_cholesky : public detail::engine_shell<detail::incomplete_cholesky_engine<Value>> {
 public:
-    incomplete_cholesky() = default;
-
-    /// Throws std::invalid_argument, with a row, where A is plainly not positive definite, or not finite.
-    template <execution_policy Policy, detail::matrix_for<Value> Matrix>
-    incomplete_cholesky(const Policy& policy, const Matrix& A, const factor_options& options = {})
-        : incomplete_cholesky::prepared_solve(policy.threads(), A, options) {}
-
-    /// The same on one thread.
-    template <detail::matrix_for<Value> Matrix>
-    explicit incomplete_cholesky(const Matrix& A, const factor_options& options = {})
-        : incomplete_cholesky(serial<>{}, A, options) {}
+    using detail::engine_shell<detail::incomplete_cholesky_engine<Value>>::engine_shell;
 
     /// The factors are those of A plus this share of its diagonal. It is 0 unless they broke down.
-    [[nodiscard]] double shift() const noexcept { return this->engine_.shift(); }
+    [[nodiscard]] double shift() const noexcept { return this->engine_.shift; }
 };
 
-/// Takes its types from its arguments.
-template <matrix Matrix>
-incomplete_cholesky(const Matrix&, const factor_options& = {})
-    -> incomplete_cholesky<detail::value_of<Matrix>>;
-/// Takes its types from its arguments.
-template <execution_policy Policy, matrix Matrix>
-incomplete_cholesky(const Policy&, const Matrix&, const factor_options& = {})
-    -> incomplete_cholesky<detail::value_of<Matrix>>;
+/// Takes its type from its arguments: any policy, a matrix, and any options.
+template <class First, class Second = factor_options>
+incomplete_cholesky(const First&, const Second& = {}, const factor_options& = {})
+    -> incomplete_cholesky<detail::value_among<First, Second>>;
 
 } // namespace quadsparse

@@ -1,18 +1,22 @@
 #pragma once
 
-#include <quadsparse/solvers/factors.hpp>
+#include <quadsparse/solvers/triangular/matching_columns.hpp>
+#include <quadsparse/solvers/triangular/two_sweeps.hpp>
 
 namespace quadsparse {
 namespace detail {
 
-struct lu_method {
+template <field Value>
+struct incomplete_lu_engine : two_sweeps<Value> {
     static constexpr const char* name = "incomplete_lu";
+    static constexpr bool precompiles = true;
 
-    template <field Value>
-    QUADSPARSE_NOINLINE static ldu_factors<Value> factor(int threads, const rows_view<Value>& A) {
-        ldu_factors<Value> F = split_matrix(threads, A);
-        const std::int32_t* const upper_cols = F.upper.pattern.columns.data();
-        Value* const upper = F.upper.values.data();
+    status take_values(int threads, const rows_view<Value>& A) {
+        typename two_sweeps<Value>::parts F{buffer<Value>(this->lower().columns.size()),
+                                            buffer<Value>(this->rows()),
+                                            buffer<Value>(this->upper().columns.size())};
+        const std::int32_t* const upper_cols = this->upper().columns.data();
+        Value* const upper = F.upper.data();
         buffer<Value> inverses(F.diagonal.size());
         // The row so far. What falls outside its pattern lands here too, and is never read.
         buffer<Value> spread(F.diagonal.size(), Value{});
@@ -22,15 +26,15 @@ struct lu_method {
             for (std::size_t k = 0; k < cols.size(); ++k) {
                 spread[as_size(cols[k])] = given[k];
             }
-            const interval left = F.lower.pattern.entries(row);
+            const interval left = this->lower().entries(row);
             for (std::size_t k = 0; k < left.size(); ++k) {
                 const std::size_t col = as_size(cols[k]);
                 const Value factor = spread[col];
-                F.lower.values[left.first + k] = times(factor, inverses[col]);
+                F.lower[left.first + k] = times(factor, inverses[col]);
                 const auto subtract = [&, into = spread.data()](std::size_t u, std::size_t at) {
                     into[at] -= times(factor, upper[u]);
                 };
-                interval above = F.upper.pattern.entries(col);
+                interval above = this->upper().entries(col);
                 if (is_far_longer(above.size(), cols.size() - k)) {
                     for_each_match(upper_cols, above, cols.subspan(k + 1), subtract);
                     continue;
@@ -39,45 +43,33 @@ struct lu_method {
                     subtract(above.first, as_size(upper_cols[above.first]));
                 }
             }
-            const interval right = F.upper.pattern.entries(row);
+            const interval right = this->upper().entries(row);
             F.diagonal[row] = spread[row];
             if (!is_pivot(F.diagonal[row])) {
-                refuse_pivot(name, "pivot", row, F.diagonal[row]);
+                return refuse_pivot("the pivot in row ", row, F.diagonal[row]);
             }
             inverses[row] = Value{1} / F.diagonal[row];
             for (std::size_t u = right.first; u < right.last; ++u) {
                 upper[u] = times(spread[as_size(upper_cols[u])], inverses[row]);
             }
         }
-        return F;
+        this->store(threads, F);
+        return {};
     }
 };
 
 } // namespace detail
 
-/// The factors L U on A's own pattern, with no pivoting.
+/// The factors L U on A's own pattern, with no pivoting. It refuses a pivot that is zero or not finite.
 template <detail::field Value>
-class incomplete_lu : public detail::prepared_solve<Value, detail::factor_engine<Value, detail::lu_method>> {
+class incomplete_lu : public detail::engine_shell<detail::incomplete_lu_engine<Value>> {
 public:
-    incomplete_lu() = default;
-
-    /// Throws std::invalid_argument, with its row, for a pivot that is zero or not finite.
-    template <execution_policy Policy, detail::matrix_for<Value> Matrix>
-    incomplete_lu(const Policy& policy, const Matrix& A, const factor_options& options = {})
-        : incomplete_lu::prepared_solve(policy.threads(), A, options) {}
-
-    /// The same on one thread.
-    template <detail::matrix_for<Value> Matrix>
-    explicit incomplete_lu(const Matrix& A, const factor_options& options = {})
-        : incomplete_lu(serial<>{}, A, options) {}
+    using detail::engine_shell<detail::incomplete_lu_engine<Value>>::engine_shell;
 };
 
-/// Takes its types from its arguments.
-template <matrix Matrix>
-incomplete_lu(const Matrix&, const factor_options& = {}) -> incomplete_lu<detail::value_of<Matrix>>;
-/// Takes its types from its arguments.
-template <execution_policy Policy, matrix Matrix>
-incomplete_lu(const Policy&, const Matrix&, const factor_options& = {})
-    -> incomplete_lu<detail::value_of<Matrix>>;
+/// Takes its type from its arguments: any policy, a matrix, and any options.
+template <class First, class Second = factor_options>
+incomplete_lu(const First&, const Second& = {}, const factor_options& = {})
+    -> incomplete_lu<detail::value_among<First, Second>>;
 
 } // namespace quadsparse

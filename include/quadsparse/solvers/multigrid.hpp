@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/solvers/multigrid/hierarchy.hpp>
-#include <quadsparse/solvers/prepared_solve.hpp>
+#include <quadsparse/solvers/system/engine.hpp>
 
 #include <ostream>
 
@@ -66,56 +66,49 @@ near_null_space<Value> space_for(const multigrid_options& options, std::size_t r
 
 template <field Value>
 struct multigrid_engine : hierarchy<Value> {
-    multigrid_engine() = default;
-    multigrid_engine(int threads, const rows_view<Value>& A, const multigrid_options& options)
-        : hierarchy<Value>(threads, A, space_for<Value>(options, as_size(A.rows()))) {}
+    using value_type = Value;
+    using options_type = multigrid_options;
+    static constexpr const char* name = "multigrid";
+    static constexpr bool precompiles = true;
+
+    void analyse(int threads, const rows_view<Value>& A, const multigrid_options& options) {
+        this->start(threads, A, space_for<Value>(options, as_size(A.rows())));
+    }
 };
 
 } // namespace detail
 
 /// One cycle of smoothed aggregation. On matrices from diffusion and elasticity, the steps of a solve hardly
-/// grow with the size. update_values() keeps the aggregates and the interpolation.
+/// grow with the size. update_values() keeps the aggregates and the interpolation. It refuses options that do
+/// not fit A, a diagonal entry that is zero or missing, and an entry that is not finite.
 template <detail::field Value>
-class multigrid : public detail::prepared_solve<Value, detail::multigrid_engine<Value>> {
+class multigrid : public detail::engine_shell<detail::multigrid_engine<Value>> {
 public:
-    multigrid() = default;
-
-    /// Throws std::invalid_argument for options that do not fit A, a diagonal entry that is zero or missing,
-    /// or an entry that is not finite.
-    template <execution_policy Policy, detail::matrix_for<Value> Matrix>
-    multigrid(const Policy& policy, const Matrix& A, const multigrid_options& options = {})
-        : multigrid::prepared_solve(policy.threads(), A, options) {}
-
-    /// The same on one thread.
-    template <detail::matrix_for<Value> Matrix>
-    explicit multigrid(const Matrix& A, const multigrid_options& options = {})
-        : multigrid(serial<>{}, A, options) {}
+    using detail::engine_shell<detail::multigrid_engine<Value>>::engine_shell;
 
     /// How many levels there are, A's own included.
-    [[nodiscard]] int levels() const { return static_cast<int>(this->engine_.sizes().size()); }
+    [[nodiscard]] int levels() const { return static_cast<int>(this->engine_.levels().size()); }
 
     /// The memory that it holds, without the working vectors.
     [[nodiscard]] std::size_t bytes() const { return this->engine_.bytes(); }
 
     /// Prints a line for each level.
     friend std::ostream& operator<<(std::ostream& out, const multigrid& M) {
-        const std::vector<std::array<std::size_t, 2>> sizes = M.engine_.sizes();
-        for (std::size_t level = 0; level < sizes.size(); ++level) {
-            const char* const end = level + 1 < sizes.size() ? ""
-                                    : M.engine_.is_direct()  ? ", solved directly"
-                                                             : ", only smoothed";
-            out << detail::join("level ", level, ": ", sizes[level][0], " rows, ", sizes[level][1],
+        for (int level = 0; level < M.levels(); ++level) {
+            const detail::pattern<>& places = M.engine_.levels()[detail::as_size(level)].places;
+            const char* const end = level + 1 < M.levels()  ? ""
+                                    : M.engine_.is_direct() ? ", solved directly"
+                                                            : ", only smoothed";
+            out << detail::join("level ", level, ": ", places.rows(), " rows, ", places.columns.size(),
                                 " entries", end, "\n");
         }
         return out;
     }
 };
 
-/// Takes its types from its arguments.
-template <matrix Matrix>
-multigrid(const Matrix&, const multigrid_options& = {}) -> multigrid<detail::value_of<Matrix>>;
-/// Takes its types from its arguments.
-template <execution_policy Policy, matrix Matrix>
-multigrid(const Policy&, const Matrix&, const multigrid_options& = {}) -> multigrid<detail::value_of<Matrix>>;
+/// Takes its type from its arguments: any policy, a matrix, and any options.
+template <class First, class Second = multigrid_options>
+multigrid(const First&, const Second& = {}, const multigrid_options& = {})
+    -> multigrid<detail::value_among<First, Second>>;
 
 } // namespace quadsparse

@@ -1,45 +1,44 @@
 #pragma once
 
-#include <quadsparse/algorithms/triangular_solve.hpp>
-#include <quadsparse/solvers/prepared_solve.hpp>
-#include <quadsparse/solvers/sweep/sweep.hpp>
+#include <quadsparse/algorithms/algebra/triangular_solve.hpp>
+#include <quadsparse/solvers/system/engine.hpp>
+#include <quadsparse/solvers/triangular/sweep.hpp>
 
 namespace quadsparse {
 namespace detail {
+
+struct triangle_choice {
+    triangle side = triangle::lower;
+    diagonal_kind kind = diagonal_kind::stored;
+};
 
 /// Each row is divided by its pivot beforehand, which takes the division off the path from row to row.
 template <field Value>
 class triangular_engine {
 public:
+    using value_type = Value;
+    using options_type = triangle_choice;
     static constexpr const char* name = "triangular_plan";
-
-    triangular_engine() = default;
-
-    triangular_engine(int threads, const rows_view<Value>& A, triangle side, diagonal_kind kind)
-        : kind_(kind) {
-        strict_triangle<Value> T = strict_triangle_of(threads, A, side);
-        layout_ = analyse_sweep(threads, std::move(T.pattern));
-        take_values(threads, A, T.values);
-    }
 
     [[nodiscard]] std::size_t rows() const { return layout_.pattern.rows(); }
 
-    void update(int threads, const rows_view<Value>& A) {
-        strict_triangle<Value> T = strict_triangle_of(threads, A, layout_.pattern.side);
-        check_same_pattern(layout_.pattern, T.pattern);
-        take_values(threads, A, T.values);
+    void analyse(int threads, const rows_view<Value>& A, triangle_choice choice) {
+        kind_ = choice.kind;
+        layout_ = analyse_sweep(threads, strict_triangle_of(threads, A, choice.side));
     }
 
-    template <architecture Arch>
-    void run(int threads, const Value* b, Value* x) const {
-        run_sweep<baseline_of<Arch>, false>(threads, layout_, values_, b, x);
+    [[nodiscard]] std::size_t first_differing_row(int threads, const rows_view<Value>& A) const {
+        return detail::first_differing_row(threads, layout_.pattern, A);
     }
 
-private:
-    void take_values(int threads, const rows_view<Value>& A, buffer<Value>& entries) {
+    status take_values(int threads, const rows_view<Value>& A) {
+        buffer<Value> entries = values_on(threads, layout_.pattern, A);
         sweep_values<Value> values;
         if (kind_ == diagonal_kind::stored) {
             values.factors = diagonal_of(threads, A);
+            if (const status checked = check_diagonal(values.factors); !checked.ok()) {
+                return {"the pivot in row ", checked.row, checked.after};
+            }
             for_each_range(threads, rows(), work_before_row(A), [&](std::size_t first, std::size_t last) {
                 for (std::size_t row = first; row < last; ++row) {
                     divide_row(row, values.factors[row], entries);
@@ -48,13 +47,17 @@ private:
         }
         values.exact = in_sweep_order<Value>(threads, layout_, entries);
         values_ = std::move(values);
+        return {};
     }
 
+    template <architecture Arch>
+    void apply(int threads, const Value* b, Value* x) const {
+        run_sweep<baseline_of<Arch>, false>(threads, layout_, values_, b, x);
+    }
+
+private:
     /// Also inverts the pivot.
     void divide_row(std::size_t row, Value& pivot, buffer<Value>& entries) const {
-        if (!is_pivot(pivot)) {
-            refuse_pivot(name, "pivot", row, pivot);
-        }
         const interval own = layout_.pattern.entries(row);
         for (std::size_t k = own.first; k < own.last; ++k) {
             const Value quotient = entries[k] / pivot;
@@ -77,8 +80,8 @@ private:
 /// One triangle of a matrix, analysed and packed for many solves. It owns its data; A's other entries are
 /// ignored.
 template <detail::field Value>
-class triangular_plan : detail::prepared_solve<Value, detail::triangular_engine<Value>> {
-    using base = detail::prepared_solve<Value, detail::triangular_engine<Value>>;
+class triangular_plan : detail::engine_shell<detail::triangular_engine<Value>> {
+    using base = detail::engine_shell<detail::triangular_engine<Value>>;
 
 public:
     using base::rows;
@@ -92,12 +95,12 @@ public:
     template <execution_policy Policy, detail::matrix_for<Value> Matrix>
     triangular_plan(const Policy& policy, const Matrix& A, triangle side,
                     diagonal_kind kind = diagonal_kind::stored)
-        : base(policy.threads(), A, side, kind) {}
+        : base(policy, A, {side, kind}) {}
 
     /// The same on one thread.
     template <detail::matrix_for<Value> Matrix>
     triangular_plan(const Matrix& A, triangle side, diagonal_kind kind = diagonal_kind::stored)
-        : base(1, A, side, kind) {}
+        : base(A, {side, kind}) {}
 
     /// Solves T x = b, for two vectors or two dense views. x may be b. Many threads may call it at once.
     template <execution_policy Policy, class B, class X>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/algorithms/reduce.hpp>
+#include <quadsparse/algorithms/algebra/reduce.hpp>
 #include <quadsparse/tensor/dense_places.hpp>
 
 namespace quadsparse {

@@ -174,7 +174,7 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
     }
     add_schedules(threads, A, Q);
     if (options.updatable) {
-        qcsr_access::pattern(result).keep(threads, A);
+        qcsr_access::kept_pattern(result) = pattern_of(threads, A);
     }
     return result;
 }

@@ -32,9 +32,9 @@ public:
         for (std::size_t shape = 0; shape < drafts_.size(); ++shape) {
             if (run_shapes[shape].single_entries && !hot_.list.empty()) {
                 hot_.split(drafts_[shape], out_.leaves.back().first_col, gathered_);
-                append(gathered_, shape, mirrored);
+                append(gathered_, shape, mirrored, /*gathered=*/true);
             }
-            append(drafts_[shape], shape, mirrored);
+            append(drafts_[shape], shape, mirrored, /*gathered=*/false);
         }
     }
 
@@ -54,7 +54,7 @@ private:
     }
 
     /// Turns a draft into a run, and empties it.
-    QUADSPARSE_NOINLINE void append(run_draft& draft, std::size_t shape, bool mirrored) {
+    QUADSPARSE_NOINLINE void append(run_draft& draft, std::size_t shape, bool mirrored, bool gathered) {
         if (draft.indices.empty()) {
             return;
         }
@@ -70,7 +70,7 @@ private:
               0,
               mirrored,
               !mirrored && opens_rows(run_shapes[shape]),
-              &draft == &gathered_};
+              gathered};
         code_values(r, {leaf.values, {sources.data(), sources.size()}, run_shapes[shape]}, codings{});
         out_.words.append(draft.indices);
         if (options_.updatable) {

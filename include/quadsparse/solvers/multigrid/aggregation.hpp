@@ -2,37 +2,38 @@
 
 // Which rows become one unknown, or one node, of the next level.
 
-#include <quadsparse/solvers/multigrid/row_sums.hpp>
+#include <quadsparse/solvers/system/rows.hpp>
 
 namespace quadsparse::detail {
 
-/// Which entries tie their rows to their columns: those that pull nearly as hard as the row's hardest.
+/// Which entries tie their rows to their columns: those that couple nearly as strongly as the row's
+/// strongest.
 template <field Value>
 class strong_entries {
 public:
     using real = real_of<Value>;
 
-    /// `share` is of the hardest pull.
+    /// `share` is of the strongest coupling.
     strong_entries(int threads, const rows_view<Value>& A, const buffer<Value>& diagonal, real share)
         : diagonal_(diagonal), least_(diagonal.size()) {
-        for_each_range(threads, diagonal.size(), work_before_row(A),
-                       [&](std::size_t first, std::size_t last) {
-                           for (std::size_t row = first; row < last; ++row) {
-                               const Value direction = direction_of(row);
-                               real hardest = 0;
-                               real total = 0;
-                               for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
-                                   const real own = std::max(pull(direction, A.values()[k.first]), real{});
-                                   const real other = as_size(A.col_indices()[k.first]) == row ? 0 : own;
-                                   hardest = std::max(hardest, other);
-                                   total += other;
-                               }
-                               // The smoother alone settles a row that its diagonal dominates.
-                               least_[row] = total * dominance > rough_size(diagonal[row])
-                                                 ? share * hardest
-                                                 : std::numeric_limits<real>::infinity();
-                           }
-                       });
+        for_each_range(
+            threads, diagonal.size(), work_before_row(A), [&](std::size_t first, std::size_t last) {
+                for (std::size_t row = first; row < last; ++row) {
+                    const Value direction = direction_of(row);
+                    real strongest = 0;
+                    real total = 0;
+                    for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
+                        const real own = std::max(coupling(direction, A.values()[k.first]), real{});
+                        const real other = as_size(A.col_indices()[k.first]) == row ? 0 : own;
+                        strongest = std::max(strongest, other);
+                        total += other;
+                    }
+                    // The smoother alone settles a row that its diagonal dominates.
+                    least_[row] = total * dominance > rough_size(diagonal[row])
+                                      ? share * strongest
+                                      : std::numeric_limits<real>::infinity();
+                }
+            });
     }
 
     /// The test for one row's entries. The diagonal may pass it.
@@ -40,8 +41,12 @@ public:
         Value direction;
         real least;
 
-        [[nodiscard]] QUADSPARSE_INLINE real pull_of(Value entry) const { return pull(direction, entry); }
-        [[nodiscard]] QUADSPARSE_INLINE bool operator()(Value entry) const { return pull_of(entry) >= least; }
+        [[nodiscard]] QUADSPARSE_INLINE real coupling_of(Value entry) const {
+            return coupling(direction, entry);
+        }
+        [[nodiscard]] QUADSPARSE_INLINE bool operator()(Value entry) const {
+            return coupling_of(entry) >= least;
+        }
     };
 
     [[nodiscard]] row_test in_row(std::size_t row) const { return {direction_of(row), least_[row]}; }
@@ -56,8 +61,8 @@ private:
         return -conjugated(diagonal_[row]) / rough_size(diagonal_[row]);
     }
 
-    /// An entry of the diagonal's own sign pushes its neighbours apart, and so does not count.
-    QUADSPARSE_INLINE static real pull(Value direction, Value entry) {
+    /// It is negative for an entry of the diagonal's own sign.
+    QUADSPARSE_INLINE static real coupling(Value direction, Value entry) {
         return std::real(times(direction, entry));
     }
 
@@ -73,8 +78,8 @@ struct aggregates {
     std::size_t count = 0;
 };
 
-/// Each row whose strong neighbours are all free takes them. Each row that is left joins the neighbour that
-/// pulls hardest.
+/// Each row whose strong neighbours are all free takes them. Each row that is left joins the neighbour with
+/// the strongest coupling.
 template <field Value>
 aggregates aggregate(int threads, const rows_view<Value>& A, const strong_entries<Value>& strong) {
     const std::size_t rows = as_size(A.rows());
@@ -108,7 +113,7 @@ aggregates aggregate(int threads, const rows_view<Value>& A, const strong_entrie
                 for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
                     const std::int32_t other = taken[as_size(cols[k.first])];
                     if (other != aggregates::none && best(values[k.first])) {
-                        best.least = best.pull_of(values[k.first]);
+                        best.least = best.coupling_of(values[k.first]);
                         owner = other;
                     }
                 }

@@ -5,13 +5,12 @@
 #include <quadsparse/solvers/multigrid/galerkin.hpp>
 #include <quadsparse/solvers/multigrid/near_null.hpp>
 
-#include <optional>
-
 namespace quadsparse::detail {
 
 /// Smooths the tentative interpolation, unless the next level would then have far more entries than this one.
 template <field Value, std::size_t Width>
-void fill_interpolation(int threads, interpolation_rows<Value, Width> rows, interpolation<Value>& P) {
+QUADSPARSE_NOINLINE void fill_interpolation(int threads, interpolation_rows<Value, Width> rows,
+                                            interpolation<Value>& P) {
     const auto fill = [&] {
         P.by_row = rows_in_parts<single_of<Value>>(
             threads, rows.diagonal.size(), work_before_row(rows.A),
@@ -21,18 +20,20 @@ void fill_interpolation(int threads, interpolation_rows<Value, Width> rows, inte
         add_adjoint<Width>(P);
     };
     P.width = Width;
-    fill();
-    if (estimate_coarse_entries(rows.A, P) > 2 * as_size(rows.A.nnz())) {
-        rows.radius = 0;
+    for (;; rows.radius = 0) {
         fill();
+        if (rows.radius == 0 || estimate_coarse_entries(rows.A, P) <= 2 * as_size(rows.A.nnz())) {
+            return;
+        }
     }
 }
 
-/// Replaces `space` with that of the next level. Returns nothing where no next level would be much smaller.
+/// Replaces `space` with that of the next level. Returns an empty one where no next level would be much
+/// smaller.
 template <field Value>
-std::optional<interpolation<Value>> coarsen(int threads, const rows_view<Value>& A,
-                                            const buffer<Value>& diagonal, real_of<Value> radius,
-                                            near_null_space<Value>& space) {
+QUADSPARSE_NOINLINE interpolation<Value> coarsen(int threads, const rows_view<Value>& A,
+                                                 const buffer<Value>& diagonal, real_of<Value> radius,
+                                                 near_null_space<Value>& space) {
     const auto is_useful = [&](std::size_t unknowns) {
         return unknowns > 0 && 5 * unknowns <= 4 * diagonal.size();
     };
@@ -42,7 +43,7 @@ std::optional<interpolation<Value>> coarsen(int threads, const rows_view<Value>&
         const strong_entries<Value> strong(threads, A, diagonal, real_of<Value>{0.26F});
         const aggregates groups = aggregate(threads, A, strong);
         if (!is_useful(groups.count)) {
-            return std::nullopt;
+            return P;
         }
         P.starts.resize(groups.count + 1);
         std::iota(P.starts.begin(), P.starts.end(), 0);
@@ -52,7 +53,7 @@ std::optional<interpolation<Value>> coarsen(int threads, const rows_view<Value>&
         buffer<Value> tentative = std::move(space.vectors);
         space = split_by_aggregate(threads, groups, tentative);
         if (!is_useful(as_size(space.node_starts.back()))) {
-            return std::nullopt;
+            return P;
         }
         P.starts = space.node_starts;
         fill_interpolation<Value, max_near_null_vectors>(

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <quadsparse/core/pseudo_random.hpp>
+#include <quadsparse/dense/vector_passes.hpp>
 #include <quadsparse/simd/prefetch.hpp>
 #include <quadsparse/solvers/multigrid/interpolation.hpp>
-#include <quadsparse/solvers/vector_passes.hpp>
 
 namespace quadsparse::detail {
 
@@ -62,7 +63,7 @@ public:
 
 private:
     using block = pack<Value, Width, default_arch>;
-    using cursor = typename row_sums<Value>::cursor;
+    using cursor = typename sparse_accumulator<Value>::cursor;
 
     [[nodiscard]] interval fine_reach(interval own) const {
         interval rows{as_size(A_.rows()), 0};
@@ -171,8 +172,8 @@ private:
     const buffer<Value>& diagonal_;
     const interpolation<Value>& P_;
     interval reach_;
-    row_sums<Value> fine_;
-    row_sums<Value> coarse_;
+    sparse_accumulator<Value> fine_;
+    sparse_accumulator<Value> coarse_;
     buffer<std::int32_t> sorted_;
 };
 
@@ -203,7 +204,7 @@ rows_draft<Value> galerkin_product(int threads, const rows_view<Value>& A, const
 /// The values alone, where `C` has the pattern that the same product gave before.
 template <field Value>
 buffer<Value> galerkin_values(int threads, const rows_view<Value>& A, const buffer<Value>& diagonal,
-                              const interpolation<Value>& P, const rows_draft<Value>& C) {
+                              const interpolation<Value>& P, const pattern<>& C) {
     if (P.width > 1) {
         // With blocks, finding the columns is a small part of the work.
         return galerkin_product<max_near_null_vectors>(threads, A, diagonal, P).values;
@@ -213,7 +214,7 @@ buffer<Value> galerkin_values(int threads, const rows_view<Value>& A, const buff
                    [&](std::size_t first, std::size_t last) {
                        galerkin_rows<Value, 1> rows(A, diagonal, P, {first, last});
                        for (std::size_t aggregate = first; aggregate < last; ++aggregate) {
-                           rows.refill(aggregate, C.columns.data(), entries_of(C, aggregate), values.data());
+                           rows.refill(aggregate, C.columns.data(), C.entries(aggregate), values.data());
                        }
                    });
     return values;

@@ -1,162 +1,132 @@
 #pragma once
 
+#include <quadsparse/core/kept_scratch.hpp>
 #include <quadsparse/solvers/multigrid/coarsening.hpp>
-#include <quadsparse/solvers/multigrid/dense_lu.hpp>
+#include <quadsparse/solvers/multigrid/coarsest_level.hpp>
 #include <quadsparse/solvers/multigrid/smoother.hpp>
-
-#include <mutex>
+#include <quadsparse/solvers/multigrid/transfers.hpp>
 
 namespace quadsparse::detail {
 
-/// Working vectors that are kept from call to call. A caller that finds them in use gets new ones.
-template <field Value>
-class kept_scratch {
-public:
-    kept_scratch() = default;
-    kept_scratch(const kept_scratch& /*other*/) noexcept {}
-    // NOLINTNEXTLINE(cert-oop54-cpp, bugprone-unhandled-self-assignment): nothing is copied
-    kept_scratch& operator=(const kept_scratch& /*other*/) noexcept { return *this; }
-    ~kept_scratch() = default;
-
-    void lend(std::size_t size, function_ref<void(Value*)> use) const {
-        buffer<Value> own;
-        exchange(own);
-        own.clear();
-        own.resize(size);
-        use(own.data());
-        exchange(own);
-    }
-
-private:
-    void exchange(buffer<Value>& other) const {
-        const std::scoped_lock lock(mutex_);
-        std::swap(kept_, other);
-    }
-
-    mutable std::mutex mutex_;
-    mutable buffer<Value> kept_;
-};
-
-/// The levels of a multigrid, and the cycle through them.
+/// The levels of a multigrid, and the cycle through them. The aggregates follow from the first values that it
+/// takes.
 template <field Value>
 class hierarchy {
 public:
-    static constexpr const char* name = "multigrid";
+    struct level {
+        pattern<> places;
+        /// Empty on a level that is solved directly.
+        smoother<Value> smoothing;
+        /// From the next level. Empty on the last.
+        interpolation<Value> transfer;
+    };
 
-    hierarchy() = default;
-
-    hierarchy(int threads, rows_view<Value> A, near_null_space<Value> space) {
-        rows_draft<Value>& first = patterns_.emplace_back();
-        first.offsets.append(A.row_offsets());
-        first.columns.append(A.col_indices());
-        buffer<Value> values;
-        buffer<real_of<Value>> errors(as_size(A.rows()), 0);
-        while (as_size(A.rows()) > dense_lu<Value>::max_rows) {
-            smoother<Value>& S = smoothers_.emplace_back();
-            S.set_values(threads, patterns_.back(), {threads, A, checked_diagonal(threads, A)},
-                         transfers_.empty());
-            std::optional<interpolation<Value>> P = coarsen(threads, A, S.diagonal(), S.radius(), space);
-            if (!P) {
-                return;
-            }
-            patterns_.push_back(
-                coarse_matrix(threads, A, S.diagonal(), transfers_.emplace_back(std::move(*P))));
-            errors = coarse_errors(threads, S.diagonal(), errors, transfers_.back());
-            values = std::move(patterns_.back().values);
-            A = with_values(patterns_.back(), values);
-        }
-        bottom_ = {A, checked_diagonal(threads, A), errors};
+    [[nodiscard]] std::size_t rows() const { return levels_.empty() ? 0 : levels_[0].places.rows(); }
+    [[nodiscard]] std::span<const level> levels() const {
+        return {levels_.data(), rows() == 0 ? 0 : levels_.size()};
     }
-
-    [[nodiscard]] std::size_t rows() const { return patterns_.empty() ? 0 : patterns_[0].offsets.size() - 1; }
-
-    /// Keeps the aggregates and the interpolation. All that may be refused comes before any change.
-    void update(int threads, rows_view<Value> A) {
-        if (rows() == 0) {
-            return;
-        }
-        check_same_pattern(patterns_[0].offsets, patterns_[0].columns, A.row_offsets(), A.col_indices());
-        std::vector<scaled_values<Value>> scaled;
-        buffer<Value> values;
-        buffer<real_of<Value>> errors(rows(), 0);
-        for (std::size_t level = 0; level < smoothers_.size(); ++level) {
-            scaled.emplace_back(threads, A, checked_diagonal(threads, A));
-            if (level < transfers_.size()) {
-                values = galerkin_values(threads, A, scaled.back().diagonal, transfers_[level],
-                                         patterns_[level + 1]);
-                errors = coarse_errors(threads, scaled.back().diagonal, errors, transfers_[level]);
-                A = with_values(patterns_[level + 1], values);
-            }
-        }
-        if (is_direct()) {
-            bottom_ = {A, checked_diagonal(threads, A), errors};
-        }
-        for (std::size_t level = 0; level < smoothers_.size(); ++level) {
-            smoothers_[level].set_values(threads, patterns_[level], std::move(scaled[level]), level == 0);
-        }
-    }
-
-    template <architecture Arch>
-    void run(int threads, const Value* r, Value* z) const {
-        std::size_t room = padded(bottom_.rows());
-        for (const smoother<Value>& S : smoothers_) {
-            room += (&S == smoothers_.data() ? 2 : 3) * padded(S.rows());
-        }
-        scratch_.lend(room, [&](Value* scratch) { cycle<Arch>(threads, 0, r, z, scratch, 1); });
-    }
-
-    /// The rows and entries of each level.
-    [[nodiscard]] std::vector<std::array<std::size_t, 2>> sizes() const {
-        std::vector<std::array<std::size_t, 2>> all;
-        for (std::size_t level = 0; rows() > 0 && level < patterns_.size(); ++level) {
-            all.push_back({patterns_[level].offsets.size() - 1, patterns_[level].columns.size()});
-        }
-        return all;
-    }
-
     [[nodiscard]] bool is_direct() const { return bottom_.rows() > 0; }
 
     [[nodiscard]] std::size_t bytes() const {
         std::size_t total = bottom_.bytes();
-        for (const rows_draft<Value>& pattern : patterns_) {
-            total += bytes_of(pattern.offsets, pattern.columns);
-        }
-        for (const smoother<Value>& S : smoothers_) {
-            total += S.bytes();
-        }
-        for (const interpolation<Value>& P : transfers_) {
-            total += P.bytes();
+        for (const level& own : levels_) {
+            total += own.places.bytes() + own.smoothing.bytes() + own.transfer.bytes();
         }
         return total;
     }
 
+    void start(int threads, const rows_view<Value>& A, near_null_space<Value> space) {
+        levels_.emplace_back().places = pattern_of(threads, A);
+        space_ = std::move(space);
+    }
+
+    [[nodiscard]] std::size_t first_differing_row(int threads, const rows_view<Value>& A) const {
+        return levels_[0].places.first_differing_row(threads, A);
+    }
+
+    status take_values(int threads, const rows_view<Value>& A) {
+        return is_built_ ? refill(threads, A) : build(threads, A);
+    }
+
+    template <architecture Arch>
+    void apply(int threads, const Value* r, Value* z) const {
+        std::size_t room = padded(bottom_.rows());
+        for (const level& own : levels_) {
+            room += (&own == levels_.data() ? 2 : 3) * padded(own.smoothing.rows());
+        }
+        if (rows() > 0) {
+            scratch_.lend(room, [&](Value* scratch) { cycle<Arch>(threads, 0, r, z, scratch, 1); });
+        }
+    }
+
 private:
+    using real = real_of<Value>;
+
     static std::size_t padded(std::size_t count) {
         return divide_up(count, cache_line) * cache_line + cache_line;
     }
+    static bool is_small(const rows_view<Value>& A) { return as_size(A.rows()) <= small_lu<Value>::max_rows; }
 
-    static buffer<Value> checked_diagonal(int threads, const rows_view<Value>& A) {
-        buffer<Value> diagonal = diagonal_of(threads, A);
-        check_diagonal(name, diagonal);
-        return diagonal;
+    QUADSPARSE_NOINLINE status build(int threads, rows_view<Value> A) {
+        levels_.resize(1);
+        near_null_space<Value> space = space_;
+        buffer<Value> values;
+        buffer<real> errors(rows(), 0);
+        status taken;
+        for (level* own = levels_.data(); !is_small(A); A = own->places.with_values(values)) {
+            if (scaled_values<Value> scaled; (taken = scaled.take(threads, A)).ok()) {
+                own->smoothing.set_values(threads, own->places, scaled, levels_.size() == 1);
+            } else {
+                return taken;
+            }
+            const buffer<Value>& diagonal = own->smoothing.diagonal();
+            own->transfer = coarsen(threads, A, diagonal, own->smoothing.radius(), space);
+            if (own->transfer.empty()) {
+                break;
+            }
+            rows_draft<Value> coarse = coarse_matrix(threads, A, diagonal, own->transfer);
+            errors = coarse_errors(threads, diagonal, errors, own->transfer);
+            values = std::move(coarse.values);
+            own = &levels_.emplace_back();
+            own->places = {std::move(coarse.offsets), std::move(coarse.columns)};
+        }
+        taken = is_small(A) ? bottom_.take(A, std::move(errors)) : taken;
+        if ((is_built_ = taken.ok())) {
+            space_ = {};
+        }
+        return taken;
     }
 
-    static rows_view<Value> with_values(const rows_draft<Value>& pattern, const buffer<Value>& values) {
-        return {pattern.offsets.size() - 1,
-                pattern.offsets.size() - 1,
-                pattern.offsets,
-                pattern.columns,
-                values,
-                unchecked};
+    /// All that may be refused comes before any change.
+    QUADSPARSE_NOINLINE status refill(int threads, rows_view<Value> A) {
+        const object_array<scaled_values<Value>> scaled(levels_.size());
+        buffer<Value> values;
+        buffer<real> errors(rows(), 0);
+        for (std::size_t k = 0; k < levels_.size(); ++k) {
+            if (const status taken = is_small(A) ? bottom_.take(A, errors) : scaled[k].take(threads, A);
+                !taken.ok()) {
+                return taken;
+            }
+            if (const interpolation<Value>& P = levels_[k].transfer; !P.empty()) {
+                values = galerkin_values(threads, A, scaled[k].diagonal, P, levels_[k + 1].places);
+                errors = coarse_errors(threads, scaled[k].diagonal, errors, P);
+                A = levels_[k + 1].places.with_values(values);
+            }
+        }
+        for (std::size_t k = 0; k < levels_.size() - (is_direct() ? 1 : 0); ++k) {
+            levels_[k].smoothing.set_values(threads, levels_[k].places, scaled[k], k == 0);
+        }
+        return {};
     }
 
     /// Solves for x roughly. x may be b.
     template <architecture Arch>
-    void cycle(int threads, std::size_t level, const Value* b, Value* x, Value* scratch, int visits) const {
-        if (level == smoothers_.size()) {
+    QUADSPARSE_NOINLINE void cycle(int threads, std::size_t k, const Value* b, Value* x, Value* scratch,
+                                   int visits) const {
+        const smoother<Value>& S = levels_[k].smoothing;
+        if (S.rows() == 0) {
             return bottom_.solve(b, x);
         }
-        const smoother<Value>& S = smoothers_[level];
         Value* const c = scratch;
         Value* const spare = c + padded(S.rows());
         Value* const coarse = spare + padded(S.rows());
@@ -164,31 +134,25 @@ private:
         for (int visit = 0; visit < visits; ++visit) {
             visit == 0 ? S.template smooth_from_zero<Arch>(threads, c, x)
                        : S.template smooth<Arch>(threads, c, x, spare);
-            if (level < transfers_.size()) {
-                const interpolation<Value>& P = transfers_[level];
+            if (const interpolation<Value>& P = levels_[k].transfer; !P.empty()) {
                 S.template residual<Arch>(threads, c, x, spare);
                 restrict_to_coarse<Arch>(threads, P, spare, coarse);
-                cycle<Arch>(threads, level + 1, coarse, coarse, coarse + padded(P.unknowns()),
-                            visits_below(level));
+                // A second visit keeps the steps from growing with the levels, and is taken where it is
+                // cheap.
+                const bool is_cheap = 4 * levels_[k + 1].smoothing.entries() <= S.entries();
+                cycle<Arch>(threads, k + 1, coarse, coarse, coarse + padded(P.unknowns()), is_cheap ? 2 : 1);
                 add_interpolated<Arch>(threads, P, coarse, x);
             }
             S.template smooth<Arch>(threads, c, x, spare);
         }
     }
 
-    /// A second visit keeps the steps from growing with the levels, and is taken where it is cheap.
-    [[nodiscard]] int visits_below(std::size_t level) const {
-        const std::vector<smoother<Value>>& all = smoothers_;
-        return level + 1 < all.size() && 4 * all[level + 1].entries() <= all[level].entries() ? 2 : 1;
-    }
-
-    /// Of each level, with no values.
-    std::vector<rows_draft<Value>> patterns_;
-    std::vector<smoother<Value>> smoothers_;
+    std::vector<level> levels_;
     /// Empty where the last level is too large, and only smoothed.
-    dense_lu<Value> bottom_;
-    /// From each level but the first to the one before.
-    std::vector<interpolation<Value>> transfers_;
+    coarsest_level<Value> bottom_;
+    /// Kept until the levels are built.
+    near_null_space<Value> space_;
+    bool is_built_ = false;
     kept_scratch<Value> scratch_;
 };
 

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <quadsparse/core/counting_sort.hpp>
+#include <quadsparse/formats/sparse_accumulator.hpp>
+#include <quadsparse/simd/pack.hpp>
 #include <quadsparse/solvers/multigrid/aggregation.hpp>
+
+#include <numeric>
 
 namespace quadsparse::detail {
 
@@ -22,6 +27,7 @@ struct interpolation {
     buffer<std::int32_t> starts;
     std::size_t width = 1;
 
+    [[nodiscard]] bool empty() const { return starts.empty(); }
     [[nodiscard]] std::size_t aggregate_count() const { return starts.size() - 1; }
     [[nodiscard]] std::size_t unknowns() const { return as_size(starts.back()); }
     [[nodiscard]] interval unknowns_of(std::size_t aggregate) const {
@@ -70,27 +76,28 @@ public:
 
     QUADSPARSE_FLATTEN void append(std::size_t first, std::size_t last,
                                    rows_draft<single_of<Value>>& P) const {
-        row_sums<Value> room(aggregates_near(A, {first, last}, groups), Width, as_size(A.cols()) + 1);
+        sparse_accumulator<Value> room(aggregates_near(A, {first, last}, groups), Width,
+                                       as_size(A.cols()) + 1);
         const std::size_t entries = as_size(A.row_offsets()[last] - A.row_offsets()[first]);
         P.offsets.reserve(last - first + 1);
         P.columns.reserve(Width == 1 ? scalar_row_length * (last - first) : entries / Width);
         P.values.reserve(Width == 1 ? scalar_row_length * (last - first) : entries);
         for (std::size_t row = first; row < last; ++row) {
             cursor at = room.start();
-            const Value weight = radius > 0 ? add_neighbours(at, row) : Value{};
+            const Value step_size = radius > 0 ? add_neighbours(at, row) : Value{};
             add(at, row, Value{});
             at.list_new();
             if constexpr (Width == 1) {
-                write_largest(at, groups.owners[row], weight, P);
+                write_largest(at, groups.owners[row], step_size, P);
             } else {
-                write_blocks(at, row, weight, P);
+                write_blocks(at, row, step_size, P);
             }
             end_row(P);
         }
     }
 
 private:
-    using cursor = typename row_sums<Value>::cursor;
+    using cursor = typename sparse_accumulator<Value>::cursor;
 
     /// A row with more aggregates about it would fill the next level, and stays as in T.
     static constexpr std::size_t max_length = 32;
@@ -106,7 +113,7 @@ private:
         }
     }
 
-    /// Sums the row of A T, and returns its weight in W.
+    /// Sums the row of A T, and returns its element of W.
     Value add_neighbours(cursor& at, std::size_t row) const {
         const std::int32_t* const cols = A.col_indices().data();
         const Value* const values = A.values().data();
@@ -134,7 +141,8 @@ private:
     }
 
     /// Scales what it keeps to the sum of all, so that constants are still interpolated.
-    void write_largest(cursor& at, std::int32_t owner, Value weight, rows_draft<single_of<Value>>& P) const {
+    void write_largest(cursor& at, std::int32_t owner, Value step_size,
+                       rows_draft<single_of<Value>>& P) const {
         if (at.size() == 0) {
             return;
         }
@@ -145,8 +153,8 @@ private:
         std::fill_n(columns, scalar_row_length, *at.first);
         for (std::size_t k = 0; k < at.size(); ++k) {
             const std::int32_t col = at.first[k];
-            const Value entry =
-                Value(col == owner ? 1 : 0) - times(weight, std::exchange(at.sums[at.release(col)], Value{}));
+            const Value entry = Value(col == owner ? 1 : 0) -
+                                times(step_size, std::exchange(at.sums[at.release(col)], Value{}));
             total += entry;
             std::size_t place = k;
             if (k >= scalar_row_length) {
@@ -166,14 +174,14 @@ private:
         }
     }
 
-    void write_blocks(cursor& at, std::size_t row, Value weight, rows_draft<single_of<Value>>& P) const {
+    void write_blocks(cursor& at, std::size_t row, Value step_size, rows_draft<single_of<Value>>& P) const {
         const bool crowded = at.size() > max_length;
         for (; at.size() > 0; ++at.first) {
             Value* const sums = at.sums + at.release(*at.first) * Width;
             const bool own = *at.first == groups.owners[row];
             if (own || !crowded) {
                 const block start = own ? tentative_of(row) : block::broadcast(Value{});
-                start.plus_product(block::broadcast(crowded ? Value{} : -weight), block::load(sums))
+                start.plus_product(block::broadcast(crowded ? Value{} : -step_size), block::load(sums))
                     .store(sums);
                 P.columns.push_back(*at.first);
                 std::transform(sums, sums + Width, P.values.extend(Width),

@@ -2,6 +2,9 @@
 
 // Levels whose nodes have several unknowns, or whose near-null vectors the user gave.
 
+#include <quadsparse/dense/gram_schmidt.hpp>
+#include <quadsparse/dense/matrix.hpp>
+#include <quadsparse/dense/scaled_copy.hpp>
 #include <quadsparse/solvers/multigrid/interpolation.hpp>
 
 namespace quadsparse::detail {
@@ -39,7 +42,7 @@ rows_draft<real_of<Value>> node_graph(int threads, const rows_view<Value>& A, co
     };
     return rows_in_parts<real>(
         threads, space.nodes(), work_before, [&](std::size_t first, std::size_t last, rows_draft<real>& G) {
-            row_sums<real> room({0, space.nodes()}, 1, diagonal.size());
+            sparse_accumulator<real> room({0, space.nodes()}, 1, diagonal.size());
             for (std::size_t node = first; node < last; ++node) {
                 auto at = room.start();
                 for (interval rows = space.rows_of(node); rows.size() > 0; ++rows.first) {
@@ -79,44 +82,49 @@ aggregates aggregate_nodes(int threads, const rows_view<Value>& A, const buffer<
     return of_rows;
 }
 
-/// Gram-Schmidt on one aggregate's rows of the vectors, in place. Those that depend on the ones before are
-/// left out. Sets the rows of `factor` to what gives the old vectors from the new, and returns how many are
-/// new.
+/// Makes one aggregate's rows of the vectors orthonormal, in place, and leaves out those that depend on the
+/// ones before.
 template <field Value>
-std::size_t orthonormalise(std::span<const std::int32_t> rows, Value* vectors, Value* factor) {
-    constexpr std::size_t width = max_near_null_vectors;
-    const auto at = [=](std::int32_t row, std::size_t vector) -> Value& {
-        return vectors[as_size(row) * width + vector];
-    };
-    const auto inner = [&](std::size_t a, std::size_t b) {
-        Value sum{};
-        for (const std::int32_t row : rows) {
-            sum += times(conjugated(at(row, a)), at(row, b));
-        }
-        return sum;
-    };
-    std::size_t rank = 0;
-    for (std::size_t v = 0; v < width; ++v) {
-        const real_of<Value> before = std::real(inner(v, v));
-        for (std::size_t q = 0; q < rank && before > 0; ++q) {
-            const Value part = factor[q * width + v] = inner(q, v);
-            for (const std::int32_t row : rows) {
-                at(row, v) -= times(part, at(row, q));
+class aggregate_basis {
+public:
+    /// Sets the rows of `factor` to what gives the old vectors from the new, and returns how many are new.
+    std::size_t orthonormalise(std::span<const std::int32_t> rows, Value* vectors, Value* factor) {
+        passes_.resize(rows.size());
+        basis_.vectors.clear();
+        columns_.reset(rows.size(), width);
+        for (std::size_t v = 0; v < width; ++v) {
+            const std::size_t rank = basis_.vectors.size();
+            Value* const w = columns_.column(rank);
+            std::ranges::transform(rows, w,
+                                   [=](std::int32_t row) { return vectors[as_size(row) * width + v]; });
+            const real before = std::sqrt(std::real(inner_over<default_arch>(0, rows.size(), w, w)));
+            Value parts[width]{};
+            const real after = before > 0 ? basis_.orthogonalise(w, parts) : 0;
+            if (rank < rows.size() && after > before * noise<Value> * 32) {
+                copy_scaled<Value>(1 / after, w, rows.size(), w);
+                basis_.vectors.push_back(w);
+                parts[rank] = after;
+            }
+            for (std::size_t q = 0; q < width; ++q) {
+                factor[q * width + v] = parts[q];
             }
         }
-        const real_of<Value> after = std::real(inner(v, v));
-        const bool is_new = rank < rows.size() && after > before * noise<Value> * noise<Value> * 1024;
-        const real_of<Value> scale = is_new ? 1 / std::sqrt(after) : 0;
-        for (const std::int32_t row : rows) {
-            const Value old = std::exchange(at(row, v), Value{});
-            at(row, rank) = scale * old;
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            for (std::size_t v = 0; v < width; ++v) {
+                vectors[as_size(rows[i]) * width + v] = v < basis_.vectors.size() ? columns_(i, v) : Value{};
+            }
         }
-        if (is_new) {
-            factor[rank++ * width + v] = std::sqrt(after);
-        }
+        return basis_.vectors.size();
     }
-    return rank;
-}
+
+private:
+    using real = real_of<Value>;
+    static constexpr std::size_t width = max_near_null_vectors;
+
+    vector_passes<default_arch, Value> passes_{1, 0};
+    orthonormal_basis<default_arch, Value> basis_{passes_};
+    dense_matrix<Value> columns_;
+};
 
 /// Turns `vectors` into the rows of the tentative interpolation, and returns the space of the next level.
 template <field Value>
@@ -136,11 +144,12 @@ near_null_space<Value> split_by_aggregate(int threads, const aggregates& groups,
     for_each_range(
         threads, groups.count, [&](std::size_t g) { return (ends[g + 1] - ends[1]) * width * width; },
         [&](std::size_t first, std::size_t last) {
+            aggregate_basis<Value> basis;
             for (std::size_t g = first; g < last; ++g) {
                 const std::span<const std::int32_t> rows(members.data() + ends[g + 1],
                                                          ends[g + 2] - ends[g + 1]);
                 coarse.node_starts[g + 1] = static_cast<std::int32_t>(
-                    orthonormalise(rows, vectors.data(), &factors[g * width * width]));
+                    basis.orthonormalise(rows, vectors.data(), &factors[g * width * width]));
             }
         });
     for (std::size_t g = 0; g < groups.count; ++g) {

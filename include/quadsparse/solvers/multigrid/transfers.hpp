@@ -2,18 +2,10 @@
 
 // Products with an interpolation.
 
-#include <quadsparse/product/scheduling.hpp>
 #include <quadsparse/solvers/multigrid/interpolation.hpp>
+#include <quadsparse/solvers/system/linear_map.hpp>
 
 namespace quadsparse::detail {
-
-/// y = start + alpha A x, and then `finish`.
-template <architecture Arch, matrix Matrix, field Value>
-void add_product(int threads, range_action start, Value alpha, const Matrix& A, const Value* x, Value* y,
-                 range_action finish = {}) {
-    run_operation<Arch>(
-        threads, operation<plus_times_of<Value, Matrix>, vectors::one>{{{alpha}, x, y}, start, finish}, A);
-}
 
 /// coarse = P^H fine. It leaves zeros in a block's worth of elements after the coarse vector, which
 /// add_interpolated() reads.
@@ -21,8 +13,7 @@ template <architecture Arch, field Value>
 void restrict_to_coarse(int threads, const interpolation<Value>& P, const Value* fine, Value* coarse) {
     const rows_draft<single_of<Value>>& R = P.by_aggregate;
     if (P.width == 1) {
-        return add_product<Arch>(threads, {}, Value{1}, view_of_draft(R, P.by_row.offsets.size() - 1), fine,
-                                 coarse);
+        return multiply_arrays<Arch>(threads, view_of_draft(R, P.by_row.offsets.size() - 1), fine, coarse);
     }
     using block = pack<Value, max_near_null_vectors, baseline_of<Arch>>;
     for_each_range(

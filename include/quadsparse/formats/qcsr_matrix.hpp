@@ -1,3 +1,0 @@
-#pragma once
-
-#include <quadsparse/qcsr/matrix.hpp> // IWYU pragma: export

@@ -1,3 +1,0 @@
-#pragma once
-
-#include <quadsparse/qcsr/statistics.hpp> // IWYU pragma: export

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <quadsparse/core/counting_sort.hpp>
+#include <quadsparse/graph/pattern.hpp>
+
+namespace quadsparse::detail {
+
+/// The transpose of a square pattern, with sorted rows.
+template <integer Index, integer Offset>
+pattern<Index> transposed_pattern(std::size_t rows, const Offset* offsets, const Index* columns) {
+    counting_sort<std::int64_t> by_column(rows);
+    for (std::size_t k = 0; k < as_size(offsets[rows]); ++k) {
+        by_column.count(as_size(columns[k]));
+    }
+    buffer<Index> sorted(by_column.start_placing());
+    for (std::size_t row = 0; row < rows; ++row) {
+        for (std::size_t k = as_size(offsets[row]), end = as_size(offsets[row + 1]); k < end; ++k) {
+            sorted[by_column.place(as_size(columns[k]))] = static_cast<Index>(row);
+        }
+    }
+    return {by_column.take_offsets(), std::move(sorted)};
+}
+
+/// The pattern of A + A^T without its diagonal, for a square A. Both have sorted rows.
+template <integer Index, integer Offset>
+pattern<Index> undirected_graph(std::size_t rows, const Offset* offsets, const Index* columns) {
+    const pattern<Index> transpose = transposed_pattern(rows, offsets, columns);
+    pattern<Index> G;
+    G.columns.reserve(2 * transpose.columns.size());
+    G.end_row();
+    for (std::size_t row = 0; row < rows; ++row) {
+        const array_ref<Index> mirrored = transpose.row(row);
+        Index* const first = G.columns.end();
+        Index* const last = std::set_union(columns + offsets[row], columns + offsets[row + 1],
+                                           mirrored.begin(), mirrored.end(), first);
+        G.columns.extend(as_size(std::remove(first, last, static_cast<Index>(row)) - first));
+        G.end_row();
+    }
+    return G;
+}
+
+} // namespace quadsparse::detail

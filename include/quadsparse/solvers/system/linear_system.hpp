@@ -1,0 +1,44 @@
+#pragma once
+
+#include <quadsparse/solvers/system/linear_map.hpp>
+#include <quadsparse/solvers/system/row_sizes.hpp>
+
+namespace quadsparse::detail {
+
+/// What a residual is judged by, beside the products. Both functions are null for an operator with no
+/// entries.
+template <field Value>
+struct entry_passes {
+    const void* source = nullptr;
+    void (*add_term_sizes)(const void* source, int threads, const Value* x, real_of<Value>* sizes) = nullptr;
+    void (*accurate_residual)(const void* source, int threads, const Value* b, const Value* x,
+                              Value* r) = nullptr;
+};
+
+template <field Value, matrix Matrix>
+entry_passes<Value> entry_passes_of(const Matrix& A) {
+    return {&A,
+            [](const void* source, int threads, const Value* x, real_of<Value>* sizes) {
+                add_term_sizes(threads, *static_cast<const Matrix*>(source), x, sizes);
+            },
+            [](const void* source, int threads, const Value* b, const Value* x, Value* r) {
+                accurate_residual(threads, *static_cast<const Matrix*>(source), b, x, r);
+            }};
+}
+
+/// A square matrix and its preconditioner.
+template <field Value>
+struct linear_system {
+    int threads;
+    linear_map<Value> multiply;
+    const row_sizes<real_of<Value>>& rows;
+    entry_passes<Value> entries = {};
+    /// May be empty.
+    linear_map<Value> precondition = {};
+    /// Set where `precondition` only multiplies by these, which a method may then do in a pass of its own.
+    const Value* inverse_diagonal = nullptr;
+
+    [[nodiscard]] std::size_t size() const { return multiply.rows; }
+};
+
+} // namespace quadsparse::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+// What a solve reads from the entries of A to judge a residual.
+
+#include <quadsparse/convert/entries.hpp>
+#include <quadsparse/core/field.hpp>
+
+namespace quadsparse::detail {
+
+/// Calls add(sums[row], column, value) for each entry.
+template <field Value, matrix Matrix, class Sum, callable<Sum&, std::size_t, Value> Add>
+void fold_rows([[maybe_unused]] int threads, const Matrix& A, Sum* sums, const Add& add) {
+    if constexpr (csr_like<Matrix>) {
+        const auto fold = [=, offsets = A.row_offsets().data(), cols = A.col_indices().data(),
+                           values = A.values().data()](std::size_t first, std::size_t last) {
+            for (std::size_t row = first, k = as_size(offsets[first]); row < last; ++row) {
+                Sum sum = sums[row];
+                for (const std::size_t end = as_size(offsets[row + 1]); k < end; ++k) {
+                    add(sum, as_size(cols[k]), widened<Value>(values[k]));
+                }
+                sums[row] = sum;
+            }
+        };
+        for_each_range(threads, as_size(A.rows()), work_before_row(A.view()), fold);
+    } else {
+        for_each_stored(A, [&](std::size_t row, std::size_t col, value_of<Matrix> value) {
+            add(sums[row], col, widened<Value>(value));
+        });
+    }
+}
+
+/// The largest entry of each row.
+template <std::floating_point Real>
+struct row_sizes {
+    /// 0 for a row of zeros. Empty for an operator with no entries.
+    buffer<Real> inverses;
+    /// Over the rows that are not zero.
+    Real least = 1;
+    Real most = 1;
+
+    row_sizes() = default;
+
+    explicit row_sizes(buffer<Real> largest)
+        : inverses(std::move(largest)), least(std::numeric_limits<Real>::max()), most(0) {
+        for (Real& size : inverses) {
+            if (size > 0) {
+                size = std::clamp(size, std::numeric_limits<Real>::min(), std::numeric_limits<Real>::max());
+                least = std::min(least, size);
+                most = std::max(most, size);
+                size = 1 / size;
+            }
+        }
+        if (most == 0) {
+            least = most = 1;
+        }
+    }
+};
+
+/// A holds each place once.
+template <field Value, matrix Matrix>
+row_sizes<real_of<Value>> row_sizes_of(int threads, const Matrix& A) {
+    using real = real_of<Value>;
+    buffer<real> largest(as_size(A.rows()), 0);
+    fold_rows<Value>(threads, A, largest.data(), [](real& size, std::size_t /*col*/, Value entry) {
+        // The absolute value of a complex number is slow, and rough_size() is never below it.
+        size = complex_number<Value> && rough_size(entry) <= size ? size : std::max(size, std::abs(entry));
+    });
+    return row_sizes<real>(std::move(largest));
+}
+
+/// sizes += |A| |x|
+template <field Value, matrix Matrix>
+void add_term_sizes(int threads, const Matrix& A, const Value* x, real_of<Value>* sizes) {
+    fold_rows<Value>(threads, A, sizes, [x](real_of<Value>& size, std::size_t col, Value entry) {
+        size += rough_size(entry) * rough_size(x[col]);
+    });
+}
+
+/// A sum of products in twice the precision of `Real` (Ogita, Rump and Oishi, 2005).
+template <std::floating_point Real>
+struct accurate_sum {
+    std::conditional_t<std::same_as<Real, float>, double, Real> high = 0;
+    Real low = 0;
+
+    void add(Real a, Real b) {
+        if constexpr (std::same_as<Real, float>) {
+            high += static_cast<double>(a) * static_cast<double>(b);
+        } else {
+            const Real product = a * b;
+            const Real sum = high + product;
+            const Real taken = sum - high;
+            low += (high - (sum - taken)) + (product - taken) + std::fma(a, b, -product);
+            high = sum;
+        }
+    }
+
+    [[nodiscard]] Real value() const { return static_cast<Real>(high) + low; }
+};
+
+/// r = b - A x, where cancellation loses nothing.
+template <field Value, matrix Matrix>
+void accurate_residual(int threads, const Matrix& A, const Value* b, const Value* x, Value* r) {
+    using parts = std::array<accurate_sum<real_of<Value>>, complex_number<Value> ? 2 : 1>;
+    buffer<parts> sums(as_size(A.rows()), parts{});
+    const auto add = [](parts& sum, Value u, Value v) {
+        sum[0].add(std::real(u), std::real(v));
+        if constexpr (complex_number<Value>) {
+            sum[0].add(-u.imag(), v.imag());
+            sum[1].add(u.real(), v.imag());
+            sum[1].add(u.imag(), v.real());
+        }
+    };
+    fold_rows<Value>(threads, A, sums.data(),
+                     [=](parts& sum, std::size_t col, Value entry) { add(sum, -entry, x[col]); });
+    for (std::size_t row = 0; row < sums.size(); ++row) {
+        add(sums[row], b[row], Value{1});
+        r[row] = sums[row][0].value();
+        if constexpr (complex_number<Value>) {
+            r[row].imag(sums[row][1].value());
+        }
+    }
+}
+
+} // namespace quadsparse::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+// From a caller's matrix to a rows_view.
+
+#include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/solvers/system/rows.hpp>
+
+namespace quadsparse::detail {
+
+template <class Matrix, class Value>
+concept matrix_for = matrix<Matrix> && holds<Value, value_of<Matrix>>;
+
+/// The array itself if it has that type, and else a copy in `room`.
+template <number To, number From>
+std::span<const To> as_array_of(std::span<const From> given, [[maybe_unused]] buffer<To>& room) {
+    if constexpr (std::same_as<To, From>) {
+        return given;
+    } else {
+        room.resize(given.size());
+        for (std::size_t k = 0; k < given.size(); ++k) {
+            room[k] = widened<To>(given[k]);
+        }
+        return {room.data(), room.size()};
+    }
+}
+
+/// Calls use(view) for a square matrix, with sorted rows.
+template <field Value, matrix_for<Value> Matrix>
+void with_square_rows(const char* caller, int threads, const Matrix& A,
+                      function_ref<void(const rows_view<Value>&)> use) {
+    check_square(caller, A);
+    if (!std::in_range<std::int32_t>(A.rows())) {
+        fail<std::overflow_error>(caller, ": A has ", A.rows(), " rows, but may have at most ", INT32_MAX);
+    }
+    with_sorted_rows(parallel(threads), A, [&](const auto& sorted) {
+        rows_draft<Value> room;
+        use({A.rows(), A.cols(), as_array_of(sorted.row_offsets(), room.offsets),
+             as_array_of(sorted.col_indices(), room.columns), as_array_of(sorted.values(), room.values),
+             unchecked});
+    });
+}
+
+} // namespace quadsparse::detail
