@@ -192,6 +192,10 @@ void schedule(int threads, const Operation& op, const qcsr_matrix<Value, Index>&
 /// algebra.
 template <architecture Arch, class Algebra, vectors Count, matrix Matrix>
 void run_operation(int threads, const operation<Algebra, Count>& op, const Matrix& A) {
+    if constexpr (std::same_as<Arch, runtime_arch> && is_linked<Arch>) {
+        // A bad request fails even a product with no terms.
+        static_cast<void>(Arch::name());
+    }
     bool has_terms = A.nnz() > 0;
     if constexpr (is_ordinary<Algebra>) {
         has_terms = has_terms && op.algebra.alpha != op.algebra.zero();

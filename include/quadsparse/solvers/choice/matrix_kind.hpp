@@ -3,8 +3,7 @@
 // What solve() wants to know of a matrix. All of it follows from the matrix alone.
 
 #include <quadsparse/core/pseudo_random.hpp>
-#include <quadsparse/formats/is_mirrored.hpp>
-#include <quadsparse/solvers/system/rows.hpp>
+#include <quadsparse/solvers/system/hermitian.hpp>
 
 namespace quadsparse::detail {
 
@@ -39,17 +38,6 @@ bool has_blocks(const rows_view<Value>& A, std::size_t size) {
     return nodes * size == as_size(A.rows()) && 10 * shared > 8 * seen;
 }
 
-/// To rounding, which is judged by the diagonal entries of an entry's row and column.
-template <field Value>
-bool is_hermitian(const rows_view<Value>& A, const buffer<Value>& diagonal) {
-    return !first_unmirrored(A, [&](std::size_t row, std::size_t col, Value a, Value b) {
-        return a == conjugated(b) ||
-               rough_size(a - conjugated(b)) <=
-                   noise<Value> * std::max(rough_size(a), std::sqrt(rough_size(diagonal[row])) *
-                                                              std::sqrt(rough_size(diagonal[col])));
-    });
-}
-
 template <field Value>
 QUADSPARSE_NOINLINE matrix_kind classify(int threads, const rows_view<Value>& A) {
     using real = real_of<Value>;
@@ -67,7 +55,7 @@ QUADSPARSE_NOINLINE matrix_kind classify(int threads, const rows_view<Value>& A)
     }
 
     kind.negative = positive == 0;
-    kind.may_be_definite = real_diagonal && positive % diagonal.size() == 0 && is_hermitian(A, diagonal);
+    kind.may_be_definite = real_diagonal && positive % diagonal.size() == 0 && !first_not_hermitian(A, diagonal);
     const std::size_t stride = diagonal.size() / sampled_rows + 1;
     const auto samples = static_cast<double>(divide_up(diagonal.size(), stride));
     for (std::size_t first = 0; first < diagonal.size(); first += stride) {

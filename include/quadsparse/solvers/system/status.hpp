@@ -5,17 +5,20 @@
 
 namespace quadsparse::detail {
 
-/// Whether a matrix's values were taken. If not, the cause is `before`, the row, and `after`.
+/// Whether a matrix's values were taken. If not, the cause is `before`, the row, any column, and `after`.
 struct [[nodiscard]] status {
     const char* before = nullptr;
     std::size_t row = 0;
     const char* after = "";
+    std::size_t col = SIZE_MAX;
 
     [[nodiscard]] bool ok() const { return before == nullptr; }
 
+    [[nodiscard]] std::string message() const { return join(before, row, col == SIZE_MAX ? "" : join(", ", col), after); }
+
     void throw_if_refused(const char* caller) const {
         if (!ok()) {
-            fail<std::invalid_argument>(caller, ": ", before, row, after);
+            fail<std::invalid_argument>(caller, ": ", message());
         }
     }
 };
