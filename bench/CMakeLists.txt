@@ -84,6 +84,23 @@ if(TARGET quadsparse_petsc AND TARGET quadsparse_eigen)
         quadsparse::quadsparse quadsparse_eigen quadsparse_petsc quadsparse_native quadsparse_warnings)
 endif()
 
+find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
+find_path(METIS_INCLUDE_DIR metis.h)
+if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND TARGET quadsparse_eigen)
+    add_native_bench_objects(bench_direct direct/cholmod.cpp direct/eigen.cpp direct/main.cpp direct/orderings.cpp direct/ours.cpp
+        direct/pardiso.cpp harness/contest.cpp solve/problems.cpp)
+    target_include_directories(bench_direct SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
+    target_link_libraries(bench_direct PRIVATE quadsparse_eigen)
+    add_executable(quadsparse_bench_direct)
+    # MKL comes first, so that it is CHOLMOD's BLAS too.
+    if(TARGET quadsparse_mkl)
+        target_link_libraries(bench_direct PUBLIC quadsparse_mkl)
+        target_compile_definitions(bench_direct PRIVATE BENCH_WITH_MKL)
+    endif()
+    target_link_libraries(bench_direct PUBLIC cholmod amd metis ${CMAKE_DL_LIBS})
+    target_link_libraries(quadsparse_bench_direct PRIVATE bench_direct bench_memory)
+endif()
+
 add_native_bench_objects(bench_tensors tensors.cpp harness/contest.cpp)
 add_executable(quadsparse_bench_tensors)
 target_link_libraries(quadsparse_bench_tensors PRIVATE bench_tensors)

@@ -2,8 +2,7 @@
 #include "triangle_mesh.hpp"
 
 #include <quadsparse/quadsparse.hpp>
-#include <quadsparse/solvers/conjugate_gradients.hpp>
-#include <quadsparse/solvers/incomplete_cholesky.hpp>
+#include <quadsparse/solvers/cholesky.hpp>
 
 #include <numbers>
 
@@ -13,24 +12,19 @@ namespace {
 
 constexpr const char* usage = R"(usage: heat_flow [NODES.mtx TRIANGLES.mtx]
 
-Solves du/dt = (1 + 10 t) (u_xx + u_yy) with linear finite elements and the Crank-Nicolson rule, and compares
+Solves du/dt = u_xx + u_yy with linear finite elements and the Crank-Nicolson rule, and compares
 the result with an exact solution, which also gives the boundary values.
 The mesh is the unit square, or two Matrix Market arrays: n x 2 coordinates and m x 3 node numbers from 1.
 )";
 
-double conductivity(double time) {
-    return 1 + 10 * time;
-}
-
 double exact(const std::array<double, 2>& point, double time) {
     using std::numbers::pi;
-    return std::exp(-2 * pi * pi * (time + 5 * time * time)) * std::sin(pi * point[0] + 0.5) *
-           std::sin(pi * point[1]);
+    return std::exp(-2 * pi * pi * time) * std::sin(pi * point[0] + 0.5) * std::sin(pi * point[1]);
 }
 
-/// Fills `coo` with mass + weight * stiffness.
-void assemble(const triangle_mesh& mesh, double weight, qs::coo_matrix<double>& coo) {
-    coo.clear();
+/// mass + weight * stiffness
+qs::csr_matrix<double> assemble(const triangle_mesh& mesh, double weight) {
+    qs::coo_matrix<double> coo(mesh.nodes.size(), mesh.nodes.size());
     for (const std::array<int, 3>& triangle : mesh.triangles) {
         const auto edge = [&](std::size_t opposite, std::size_t axis) {
             const auto corner = [&](std::size_t i) {
@@ -53,6 +47,7 @@ void assemble(const triangle_mesh& mesh, double weight, qs::coo_matrix<double>& 
         }
         qs::add_block(coo, triangle, element);
     }
+    return qs::to_csr(coo);
 }
 
 int simulate(const command_line& line) {
@@ -71,46 +66,33 @@ int simulate(const command_line& line) {
     };
     const std::vector<int> boundary = boundary_nodes(mesh);
 
-    // The pattern is sorted and analysed once. Each step only refills it.
-    qs::coo_matrix<double> coo(mesh.nodes.size(), mesh.nodes.size());
-    assemble(mesh, 0, coo);
-    const qs::assembly_plan plan(coo);
-    const auto mass = qs::to_csr(coo);
+    const auto mass = assemble(mesh, 0);
     if (const std::vector<double> d = qs::diagonal(mass); std::ranges::count(d, 0.0) > 0) {
         throw std::invalid_argument("node " + std::to_string(std::ranges::find(d, 0.0) - d.begin() + 1) +
                                     " is in no triangle");
     }
-    auto A = mass;
-    auto Q = qs::to_qcsr(A, {.updatable = true});
-    qs::incomplete_cholesky M(A);
+    // Every step has the same matrix, so it is factored once.
+    const auto explicit_half = assemble(mesh, -dt / 2);
+    const qs::dirichlet_plan fixed(assemble(mesh, dt / 2), boundary);
+    const qs::cholesky F(qs::parallel{}, fixed.matrix());
+    std::cout << F.rows() << " unknowns, " << F.nnz() << " entries in the factor\n";
 
     std::vector<double> u = exact_at(0);
     std::vector<double> b(u.size());
     std::vector<double> boundary_values(boundary.size());
     double error = 0;
     for (int step = 1; step <= steps; ++step) {
-        assemble(mesh, conductivity((step - 0.5) * dt) * dt / 2, coo);
-        plan.refill(A, coo);
-        qs::multiply(2, mass, u, 0, b);
-        qs::multiply(-1, A, u, 1, b);
+        qs::multiply(explicit_half, u, b);
         const std::vector<double> expected = exact_at(step * dt);
         std::ranges::transform(boundary, boundary_values.begin(),
                                [&](int node) { return expected[static_cast<std::size_t>(node)]; });
-        qs::apply_dirichlet(A, b, boundary, boundary_values);
-        Q.update_values(A);
-        M.update_values(A);
-        const qs::solve_report solved =
-            qs::conjugate_gradients(qs::parallel{}, Q, b, u, M, {.tolerance = 1e-12});
-        if (!solved.converged) {
-            throw std::runtime_error("the solver did not converge in step " + std::to_string(step) + ": " +
-                                     qs::name_of(solved.reason));
-        }
+        fixed.lift(b, boundary_values);
+        F.solve(b, u);
         for (std::size_t node = 0; node < u.size(); ++node) {
             error = std::max(error, std::abs(u[node] - expected[node]));
         }
         if (step % 10 == 0) {
-            std::cout << "time " << step * dt << ": " << solved.steps
-                      << " solver steps, largest error so far " << error << std::endl;
+            std::cout << "time " << step * dt << ": largest error so far " << error << std::endl;
         }
     }
     const bool accurate = error < 1e-3;

@@ -2,8 +2,10 @@
 // instruction set that each must get in TEST_EXPECTED_ARCH.
 
 #include "support/products.hpp"
+#include "support/systems.hpp"
 
 #include <quadsparse/dispatch/pick_arch.hpp>
+#include <quadsparse/solvers/cholesky.hpp>
 
 #include <cstdlib>
 
@@ -37,6 +39,18 @@ TEST_CASE("dispatched products agree with the reference") {
     const test::forms<double> all(samples[1]);
     test::check_block_product<qs::runtime_arch, test::operation::forward>(samples[1], all, 11);
     test::check_block_product<qs::runtime_arch, test::operation::transposed>(samples[1], all, 11);
+}
+
+TEST_CASE("a factorisation runs the picked kernels") {
+    const test::sample s = test::diffusion(8, 3);
+    const qs::cholesky F(qs::parallel<qs::runtime_arch>(2), test::csr_of(s));
+    const std::vector<double> b = test::random_values(s.rows);
+    std::vector<double> x(s.rows);
+    F.solve(b, x);
+    CHECK(test::relative_residual(s, b, x) < 1e-14);
+    const bool is_baseline = qs::detail::strip_kernels_for<qs::runtime_arch, double>() ==
+                             qs::detail::strip_kernels_for<qs::detail::default_arch, double>();
+    CHECK(is_baseline == (qs::runtime_arch::name() == std::string(qs::detail::default_arch::name())));
 }
 
 TEST_CASE("other types and operations run on the baseline") {

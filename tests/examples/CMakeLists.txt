@@ -19,7 +19,7 @@ add_example_test(inspect_converted "3 x 3, 6 entries.*Hermitian" inspect hermiti
 set_tests_properties(example_inspect_convert PROPERTIES FIXTURES_SETUP converted)
 set_tests_properties(example_inspect_converted PROPERTIES FIXTURES_REQUIRED converted)
 
-foreach(example conjugate_gradients graph graph_convolution heat_flow pagerank solve topic_model)
+foreach(example conjugate_gradients graph graph_convolution heat_flow pagerank pose_graph solve topic_model)
     add_example_test(${example}_help "usage: ${example}" ${example} --help)
 endforeach()
 add_example_test(conjugate_gradients "converged after" conjugate_gradients)
@@ -32,6 +32,10 @@ add_example_failure(solve_limit "gave up .step limit. after 2 steps" solve --max
 add_example_failure(solve_keeps_input "would replace" solve ${samples}/definite.mtx --output ${samples}/definite.mtx)
 add_example_test(heat_flow "\nwithin 0.001" heat_flow)
 add_example_test(heat_flow_file "\nwithin 0.001" heat_flow ${samples}/mesh-nodes.mtx ${samples}/mesh-triangles.mtx)
+# Chi-squared is near the degrees of freedom, give or take 150.
+add_example_test(pose_graph "chi-squared 11[0-9][0-9][0-9][.0-9]*\nconverged, with 11400 degrees" pose_graph)
+# Two steps of unit variance, and the first one's heading swings the second sideways.
+add_example_test(pose_graph_file "pose is 9, at .2, .*entries\n +2 .*\n.* 3 +1\n.* 1 +2\n" pose_graph ${samples}/chain.g2o)
 # The ranks come from solving the dense linear system.
 add_example_test(pagerank "page 4: 0.3487[0-9]*\npage 6: 0.2685[0-9]*\npage 5: 0.1999" pagerank)
 add_example_test(pagerank_file "page 2: 0.41605" pagerank ${samples}/definite.mtx)

@@ -204,3 +204,22 @@ TEMPLATE_TEST_CASE("Eigen's incomplete factors work with our operator, and in ou
     const qs::eigen_factorization<Eigen::IncompleteLUT<double>> failed(qs::csr_matrix<double>(400, 400));
     CHECK_ERROR(std::invalid_argument, "could not factor", qs::gmres(Q, VectorXd(2 * b), x, failed));
 }
+
+TEST_CASE("an Eigen program switches to our Cholesky by one type", "[eigen]") {
+    const auto A = eigen_matrix<by_cols>(test::diffusion(9, 2));
+    const MatrixXd B = MatrixXd::Random(A.rows(), 3);
+    const Eigen::SimplicialLLT<by_cols> theirs(A);
+    qs::eigen_direct_solver<qs::cholesky<double>> ours(A);
+    REQUIRE(ours.info() == Eigen::Success);
+    CHECK((ours.solve(B) - theirs.solve(B)).norm() < 1e-13);
+    CHECK((MatrixXd(ours.solve(A)) - MatrixXd::Identity(A.rows(), A.cols())).norm() < 1e-13);
+    CHECK(std::abs(ours.determinant() / theirs.determinant() - 1) < 1e-12);
+
+    const by_cols lower = A.triangularView<Eigen::Lower>();
+    ours.configure(qs::parallel(2));
+    ours.analyzePattern(-lower);
+    CHECK_ERROR(qs::factor_error, "there is no factor", ours.solve(B));
+    CHECK(ours.factorize(-lower).info() == Eigen::NumericalIssue);
+    const VectorXd x = ours.factorize(2 * lower).solve(B.col(1));
+    CHECK((ours.info() == Eigen::Success && (2 * A * x - B.col(1)).norm() < 1e-13));
+}

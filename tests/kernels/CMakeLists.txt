@@ -1,7 +1,3 @@
-set(widest default)
-if(runnable_architectures)
-    list(GET runnable_architectures -1 widest)
-endif()
 set(architectures ${QUADSPARSE_TEST_ARCHITECTURES})
 if(NOT architectures AND QUADSPARSE_TEST_SUBSET)
     set(architectures ${widest})

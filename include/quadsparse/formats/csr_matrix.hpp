@@ -35,6 +35,20 @@ struct csr_draft {
     }
 };
 
+/// The array itself if it has that type, and else a copy in `room`.
+template <number To, number From>
+std::span<const To> as_array_of(std::span<const From> given, [[maybe_unused]] buffer<To>& room) {
+    if constexpr (std::same_as<To, From>) {
+        return given;
+    } else {
+        room.resize(given.size());
+        for (std::size_t k = 0; k < given.size(); ++k) {
+            room[k] = widened<To>(given[k]);
+        }
+        return {room.data(), room.size()};
+    }
+}
+
 /// A user's vector, taken without a copy, or a buffer that the library has filled without clearing it first.
 template <class T>
 struct owned_array {

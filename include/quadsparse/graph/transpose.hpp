@@ -21,6 +21,23 @@ pattern<Index> transposed_pattern(std::size_t rows, const Offset* offsets, const
     return {by_column.take_offsets(), std::move(sorted)};
 }
 
+/// For sorted rows.
+template <integer Index, integer Offset>
+bool is_symmetric_pattern(std::size_t rows, const Offset* offsets, const Index* columns) {
+    // Each row's first entry below the diagonal that no earlier row has mirrored.
+    buffer<Offset> next;
+    next.append(offsets, rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+        for (Offset k = next[row]; k < offsets[row + 1]; ++k) {
+            const std::size_t col = as_size(columns[k]);
+            if (col < row || next[col] == offsets[col + 1] || as_size(columns[next[col]++]) != row) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 /// The pattern of A + A^T without its diagonal, for a square A. Both have sorted rows.
 template <integer Index, integer Offset>
 pattern<Index> undirected_graph(std::size_t rows, const Offset* offsets, const Index* columns) {

@@ -7,17 +7,22 @@
 // every function that these files leave out of line has `Arch` in its name: they are optimised in every build
 // type, and use nothing that allocates or throws.
 
+#include <quadsparse/dense/strip_kernels.hpp>
 #include <quadsparse/product/kernel_for.hpp>
 
 namespace quadsparse::detail {
 
-/// Compiles the ordinary products for `Arch`, for callers whose policy names `Key`.
+/// Compiles the ordinary products for `Arch`, for callers whose policy names `Key`. With runtime_arch, also a
+/// factorisation's kernels.
 template <class Key, architecture Arch, number Value>
 struct kernel_installer {
     /// Each index type also serves as the offset type of those no wider.
     template <integer... Indices>
     static void install() {
         install_format<qcsr_storage<Value>>();
+        if constexpr (std::same_as<Key, runtime_arch> && field<Value>) {
+            installed_strip_kernels<Value> = strip_kernels_job<Arch, Value>::run;
+        }
         (install_indexed_formats<Indices, Indices...>(), ...);
     }
 

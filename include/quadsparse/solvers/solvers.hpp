@@ -2,6 +2,7 @@
 
 #include <quadsparse/quadsparse.hpp>
 #include <quadsparse/solvers/bicgstab.hpp>
+#include <quadsparse/solvers/cholesky.hpp>
 #include <quadsparse/solvers/conjugate_gradients.hpp>
 #include <quadsparse/solvers/gauss_seidel.hpp>
 #include <quadsparse/solvers/gmres.hpp>

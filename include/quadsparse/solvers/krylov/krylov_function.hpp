@@ -45,6 +45,12 @@ template <class Engine>
 const char* preconditioner_name(const engine_shell<Engine>* /*M*/) {
     return Engine::name;
 }
+template <class Engine>
+class factor_shell;
+template <class Engine>
+const char* preconditioner_name(const factor_shell<Engine>* /*M*/) {
+    return Engine::name;
+}
 inline const char* preconditioner_name(const no_preconditioner* /*M*/) {
     return "none";
 }

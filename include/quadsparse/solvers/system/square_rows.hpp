@@ -10,20 +10,6 @@ namespace quadsparse::detail {
 template <class Matrix, class Value>
 concept matrix_for = matrix<Matrix> && holds<Value, value_of<Matrix>>;
 
-/// The array itself if it has that type, and else a copy in `room`.
-template <number To, number From>
-std::span<const To> as_array_of(std::span<const From> given, [[maybe_unused]] buffer<To>& room) {
-    if constexpr (std::same_as<To, From>) {
-        return given;
-    } else {
-        room.resize(given.size());
-        for (std::size_t k = 0; k < given.size(); ++k) {
-            room[k] = widened<To>(given[k]);
-        }
-        return {room.data(), room.size()};
-    }
-}
-
 /// Calls use(view) for a square matrix, with sorted rows.
 template <field Value, matrix_for<Value> Matrix>
 void with_square_rows(const char* caller, int threads, const Matrix& A,

@@ -1,0 +1,46 @@
+#include "direct/contender.hpp"
+
+#include <quadsparse/interop/eigen_views.hpp>
+
+#include <Eigen/SparseCholesky>
+
+namespace bench {
+namespace {
+
+class eigen_ldlt : public factorisation {
+public:
+    explicit eigen_ldlt(const problem& p)
+        : lower_(quadsparse::eigen_view_of(p.A).triangularView<Eigen::Lower>()) {}
+
+    void start() override {
+        solver_.analyzePattern(lower_);
+        // Beyond this it takes over ten times as long as the others.
+        constexpr double most_entries = 8e6;
+        if (static_cast<double>(solver_.entries()) > most_entries) {
+            throw std::runtime_error("left out, as too slow to win");
+        }
+        refactor();
+    }
+    void refactor() override { solver_.factorize(lower_); }
+    void solve(std::span<const double> b, std::span<double> x) override {
+        const Eigen::Index count = std::ssize(b) / lower_.rows();
+        Eigen::MatrixXd::Map(x.data(), lower_.rows(), count) =
+            solver_.solve(Eigen::MatrixXd::Map(b.data(), lower_.rows(), count));
+    }
+
+private:
+    struct solver : Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> {
+        [[nodiscard]] Eigen::Index entries() const { return m_matrix.nonZeros(); }
+    };
+
+    Eigen::SparseMatrix<double> lower_;
+    solver solver_;
+};
+
+} // namespace
+
+void add_eigen_ldlt(std::vector<direct_contender>& all) {
+    all.push_back(contender_of<eigen_ldlt>("Eigen LDLT"));
+}
+
+} // namespace bench

@@ -1,0 +1,188 @@
+#include "direct/contender.hpp"
+#include "direct/ratios.hpp"
+#include "harness/contest.hpp"
+#include "harness/memory.hpp"
+
+#include <quadsparse/convert/entries.hpp>
+
+#include <random>
+
+namespace bench {
+namespace {
+
+constexpr const char* usage =
+    R"(usage: OMP_THREAD_LIMIT=1 quadsparse_bench_direct [--orderings | --alone | --threads] PROBLEM...
+Times Cholesky factorisations on one thread beside PARDISO, CHOLMOD and Eigen. CHOLMOD takes threads unless that limit is set.
+  PROBLEM      a Matrix Market file of a positive definite matrix, or KIND:SIDE as for quadsparse_bench_solve
+  --orderings  compares minimum_degree with AMD, and nested_dissection with METIS
+  --alone      leaves the peers out
+  --threads    compares two threads with one; do not set the limit
+)";
+
+constexpr std::size_t rounds = 5;
+constexpr std::size_t many = 32;
+constexpr double max_backward_error = 1e-13;
+/// A peer that is this many times slower than the fastest at everything takes no more turns.
+constexpr double hopeless = 1.5;
+
+enum job : std::uint8_t { first_solve, new_values, one_vector, many_vectors, jobs };
+
+struct record {
+    std::array<std::vector<double>, jobs> seconds;
+    double megabytes = 0;
+    double backward_error = 0;
+    std::string failure;
+};
+
+/// The largest |b - A x| / (|A| |x| + |b|) of the vectors, in the infinity norm.
+double backward_error_of(const problem& p, std::span<const double> B, std::span<const double> X) {
+    const std::size_t rows = p.b.size();
+    const auto largest = [](std::span<const double> v) {
+        return std::accumulate(v.begin(), v.end(), 0.0, [](double most, double value) {
+            return std::abs(value) <= most ? most : std::isnan(value) ? HUGE_VAL : std::abs(value);
+        });
+    };
+    double worst = 0;
+    for (std::size_t first = 0; first < B.size(); first += rows) {
+        std::vector<double> r(&B[first], &B[first] + rows);
+        std::vector<double> sizes(rows);
+        quadsparse::detail::for_each_stored(p.A, [&](std::size_t row, std::size_t col, double value) {
+            r[row] -= value * X[first + col];
+            sizes[row] += std::abs(value);
+        });
+        worst = largest(std::array{worst, largest(r) / (largest(sizes) * largest(X.subspan(first, rows)) +
+                                                        largest(B.subspan(first, rows)))});
+    }
+    return worst;
+}
+
+void take_turn(const problem& p, const direct_contender& contender, const std::vector<double>& B,
+               record& own) try {
+    std::vector<double> X(B.size());
+    const std::span<double> x(X.data(), p.b.size());
+    if (own.seconds[first_solve].empty()) {
+        const std::unique_ptr<factorisation> F = contender.make(p);
+        own.megabytes = 1e-6 * static_cast<double>(peak_memory_of([&] { F->start(), F->solve(p.b, x); }));
+    }
+    const std::unique_ptr<factorisation> F = contender.make(p);
+    const std::array<std::function<void()>, jobs> runs{[&] { F->start(), F->solve(p.b, x); },
+                                                       [&] { F->refactor(), F->solve(p.b, x); },
+                                                       [&] { F->solve(p.b, x); }, [&] { F->solve(B, X); }};
+    for (std::size_t j = 0; j < jobs; ++j) {
+        if (j == many_vectors) {
+            runs.at(j)(); // The first call allocates.
+        }
+        std::ranges::fill(x, 0);
+        own.seconds.at(j).push_back(seconds_of(runs.at(j)));
+        if (own.seconds.at(j).size() == 1) {
+            own.backward_error =
+                std::max(own.backward_error,
+                         j == many_vectors ? backward_error_of(p, B, X) : backward_error_of(p, p.b, x));
+        }
+    }
+    if (own.backward_error > max_backward_error) {
+        throw std::runtime_error("its backward error is too large");
+    }
+} catch (const std::exception& error) {
+    own = {};
+    own.failure = error.what();
+}
+
+/// The least median among the contenders from `first` on.
+double best_from(const std::vector<record>& records, std::size_t first, std::size_t j) {
+    double least = HUGE_VAL;
+    for (const record& own : std::span(records).subspan(first)) {
+        least = std::min(least, median_of(own.seconds.at(j)));
+    }
+    return least;
+}
+
+/// Ours comes first.
+std::vector<record> race(const problem& p, const std::vector<direct_contender>& all) {
+    std::vector<double> B(p.b.size() * many);
+    std::ranges::generate(
+        B, [engine = std::mt19937(1)]() mutable { return std::uniform_real_distribution<>(-1, 1)(engine); });
+    std::vector<record> records(all.size());
+    for (std::size_t round = 0; round < rounds; ++round) {
+        for (std::size_t c = 0; c < all.size(); ++c) {
+            bool may_win = round == 0 || c == 0;
+            for (std::size_t j = 0; j < jobs; ++j) {
+                may_win =
+                    may_win || median_of(records[c].seconds.at(j)) < hopeless * best_from(records, 1, j);
+            }
+            if (may_win && records[c].failure.empty()) {
+                take_turn(p, all[c], B, records[c]);
+            }
+        }
+    }
+    std::printf("\n%s: %d rows; %s\n  %-26s %10s %10s %10s %10s %8s  backward error\n", p.name.c_str(),
+                p.A.rows(), describe_our_factor(p).c_str(), "ms", "first", "new values", "1 vector",
+                "32 vectors", "MB");
+    for (std::size_t c = 0; c < all.size(); ++c) {
+        std::printf("  %-26s", all[c].name.c_str());
+        for (const std::vector<double>& seconds : records[c].seconds) {
+            std::printf(" %10.2f", 1e3 * median_of(seconds));
+        }
+        std::printf(" %8.1f  %.0e %s\n", records[c].megabytes, records[c].backward_error,
+                    records[c].failure.c_str());
+    }
+    std::fflush(stdout);
+    return records;
+}
+
+int run(std::vector<std::string> problems) {
+    const bool orderings = std::erase(problems, "--orderings") > 0;
+    const bool alone = std::erase(problems, "--alone") > 0;
+    const bool threads = std::erase(problems, "--threads") > 0;
+    if (problems.empty() ||
+        std::ranges::any_of(problems, [](const std::string& name) { return name.starts_with('-'); })) {
+        std::printf("%s", usage);
+        return std::ranges::count(problems, "--help") > 0 ? 0 : 2;
+    }
+    if (orderings) {
+        compare_orderings(problems);
+        return 0;
+    }
+    std::vector<direct_contender> all{our_cholesky(threads ? 2 : 1)};
+    if (threads) {
+        all.push_back(our_cholesky(1));
+    } else if (!alone) {
+        add_cholmod(all);
+        add_pardiso(all);
+        add_eigen_ldlt(all);
+    }
+    ratio_table speeds(threads ? "two threads over one" : "speed over the best peer",
+                       {"first solve", "new values", "1 vector", "32 vectors"});
+    ratio_table memory("ours over CHOLMOD's least", {"peak memory"}, /*lower_is_better=*/true);
+    bool is_right = true;
+    for (const std::string& name : problems) {
+        const problem p = load_problem(name);
+        const std::vector<record> records = race(p, all);
+        is_right = is_right && records[0].failure.empty();
+        std::vector<double> ratios(jobs);
+        for (std::size_t j = 0; j < jobs; ++j) {
+            ratios[j] = best_from(records, 1, j) / median_of(records[0].seconds.at(j));
+        }
+        speeds.add(p.name, ratios);
+        if (all.size() > 2) {
+            memory.add(p.name, {records[0].megabytes / std::min(records[1].megabytes, records[2].megabytes)});
+        }
+    }
+    if (all.size() > 2) {
+        memory.print();
+    }
+    if (all.size() > 1) {
+        speeds.print();
+    }
+    return is_right ? 0 : 1;
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) try {
+    return bench::run({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "quadsparse_bench_direct: %s\n", error.what());
+    return 1;
+}

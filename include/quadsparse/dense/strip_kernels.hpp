@@ -1,0 +1,59 @@
+#pragma once
+
+#include <quadsparse/dense/strip_solves.hpp>
+#include <quadsparse/dispatch/installed.hpp>
+#include <quadsparse/dispatch/runtime_arch.hpp>
+
+namespace quadsparse::detail {
+
+/// All of a factor's arithmetic that depends on the instruction set.
+template <field Value>
+struct strip_kernels {
+    using view = supernode_view<Value>;
+
+    struct solves {
+        void (*forward)(const view&, interval rows, solve_target<Value>);
+        void (*backward_rows)(const view&, interval rows, interval cols, Value* x);
+        void (*backward_own)(const view&, Value* x);
+    };
+
+    void (*update_panel)(const view&, interval rows, interval cols, const panel<Value>&);
+    void (*factor_panel)(const view&, interval rows, const panel<Value>&, Value* values,
+                         real_of<Value>* inverses);
+    void (*multiply)(strips<Value> A, strips<Value> B, interval rows, std::size_t depth, Value* tile);
+    solves one;
+    solves eight;
+};
+
+template <architecture Arch, field Value>
+struct strip_kernels_job {
+    static constexpr bool is_precompiled = precompiled_value<Value> && std::same_as<Arch, default_arch>;
+
+    static const strip_kernels<Value>* run() {
+        static constexpr strip_kernels<Value> kernels{
+            update_panel<Arch, Value>,
+            factor_panel<Arch, Value>,
+            multiply_strips<Arch, 1, false, Value>,
+            {forward_one<Arch, Value>, backward_rows<Arch, 1, Value>, backward_own<Arch, 1, Value>},
+            {forward_eight<Arch, Value>, backward_rows<Arch, strip_height, Value>,
+             backward_own<Arch, strip_height, Value>}};
+        return &kernels;
+    }
+};
+
+template <field Value>
+inline constexpr auto*& installed_strip_kernels = installed<const strip_kernels<Value>*(), runtime_arch>;
+
+template <architecture Arch, field Value>
+const strip_kernels<Value>* strip_kernels_for() {
+    static_assert(is_linked<Arch>, "qs::runtime_arch needs quadsparse_add_dispatch(TARGET) in CMake");
+    if constexpr (std::same_as<Arch, runtime_arch>) {
+        static_cast<void>(Arch::name());
+        if (installed_strip_kernels<Value> != nullptr) {
+            return installed_strip_kernels<Value>();
+        }
+    }
+    return function_of<strip_kernels_job<baseline_of<Arch>, Value>>()();
+}
+
+} // namespace quadsparse::detail

@@ -1,0 +1,237 @@
+#pragma once
+
+#include <quadsparse/dense/norm_estimate.hpp>
+#include <quadsparse/dense/strip_kernels.hpp>
+#include <quadsparse/solvers/direct/errors.hpp>
+#include <quadsparse/solvers/direct/options.hpp>
+#include <quadsparse/solvers/system/engine.hpp>
+
+namespace quadsparse::detail {
+
+template <class Engine, field Value = typename Engine::value_type>
+struct analysis_job {
+    static constexpr bool is_precompiled = precompiled_value<Value>;
+
+    static void run(Engine& engine, int threads, const rows_view<Value>& A, const direct_options& options) {
+        engine.analyse(threads, A, options);
+    }
+};
+
+template <class Engine, field Value = typename Engine::value_type>
+struct factor_job {
+    static constexpr bool is_precompiled = precompiled_value<Value>;
+
+    static status run(Engine& engine, int threads, const strip_kernels<Value>& kernels,
+                      const rows_view<Value>& A, double shift) {
+        return engine.take_values(threads, kernels, A, static_cast<real_of<Value>>(shift));
+    }
+};
+
+template <class Engine, field Value = typename Engine::value_type>
+struct substitution_job {
+    static constexpr bool is_precompiled = precompiled_value<Value>;
+
+    static void run(const Engine& engine, int threads, const strip_kernels<Value>& kernels,
+                    dense_view<const Value> B, dense_view<Value> X) {
+        engine.solve(threads, kernels, B, X);
+    }
+};
+
+/// The public interface of a direct solver's engine. Without a policy, a call uses the threads and the
+/// instruction set that it was built with.
+template <class Engine>
+class factor_shell {
+public:
+    using value_type = typename Engine::value_type;
+
+    factor_shell() = default;
+
+    /// Throws factor_error where A's values cannot be factored, std::invalid_argument for a wrong size or
+    /// option, and a std::bad_alloc that tells the bytes where the factor cannot fit.
+    template <execution_policy Policy, matrix_for<value_type> Matrix>
+    factor_shell(const Policy& policy, const Matrix& A, const direct_options& options = {}) {
+        raise(start(policy, A, options, /*factors=*/true));
+    }
+
+    /// The same on one thread.
+    template <matrix_for<value_type> Matrix>
+    explicit factor_shell(const Matrix& A, const direct_options& options = {})
+        : factor_shell(serial<>{}, A, options) {}
+
+    [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(own_.engine.rows()); }
+    /// The entries of the factor, without the zeros that it stores for speed.
+    [[nodiscard]] std::int64_t nnz() const noexcept { return own_.engine.analysis.entries; }
+    /// The memory that it holds, without the working vectors.
+    [[nodiscard]] std::size_t bytes() const noexcept { return own_.engine.bytes(); }
+    /// The rows in the order of their elimination.
+    [[nodiscard]] std::vector<std::int32_t> order() const { return own_.engine.analysis.order; }
+
+    /// Solves A x = b, for two vectors or two dense views. x may be b. Many threads may call it at once.
+    template <execution_policy Policy, class B, class X>
+        requires dense_pair<B, X, value_type>
+    void solve(const Policy& policy, const B& b, X&& x) const {
+        solve_with(means_of(policy), as_columns(as_dense<const value_type>(b)),
+                   as_columns(as_dense<value_type>(x)));
+    }
+
+    template <class B, class X>
+        requires dense_pair<B, X, value_type>
+    void solve(const B& b, X&& x) const {
+        solve_with(own_.built_with, as_columns(as_dense<const value_type>(b)),
+                   as_columns(as_dense<value_type>(x)));
+    }
+
+    /// The same as solve(), so that a factor is a preconditioner.
+    template <class... Arguments>
+        requires requires(const factor_shell& F, Arguments&&... arguments) { F.solve(arguments...); }
+    void apply(Arguments&&... arguments) const {
+        solve(arguments...);
+    }
+
+    /// Factors a matrix with the same pattern, on the same analysis. After a factor_error the analysis stays,
+    /// and there is no factor until an update succeeds.
+    template <execution_policy Policy, matrix_for<value_type> Matrix>
+    void update_values(const Policy& policy, const Matrix& A, const direct_options& options = {}) {
+        raise(update(means_of(policy), A, options));
+    }
+
+    template <matrix_for<value_type> Matrix>
+    void update_values(const Matrix& A, const direct_options& options = {}) {
+        raise(update(own_.built_with, A, options));
+    }
+
+    /// The same, but returns false in place of a factor_error.
+    template <execution_policy Policy, matrix_for<value_type> Matrix>
+    [[nodiscard]] bool try_update_values(const Policy& policy, const Matrix& A,
+                                         const direct_options& options = {}) {
+        return update(means_of(policy), A, options).ok();
+    }
+
+    template <matrix_for<value_type> Matrix>
+    [[nodiscard]] bool try_update_values(const Matrix& A, const direct_options& options = {}) {
+        return update(own_.built_with, A, options).ok();
+    }
+
+    /// The logarithm of the determinant's absolute value.
+    [[nodiscard]] double log_determinant() const { return factored().log_determinant(); }
+
+    /// An estimate from below of the condition number in the one-norm, from a few solves. It is mostly within
+    /// a factor of 3.
+    [[nodiscard]] double condition() const {
+        const auto invert = [&](value_type* x) {
+            const std::span<value_type> own(x, own_.engine.rows());
+            solve(own, own);
+        };
+        return rows() == 0
+                   ? 0
+                   : factored().norm() * estimate_one_norm<value_type>(own_.engine.rows(), invert, invert);
+    }
+
+protected:
+    /// Throws the last update's error, if it failed.
+    [[nodiscard]] const Engine& factored() const {
+        if (!own_.last.ok()) {
+            throw factor_error(join(Engine::name, ": there is no factor, since ", own_.last.message()),
+                               static_cast<std::int64_t>(own_.last.row));
+        }
+        return own_.engine;
+    }
+
+    [[nodiscard]] const strip_kernels<value_type>& kernels() const { return *own_.built_with.kernels; }
+
+private:
+    friend struct factor_access;
+
+    struct means {
+        int threads = 1;
+        const strip_kernels<value_type>* kernels = nullptr;
+    };
+
+    template <execution_policy Policy>
+    static means means_of(const Policy& policy) {
+        return {policy.threads(), strip_kernels_for<typename Policy::arch_type, value_type>()};
+    }
+
+    static void raise(const status& result) {
+        if (!result.ok()) {
+            throw factor_error(join(Engine::name, ": ", result.message()),
+                               static_cast<std::int64_t>(result.row));
+        }
+    }
+
+    /// For a new object.
+    template <execution_policy Policy, matrix Matrix>
+    status start(const Policy& policy, const Matrix& A, const direct_options& options, bool factors) {
+        own_.built_with = means_of(policy);
+        own_.last = unfinished;
+        with_square_rows<value_type>(
+            Engine::name, policy.threads(), A, [&](const rows_view<value_type>& given) {
+                function_of<analysis_job<Engine>>()(own_.engine, policy.threads(), given, options);
+                if (factors) {
+                    factor(own_.built_with, given, options.shift);
+                }
+            });
+        return own_.last;
+    }
+
+    template <matrix Matrix>
+    status update(means with, const Matrix& A, const direct_options& options) {
+        check_same_size(A, rows(), rows());
+        with_square_rows<value_type>(Engine::name, with.threads, A, [&](const rows_view<value_type>& given) {
+            if (const std::size_t row = own_.engine.analysis.given.first_differing_row(with.threads, given);
+                row < own_.engine.rows()) {
+                fail<std::invalid_argument>("update_values: the pattern differs in row ", row);
+            }
+            if (!options.order.rows.empty() &&
+                !std::ranges::equal(options.order.rows, own_.engine.analysis.order)) {
+                fail<std::invalid_argument>("update_values: another order needs a new factorisation");
+            }
+            factor(with, given, options.shift);
+        });
+        return own_.last;
+    }
+
+    void factor(means with, const rows_view<value_type>& A, double shift) {
+        if (!std::isfinite(shift)) {
+            fail<std::invalid_argument>(Engine::name, ": the shift is not finite");
+        }
+        own_.last = unfinished;
+        own_.last = rows() == 0 ? status{}
+                                : function_of<factor_job<Engine>>()(own_.engine, with.threads, *with.kernels,
+                                                                    A, shift);
+    }
+
+    void solve_with(means with, dense_view<const value_type> B, dense_view<value_type> X) const {
+        check_columns(Engine::name, own_.engine.rows(), B, X, /*may_be_same=*/true);
+        if (rows() > 0) {
+            function_of<substitution_job<Engine>>()(factored(), with.threads, *with.kernels, B, X);
+        }
+    }
+
+    static constexpr status unfinished{"no values have been factored from row ", 0, " on"};
+
+    struct members {
+        Engine engine;
+        means built_with;
+        status last;
+    };
+
+    all_or_nothing<members> own_;
+};
+
+/// For an adapter whose caller gives the pattern first.
+struct factor_access {
+    template <class Factor, execution_policy Policy, matrix Matrix>
+    static Factor analysed(const Policy& policy, const Matrix& A, const direct_options& options) {
+        Factor F;
+        static_cast<void>(F.start(policy, A, options, /*factors=*/false));
+        return F;
+    }
+
+    template <class Engine>
+    static const Engine& engine(const factor_shell<Engine>& F) {
+        return F.own_.engine;
+    }
+};
+
+} // namespace quadsparse::detail
