@@ -53,6 +53,17 @@ TEST_CASE("rounding does not hide a singular matrix, and a stiff one is not take
         CHECK(test::contains(refusal_of(s).what(), "singular"));
         CHECK(test::contains(refusal_of<float>(s).what(), "singular"));
     }
+    // Each of three hubs is tied to each of the other nodes.
+    for (std::size_t others = 2; others < 500; others += 5) {
+        test::place_map hubs;
+        for (std::size_t k = 0; k < 3 * others; ++k) {
+            hubs[{k % 3, 3 + k / 3}] = hubs[{3 + k / 3, k % 3}] = -0.1;
+            hubs[{k % 3, k % 3}] += 0.1;
+            hubs[{3 + k / 3, 3 + k / 3}] += 0.1;
+        }
+        CHECK(test::contains(refusal_of(test::sample_of(3 + others, hubs)).what(), "singular"));
+        CHECK(test::contains(refusal_of<float>(test::sample_of(3 + others, hubs)).what(), "singular"));
+    }
     CHECK(test::contains(refusal_of(test::steel_plate(4, 0.01)).what(), "singular"));
     CHECK(refusal_of(test::dense_sample({{1e12 + 1, -1e12}, {-1e12, 1e12}})).row() == -1);
     CHECK(refusal_of(test::dense_sample({{1e-150, 0.5}, {0.5, 1e150}})).row() == -1);

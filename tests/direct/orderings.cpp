@@ -59,3 +59,15 @@ TEST_CASE("the analysis dissects only where that repays its cost", "[orderings]"
     CHECK((order_for(sheet) == qs::minimum_degree(sheet)));
     CHECK((order_for(solid) == qs::nested_dissection(solid)));
 }
+
+TEST_CASE("a wide band is ordered, though all of its rows are long", "[orderings]") {
+    constexpr int rows = 1000;
+    constexpr int reach = 120;
+    qs::coo_matrix<double> band(rows, rows);
+    for (int row = 0; row < rows; ++row) {
+        for (int col = std::max(row - reach, 0); col <= row; ++col) {
+            band.add(row * 377 % rows, col * 377 % rows, row == col ? 300 : 1);
+        }
+    }
+    CHECK(qs::cholesky(qs::add(1, band, 1, qs::transposed(band))).nnz() < band.nnz() * 21 / 20);
+}

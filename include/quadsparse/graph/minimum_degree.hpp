@@ -112,12 +112,12 @@ private:
     }
 
     /// It grows with the fill for each row of a variable (Rothberg and Eisenstat, 1998): a `joined` part of
-    /// its neighbours is a clique already.
+    /// its neighbours is a clique already. To count all of that part takes more steps, and saves nothing.
     static node_index score_of(node_index degree, node_index joined, node_index weight) {
         const auto d = static_cast<float>(degree);
         const auto c = static_cast<float>(joined);
-        return static_cast<node_index>(2 *
-                                       std::sqrt((d - c) * (d + c) / std::sqrt(static_cast<float>(weight))));
+        return static_cast<node_index>(
+            2 * std::sqrt((d * d - 0.8F * c * c) / std::sqrt(static_cast<float>(weight))));
     }
 
     void list(node_index node, node_index score) {

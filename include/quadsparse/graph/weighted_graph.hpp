@@ -35,10 +35,11 @@ struct weighted_graph : pattern<> {
         return total;
     }
 
-    /// An ordering sets such a node aside until the end, since it would be updated at nearly every step.
+    /// An ordering sets such a node aside until the end, since it would be updated at nearly every step. It
+    /// has far more neighbours than most.
     [[nodiscard]] bool is_dense(node_index node) const {
         const std::size_t degree = neighbours(node).size();
-        return degree * degree > 36 * weights.size();
+        return degree * degree > weights.size() && degree * weights.size() > 8 * columns.size();
     }
 };
 

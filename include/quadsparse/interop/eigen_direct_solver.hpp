@@ -110,7 +110,7 @@ private:
     }
 
     void analyse(const rows_type& A) {
-        factor_ = analyse_(A);
+        factor_ = analyse_ ? analyse_(A) : detail::factor_access::analysed<Factor>(serial<>{}, A, {});
         info_ = Eigen::Success;
     }
 
@@ -118,9 +118,8 @@ private:
         info_ = factor_.try_update_values(A, {.shift = shift_}) ? Eigen::Success : Eigen::NumericalIssue;
     }
 
-    std::function<Factor(const rows_type&)> analyse_ = [](const rows_type& A) {
-        return detail::factor_access::analysed<Factor>(serial<>{}, A, {});
-    };
+    /// Empty for the defaults.
+    std::function<Factor(const rows_type&)> analyse_;
     double shift_ = 0;
     Factor factor_;
     Eigen::ComputationInfo info_ = Eigen::Success;

@@ -62,17 +62,17 @@ void mirror_edges(market_entries<Value, Id>& edges, function_ref<void(Id, Id)> r
 }
 
 /// Numbers the ids in these lists from 0, in their order. Returns the id of each number.
-inline std::vector<std::int64_t> renumber(int threads,
-                                          std::initializer_list<std::vector<std::int64_t>*> lists) {
-    std::vector<std::int64_t> ids;
-    for (const std::vector<std::int64_t>* list : lists) {
+template <integer Id>
+std::vector<Id> renumber(int threads, std::initializer_list<std::vector<Id>*> lists) {
+    std::vector<Id> ids;
+    for (const std::vector<Id>* list : lists) {
         std::ranges::unique_copy(*list, std::back_inserter(ids));
     }
     std::sort(ids.begin(), ids.end());
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    for (std::vector<std::int64_t>* list : lists) {
+    for (std::vector<Id>* list : lists) {
         for_each_range(threads, list->size(), [&](std::size_t first, std::size_t last) {
-            for (std::int64_t& id : std::span(*list).subspan(first, last - first)) {
+            for (Id& id : std::span(*list).subspan(first, last - first)) {
                 id = std::lower_bound(ids.begin(), ids.end(), id) - ids.begin();
             }
         });

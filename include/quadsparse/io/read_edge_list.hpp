@@ -11,22 +11,25 @@ namespace quadsparse {
 namespace detail {
 
 /// Gives each name a number, and in the end the place that it has among the sorted names.
+template <integer Id>
 class name_numbers {
 public:
     /// Turns the ids of a batch from places in its own `names` into such numbers.
-    template <number Value, integer Id>
+    template <number Value>
     void take(edge_batch<Value, Id>& batch) {
         for (std::vector<Id>* ids : {&batch.rows, &batch.cols}) {
             for (std::size_t k = 0; k < ids->size() && !batch.names.empty(); ++k) {
-                (*ids)[k] = static_cast<Id>(
-                    numbers_.try_emplace(std::move(batch.names[as_size((*ids)[k])]), numbers_.size())
-                        .first->second);
+                (*ids)[k] =
+                    static_cast<Id>(numbers_
+                                        .try_emplace(std::move(batch.names[as_size((*ids)[k])]),
+                                                     static_cast<std::make_unsigned_t<Id>>(numbers_.size()))
+                                        .first->second);
             }
         }
         batch.names.clear();
     }
 
-    template <number Value, integer Id>
+    template <number Value>
     std::vector<std::string> sort(market_entries<Value, Id>& edges) const {
         std::vector<std::string> names;
         for (const auto& [name, number] : numbers_) {
@@ -44,7 +47,7 @@ public:
     }
 
 private:
-    std::unordered_map<std::string, std::size_t> numbers_;
+    std::unordered_map<std::string, std::make_unsigned_t<Id>> numbers_;
 };
 
 /// `Id` is `Index`, or 64 bits wide where the nodes are renumbered.
@@ -98,7 +101,7 @@ private:
             }
         }
         format_ = std::move(*format);
-        name_numbers numbers;
+        name_numbers<Id> numbers;
         numbers.take(edges_);
         reader_.read_records<batch, true>(
             threads_,

@@ -114,16 +114,28 @@ private:
         double energy = 0;
         double terms = 0;
         std::pair<double, std::size_t> largest;
-        for (std::size_t row = 0; row < rows(); ++row) {
+        for (std::size_t col = 0; col < rows(); ++col) {
+            const factor_layout& layout = analysis.layout;
+            const std::size_t row = as_size(layout.matrix_rows[col]);
+            // Many equal terms all round the same way, as in the row of a hub. float has no room for a
+            // margin.
+            const std::size_t hub_length =
+                analysis.given.row(row).size() -
+                std::min(analysis.given.row(row).size(), 2 * analysis.given.columns.size() / rows());
+            const double roundings =
+                (std::same_as<real, float> ? 3 : 16) +
+                static_cast<double>(hub_length +
+                                    layout.updates_of(as_size(layout.supernode_of_col[col])).size()) /
+                    4;
             const auto scaled = static_cast<std::complex<double>>(x(row, 0) * root(row));
             energy += scaled.real() * pseudo_random<double>(row);
-            terms += std::norm(scaled);
+            terms += roundings * std::norm(scaled);
             largest = std::max(largest, {std::norm(scaled), row});
         }
-        return energy > 2 * epsilon * terms ? status{}
-                                            : status{"the matrix is singular to the precision of its type, "
-                                                     "and so not positive definite: row ",
-                                                     largest.second, " depends on others"};
+        return energy > epsilon * terms ? status{}
+                                        : status{"the matrix is singular to the precision of its type, "
+                                                 "and so not positive definite: row ",
+                                                 largest.second, " depends on others"};
     }
 
     template <std::size_t Lanes>

@@ -60,7 +60,7 @@ public:
 
     [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(own_.engine.rows()); }
     /// The entries of the factor, without the zeros that it stores for speed.
-    [[nodiscard]] std::int64_t nnz() const noexcept { return own_.engine.analysis.entries; }
+    [[nodiscard]] std::int64_t nnz() const noexcept { return rows() == 0 ? 0 : own_.engine.analysis.entries; }
     /// The memory that it holds, without the working vectors.
     [[nodiscard]] std::size_t bytes() const noexcept { return own_.engine.bytes(); }
     /// The rows in the order of their elimination.

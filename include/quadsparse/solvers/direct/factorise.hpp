@@ -48,7 +48,10 @@ public:
 
     /// Returns the first column whose pivot is not positive and finite, or else their number.
     QUADSPARSE_NOINLINE std::size_t run(int allowed) {
-        const int threads = layout_.groups() > 1 ? allowed : 1;
+        const bool shares_top = allowed > 1 && has_tall_top();
+        const int threads =
+            shares_top ? allowed
+                       : static_cast<int>(std::clamp<std::size_t>(layout_.groups(), 1, as_size(allowed)));
         const object_array<workspace> spaces(as_size(threads));
         for (std::size_t t = 0; t < as_size(threads); ++t) {
             spaces[t].values.resize(layout_.is_scalar
@@ -59,7 +62,7 @@ public:
         take_in_turn(threads, layout_.groups(), [&](std::size_t thread, std::size_t g) {
             factor_all(layout_.group(g), spaces[thread]);
         });
-        if (threads == 1 || layout_.is_scalar) {
+        if (!shares_top) {
             factor_all(layout_.top(), spaces[0]);
         } else {
             share_top(threads, spaces);
@@ -78,6 +81,16 @@ private:
         countdown own_rows;
         countdown blocks;
     };
+
+    /// In a chain of small supernodes, threads would mostly wait for each other.
+    [[nodiscard]] bool has_tall_top() const {
+        constexpr std::size_t min_mean_height = 64;
+        std::size_t rows = 0;
+        for (interval s = layout_.top(); s.size() > 0; ++s.first) {
+            rows += layout_.supernodes[s.first].height;
+        }
+        return !layout_.is_scalar && rows > min_mean_height * layout_.top().size();
+    }
 
     /// What follows a failure would be thrown away.
     [[nodiscard]] bool is_wanted(const supernode& s) const {

@@ -16,9 +16,9 @@ public:
     substitution(const factor_layout& layout, const factor_values<Value>& L,
                  const strip_kernels<Value>& kernels, int allowed, std::size_t blocks)
         : layout_(layout), L_(L), kernels_(Lanes == 1 ? kernels.one : kernels.eight), blocks_(blocks),
-          threads_(threads_for(layout.groups() > 1 ? layout.values * blocks / 16 : 0, allowed)),
-          first_top_(layout.first_top_col()), top_rows_(layout.size() + 1 - as_size(first_top_)),
-          first_kept_(layout.size() + 1 + as_size(threads_) * top_rows_) {}
+          threads_(threads_for(layout.values * blocks / 16, allowed)), first_top_(layout.first_top_col()),
+          top_rows_(layout.size() + 1 - as_size(first_top_)),
+          first_kept_(layout.size() + 1 + std::min(as_size(threads_), layout.groups()) * top_rows_) {}
 
     /// The elements of one array: the matrix's rows and a spare one, a copy of the top's rows for each
     /// thread, and the sums of each group.
