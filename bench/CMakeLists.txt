@@ -86,9 +86,10 @@ endif()
 
 find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
 find_path(METIS_INCLUDE_DIR metis.h)
-if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND TARGET quadsparse_eigen)
-    add_native_bench_objects(bench_direct direct/cholmod.cpp direct/eigen.cpp direct/main.cpp direct/orderings.cpp direct/ours.cpp
-        direct/pardiso.cpp harness/contest.cpp solve/problems.cpp)
+find_library(MUMPS_LIBRARY dmumps_seq)
+if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsparse_eigen)
+    add_native_bench_objects(bench_direct direct/cholmod.cpp direct/eigen.cpp direct/klu_and_umfpack.cpp direct/main.cpp direct/mumps.cpp
+        direct/orderings.cpp direct/ours.cpp direct/pardiso.cpp harness/contest.cpp solve/problems.cpp)
     target_include_directories(bench_direct SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
     target_link_libraries(bench_direct PRIVATE quadsparse_eigen)
     add_executable(quadsparse_bench_direct)
@@ -97,7 +98,7 @@ if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND TARGET quadsparse_eigen)
         target_link_libraries(bench_direct PUBLIC quadsparse_mkl)
         target_compile_definitions(bench_direct PRIVATE BENCH_WITH_MKL)
     endif()
-    target_link_libraries(bench_direct PUBLIC cholmod amd metis ${CMAKE_DL_LIBS})
+    target_link_libraries(bench_direct PUBLIC cholmod klu umfpack amd metis ${MUMPS_LIBRARY} ${CMAKE_DL_LIBS})
     target_link_libraries(quadsparse_bench_direct PRIVATE bench_direct bench_memory)
 endif()
 

@@ -12,10 +12,11 @@ namespace {
 
 class cholmod_factorisation : public factorisation {
 public:
-    cholmod_factorisation(const problem& p, int ordering)
+    cholmod_factorisation(const problem& p, int ordering, int method)
         : upper_(quadsparse::to_triangle(p.A, quadsparse::triangle::upper)) {
         cholmod_start(&common_);
         common_.print = 0;
+        common_.supernodal = method;
         common_.nmethods = 1;
         common_.method[0].ordering = ordering;
         // By columns, these arrays are the lower triangle.
@@ -38,6 +39,9 @@ public:
 
     void start() override {
         L_ = cholmod_analyze(&A_, &common_);
+        if (common_.supernodal == CHOLMOD_SIMPLICIAL) {
+            leave_out_beyond(common_.fl);
+        }
         refactor();
     }
     void refactor() override {
@@ -67,12 +71,19 @@ private:
 
 } // namespace
 
-void add_cholmod(std::vector<direct_contender>& all) {
+std::string blas_name() {
     Dl_info blas{};
     dladdr(dlsym(RTLD_DEFAULT, "dgemm_"), &blas);
-    std::printf("CHOLMOD's BLAS is %s\n", std::filesystem::canonical(blas.dli_fname).filename().c_str());
-    all.push_back(contender_of<cholmod_factorisation>("CHOLMOD, AMD", CHOLMOD_AMD));
-    all.push_back(contender_of<cholmod_factorisation>("CHOLMOD, METIS", CHOLMOD_METIS));
+    return std::filesystem::canonical(blas.dli_fname).filename();
+}
+
+void add_cholmod(matrix_class kind, std::vector<direct_contender>& all) {
+    if (kind == matrix_class::definite) {
+        all.push_back(contender_of<cholmod_factorisation>("CHOLMOD, AMD", CHOLMOD_AMD, CHOLMOD_AUTO));
+        all.push_back(contender_of<cholmod_factorisation>("CHOLMOD, METIS", CHOLMOD_METIS, CHOLMOD_AUTO));
+    } else if (kind == matrix_class::symmetric) {
+        all.push_back(contender_of<cholmod_factorisation>("CHOLMOD LDL", CHOLMOD_AMD, CHOLMOD_SIMPLICIAL));
+    }
 }
 
 } // namespace bench

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stdexcept>
 
 namespace bench {
 
@@ -23,6 +24,14 @@ public:
     virtual void solve(std::span<const double> b, std::span<double> x) = 0;
 };
 
+/// For a method with no dense kernels, which beyond so many operations takes several times as long as those
+/// with them.
+inline void leave_out_beyond(double operations) {
+    if (operations > 2e9) {
+        throw std::runtime_error("left out, as too slow to win");
+    }
+}
+
 struct direct_contender {
     std::string name;
     std::function<std::unique_ptr<factorisation>(const problem&)> make;
@@ -34,14 +43,23 @@ direct_contender contender_of(std::string name, Settings... settings) {
             [=](const problem& p) { return std::make_unique<Factorisation>(p, settings...); }};
 }
 
-direct_contender our_cholesky(int threads);
-/// Its entries and operations, and the speed-up that its tree allows.
+enum class matrix_class : std::uint8_t { definite, symmetric, general };
+
+matrix_class class_of(const problem& p);
+
+direct_contender our_factor(matrix_class kind, int threads);
+/// For a definite matrix: its entries and operations, and the speed-up that its tree allows.
 std::string describe_our_factor(const problem& p);
 
 /// It adds nothing where MKL was not found.
-void add_pardiso(std::vector<direct_contender>& all);
-void add_cholmod(std::vector<direct_contender>& all);
-void add_eigen_ldlt(std::vector<direct_contender>& all);
+void add_pardiso(matrix_class kind, std::vector<direct_contender>& all);
+void add_cholmod(matrix_class kind, std::vector<direct_contender>& all);
+void add_klu_and_umfpack(std::vector<direct_contender>& all);
+void add_mumps(matrix_class kind, std::vector<direct_contender>& all);
+void add_eigen(matrix_class kind, std::vector<direct_contender>& all);
+
+/// The file that CHOLMOD, UMFPACK and MUMPS take their BLAS from.
+std::string blas_name();
 
 /// Prints a table of our orderings beside AMD and METIS.
 void compare_orderings(const std::vector<std::string>& problems);

@@ -12,8 +12,8 @@ namespace {
 
 constexpr const char* usage =
     R"(usage: OMP_THREAD_LIMIT=1 quadsparse_bench_direct [--orderings | --alone | --threads] PROBLEM...
-Times Cholesky factorisations on one thread beside PARDISO, CHOLMOD and Eigen. CHOLMOD takes threads unless that limit is set.
-  PROBLEM      a Matrix Market file of a positive definite matrix, or KIND:SIDE as for quadsparse_bench_solve
+Times cholesky, ldl or lu, whichever fits the matrix, on one thread beside its peers. CHOLMOD takes threads unless that limit is set.
+  PROBLEM      a Matrix Market file of a square matrix, or KIND:SIDE as for quadsparse_bench_solve
   --orderings  compares minimum_degree with AMD, and nested_dissection with METIS
   --alone      leaves the peers out
   --threads    compares two threads with one; do not set the limit
@@ -21,7 +21,6 @@ Times Cholesky factorisations on one thread beside PARDISO, CHOLMOD and Eigen. C
 
 constexpr std::size_t rounds = 5;
 constexpr std::size_t many = 32;
-constexpr double max_backward_error = 1e-13;
 /// A peer that is this many times slower than the fastest at everything takes no more turns.
 constexpr double hopeless = 1.5;
 
@@ -57,7 +56,7 @@ double backward_error_of(const problem& p, std::span<const double> B, std::span<
 }
 
 void take_turn(const problem& p, const direct_contender& contender, const std::vector<double>& B,
-               record& own) try {
+               double max_backward_error, record& own) try {
     std::vector<double> X(B.size());
     const std::span<double> x(X.data(), p.b.size());
     if (own.seconds[first_solve].empty()) {
@@ -98,10 +97,17 @@ double best_from(const std::vector<record>& records, std::size_t first, std::siz
 }
 
 /// Ours comes first.
-std::vector<record> race(const problem& p, const std::vector<direct_contender>& all) {
-    std::vector<double> B(p.b.size() * many);
+std::vector<record> race(const problem& p, matrix_class kind, const std::vector<direct_contender>& all) {
+    // Each is A times a vector, so that a singular system has a solution too.
+    std::vector<double> X(p.b.size() * many);
     std::ranges::generate(
-        B, [engine = std::mt19937(1)]() mutable { return std::uniform_real_distribution<>(-1, 1)(engine); });
+        X, [engine = std::mt19937(1)]() mutable { return std::uniform_real_distribution<>(-1, 1)(engine); });
+    std::vector<double> B(X.size());
+    for (std::size_t first = 0; first < B.size(); first += p.b.size()) {
+        quadsparse::detail::for_each_stored(p.A, [&](std::size_t row, std::size_t col, double value) {
+            B[first + row] += value * X[first + col];
+        });
+    }
     std::vector<record> records(all.size());
     for (std::size_t round = 0; round < rounds; ++round) {
         for (std::size_t c = 0; c < all.size(); ++c) {
@@ -111,13 +117,16 @@ std::vector<record> race(const problem& p, const std::vector<direct_contender>& 
                     may_win || median_of(records[c].seconds.at(j)) < hopeless * best_from(records, 1, j);
             }
             if (may_win && records[c].failure.empty()) {
-                take_turn(p, all[c], B, records[c]);
+                take_turn(p, all[c], B, kind == matrix_class::definite ? 1e-13 : 1e-12, records[c]);
             }
         }
     }
     std::printf("\n%s: %d rows; %s\n  %-26s %10s %10s %10s %10s %8s  backward error\n", p.name.c_str(),
-                p.A.rows(), describe_our_factor(p).c_str(), "ms", "first", "new values", "1 vector",
-                "32 vectors", "MB");
+                p.A.rows(),
+                kind == matrix_class::definite    ? describe_our_factor(p).c_str()
+                : kind == matrix_class::symmetric ? "ldl"
+                                                  : "lu",
+                "ms", "first", "new values", "1 vector", "32 vectors", "MB");
     for (std::size_t c = 0; c < all.size(); ++c) {
         std::printf("  %-26s", all[c].name.c_str());
         for (const std::vector<double>& seconds : records[c].seconds) {
@@ -128,6 +137,23 @@ std::vector<record> race(const problem& p, const std::vector<direct_contender>& 
     }
     std::fflush(stdout);
     return records;
+}
+
+/// Ours comes first, and CHOLMOD next.
+std::vector<direct_contender> contenders_for(matrix_class kind, bool threads, bool alone) {
+    std::vector<direct_contender> all{our_factor(kind, threads ? 2 : 1)};
+    if (threads) {
+        all.push_back(our_factor(kind, 1));
+    } else if (!alone) {
+        add_cholmod(kind, all);
+        add_pardiso(kind, all);
+        add_eigen(kind, all);
+        if (kind != matrix_class::definite) {
+            add_klu_and_umfpack(all);
+            add_mumps(kind, all);
+        }
+    }
+    return all;
 }
 
 int run(std::vector<std::string> problems) {
@@ -143,35 +169,31 @@ int run(std::vector<std::string> problems) {
         compare_orderings(problems);
         return 0;
     }
-    std::vector<direct_contender> all{our_cholesky(threads ? 2 : 1)};
-    if (threads) {
-        all.push_back(our_cholesky(1));
-    } else if (!alone) {
-        add_cholmod(all);
-        add_pardiso(all);
-        add_eigen_ldlt(all);
-    }
+    std::printf("The peers' BLAS is %s\n", blas_name().c_str());
     ratio_table speeds(threads ? "two threads over one" : "speed over the best peer",
                        {"first solve", "new values", "1 vector", "32 vectors"});
     ratio_table memory("ours over CHOLMOD's least", {"peak memory"}, /*lower_is_better=*/true);
+    bool has_memory = false;
     bool is_right = true;
     for (const std::string& name : problems) {
         const problem p = load_problem(name);
-        const std::vector<record> records = race(p, all);
+        const matrix_class kind = class_of(p);
+        const std::vector<record> records = race(p, kind, contenders_for(kind, threads, alone));
         is_right = is_right && records[0].failure.empty();
         std::vector<double> ratios(jobs);
         for (std::size_t j = 0; j < jobs; ++j) {
             ratios[j] = best_from(records, 1, j) / median_of(records[0].seconds.at(j));
         }
         speeds.add(p.name, ratios);
-        if (all.size() > 2) {
+        if (records.size() > 2 && kind == matrix_class::definite) {
+            has_memory = true;
             memory.add(p.name, {records[0].megabytes / std::min(records[1].megabytes, records[2].megabytes)});
         }
     }
-    if (all.size() > 2) {
+    if (has_memory) {
         memory.print();
     }
-    if (all.size() > 1) {
+    if (!alone) {
         speeds.print();
     }
     return is_right ? 0 : 1;

@@ -1,6 +1,8 @@
 #include "direct/contender.hpp"
 
 #include <quadsparse/solvers/cholesky.hpp>
+#include <quadsparse/solvers/ldl.hpp>
+#include <quadsparse/solvers/lu.hpp>
 
 #include <sstream>
 
@@ -9,11 +11,12 @@ namespace {
 
 namespace qs = quadsparse;
 
+template <class Factor>
 class ours : public factorisation {
 public:
     ours(const problem& p, int threads) : A_(p.A), policy_(threads) {}
 
-    void start() override { F_ = qs::cholesky(policy_, A_); }
+    void start() override { F_ = Factor(policy_, A_); }
     void refactor() override { F_.update_values(A_); }
     void solve(std::span<const double> b, std::span<double> x) override {
         const std::size_t count = b.size() / static_cast<std::size_t>(A_.rows());
@@ -24,7 +27,7 @@ public:
 private:
     const qs::csr_matrix<double>& A_;
     qs::parallel<> policy_;
-    qs::cholesky<double> F_;
+    Factor F_;
 };
 
 /// Plays the factorisation through on so many threads, with estimated work and no cost of waiting. Returns
@@ -78,14 +81,30 @@ double time_on(const qs::detail::factor_layout& layout, int threads) {
 
 } // namespace
 
-direct_contender our_cholesky(int threads) {
-    return contender_of<ours>(
-        threads == 1 ? "quadsparse" : "quadsparse, " + std::to_string(threads) + " threads", threads);
+direct_contender our_factor(matrix_class kind, int threads) {
+    const std::string name =
+        threads == 1 ? "quadsparse" : "quadsparse, " + std::to_string(threads) + " threads";
+    return kind == matrix_class::definite    ? contender_of<ours<qs::cholesky<double>>>(name, threads)
+           : kind == matrix_class::symmetric ? contender_of<ours<qs::ldl<double>>>(name, threads)
+                                             : contender_of<ours<qs::lu<double>>>(name, threads);
+}
+
+matrix_class class_of(const problem& p) {
+    if (!p.symmetric) {
+        return matrix_class::general;
+    }
+    constexpr std::int64_t most_bytes = 2'000'000'000;
+    try {
+        const qs::cholesky F(p.A, {.max_bytes = most_bytes});
+        return matrix_class::definite;
+    } catch (const std::exception&) {
+        return matrix_class::symmetric;
+    }
 }
 
 std::string describe_our_factor(const problem& p) {
     const auto F = qs::detail::factor_access::analysed<qs::cholesky<double>>(qs::serial{}, p.A, {});
-    const qs::detail::hermitian_analysis& analysis = qs::detail::factor_access::engine(F).analysis;
+    const qs::detail::symbolic_factor& analysis = qs::detail::factor_access::engine(F).analysis;
     const double alone = time_on(analysis.layout, 1);
     std::ostringstream text;
     text.precision(3);

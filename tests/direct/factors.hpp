@@ -7,6 +7,8 @@
 #include <quadsparse/quadsparse.hpp>
 #include <quadsparse/solvers/cholesky.hpp>
 
+#include <pthread.h>
+
 #include <set>
 
 namespace test {
@@ -69,6 +71,21 @@ template <class Factor, class Value = typename Factor::value_type>
 std::vector<Value> solution(const Factor& F, std::vector<Value> b) {
     F.solve(b, b);
     return b;
+}
+
+inline void on_small_stack(std::function<void()> work) {
+    pthread_attr_t small{};
+    pthread_attr_init(&small);
+    // A sanitizer takes some of it.
+    pthread_attr_setstacksize(&small, std::size_t{1} << 20U);
+    pthread_t thread{};
+    const auto call = [](void* given) -> void* {
+        (*static_cast<std::function<void()>*>(given))();
+        return nullptr;
+    };
+    REQUIRE(pthread_create(&thread, &small, call, &work) == 0);
+    pthread_join(thread, nullptr);
+    pthread_attr_destroy(&small);
 }
 
 } // namespace test

@@ -1,7 +1,5 @@
 #include "direct/factors.hpp"
 
-#include <pthread.h>
-
 namespace {
 
 template <class Value = double>
@@ -111,20 +109,11 @@ TEST_CASE("a factor that cannot fit is refused with its bytes, before it is allo
 }
 
 TEST_CASE("a long chain needs no deep stack", "[cholesky]") {
-    const auto solve_chain = [](void* result) -> void* {
-        const auto A = test::csr_of(test::diffusion(300'000, 1));
-        const qs::cholesky F(A, {.order = qs::nested_dissection(A)});
-        *static_cast<double*>(result) = F.log_determinant() + qs::cholesky(A).log_determinant();
-        return nullptr;
-    };
-    pthread_attr_t small{};
-    pthread_attr_init(&small);
-    // A sanitizer takes some of it.
-    pthread_attr_setstacksize(&small, std::size_t{1} << 20U);
-    pthread_t thread{};
+    const auto A = test::csr_of(test::diffusion(300'000, 1));
     double sum = 0;
-    REQUIRE(pthread_create(&thread, &small, solve_chain, &sum) == 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&small);
+    test::on_small_stack([&] {
+        sum = qs::cholesky(A, {.order = qs::nested_dissection(A)}).log_determinant() +
+              qs::cholesky(A).log_determinant();
+    });
     CHECK(std::abs(sum - 2 * std::log(300'001)) < 1e-4);
 }

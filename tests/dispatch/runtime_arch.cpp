@@ -6,6 +6,7 @@
 
 #include <quadsparse/dispatch/pick_arch.hpp>
 #include <quadsparse/solvers/cholesky.hpp>
+#include <quadsparse/solvers/lu.hpp>
 
 #include <cstdlib>
 
@@ -48,8 +49,11 @@ TEST_CASE("a factorisation runs the picked kernels") {
     std::vector<double> x(s.rows);
     F.solve(b, x);
     CHECK(test::relative_residual(s, b, x) < 1e-14);
-    const bool is_baseline = qs::detail::strip_kernels_for<qs::runtime_arch, double>() ==
-                             qs::detail::strip_kernels_for<qs::detail::default_arch, double>();
+    qs::lu(qs::parallel<qs::runtime_arch>(2), test::csr_of(s)).solve(b, x);
+    CHECK(test::relative_residual(s, b, x) < 1e-14);
+    const bool is_baseline =
+        qs::detail::dense_kernels_for<qs::detail::strip_kernels_job, qs::runtime_arch, double>() ==
+        qs::detail::dense_kernels_for<qs::detail::strip_kernels_job, qs::detail::default_arch, double>();
     CHECK(is_baseline == (qs::runtime_arch::name() == std::string(qs::detail::default_arch::name())));
 }
 

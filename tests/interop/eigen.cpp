@@ -222,4 +222,10 @@ TEST_CASE("an Eigen program switches to our Cholesky by one type", "[eigen]") {
     CHECK(ours.factorize(-lower).info() == Eigen::NumericalIssue);
     const VectorXd x = ours.factorize(2 * lower).solve(B.col(1));
     CHECK((ours.info() == Eigen::Success && (2 * A * x - B.col(1)).norm() < 1e-13));
+
+    qs::eigen_direct_solver<qs::ldl<double>> indefinite(-lower);
+    CHECK((A * indefinite.solve(B) + B).norm() < 1e-13);
+    qs::eigen_direct_solver<qs::lu<double>> general(lower);
+    CHECK((lower * general.solve(B) - B).norm() < 1e-13);
+    CHECK(general.factorize(0 * lower).info() == Eigen::NumericalIssue);
 }

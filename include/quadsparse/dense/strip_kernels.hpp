@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/dense/front.hpp>
 #include <quadsparse/dense/strip_solves.hpp>
 #include <quadsparse/dispatch/installed.hpp>
 #include <quadsparse/dispatch/runtime_arch.hpp>
@@ -41,19 +42,40 @@ struct strip_kernels_job {
     }
 };
 
+/// The same for a factorisation with pivoting.
 template <field Value>
-inline constexpr auto*& installed_strip_kernels = installed<const strip_kernels<Value>*(), runtime_arch>;
+struct front_kernels {
+    std::size_t (*eliminate_symmetric)(front<Value>&, std::size_t most);
+    std::size_t (*eliminate_unsymmetric)(front<Value>&, std::size_t most);
+    void (*subtract_product)(strips<Value> A, strips<Value> B, interval rows, interval cols, bool lower,
+                             Value* C, std::size_t stride);
+    const strip_kernels<Value>* solves;
+};
 
 template <architecture Arch, field Value>
-const strip_kernels<Value>* strip_kernels_for() {
+struct front_kernels_job {
+    static constexpr bool is_precompiled = strip_kernels_job<Arch, Value>::is_precompiled;
+
+    static front_kernels<Value> run() {
+        return {pivot_search<Arch, Value>::template eliminate_block<true>,
+                pivot_search<Arch, Value>::template eliminate_block<false>, subtract_product<Arch, Value>,
+                strip_kernels_job<Arch, Value>::run()};
+    }
+};
+
+template <template <class, class> class Job, field Value>
+inline constexpr auto*& installed_kernels = installed<decltype(Job<default_arch, Value>::run), runtime_arch>;
+
+template <template <class, class> class Job, architecture Arch, field Value>
+auto dense_kernels_for() {
     static_assert(is_linked<Arch>, "qs::runtime_arch needs quadsparse_add_dispatch(TARGET) in CMake");
     if constexpr (std::same_as<Arch, runtime_arch>) {
         static_cast<void>(Arch::name());
-        if (installed_strip_kernels<Value> != nullptr) {
-            return installed_strip_kernels<Value>();
+        if (installed_kernels<Job, Value> != nullptr) {
+            return installed_kernels<Job, Value>();
         }
     }
-    return function_of<strip_kernels_job<baseline_of<Arch>, Value>>()();
+    return function_of<Job<baseline_of<Arch>, Value>>()();
 }
 
 } // namespace quadsparse::detail

@@ -1,23 +1,40 @@
 #pragma once
 
-#include <quadsparse/graph/elimination_tree.hpp>
+#include <quadsparse/graph/merged_graph.hpp>
 #include <quadsparse/graph/nested_dissection.hpp>
 
 namespace quadsparse::detail {
 
-/// The order that a factorisation ends soonest with, the ordering's own time included.
-QUADSPARSE_NOINLINE inline elimination_tree cheapest_elimination(int threads, const weighted_graph& G) {
-    elimination_tree by_degree = minimum_degree_search(G).take_tree();
-    // Dissection takes as long for an edge as about 2,000 operations do, and saves up to half of them.
-    constexpr double min_operations_an_edge = 2000;
-    if (by_degree.operations >
-        min_operations_an_edge * static_cast<double>(G.columns.size() + 8 * G.rows())) {
-        elimination_tree dissected = minimum_degree_search(G, dissect(threads, G)).take_tree();
-        if (dissected.operations < by_degree.operations) {
-            return dissected;
-        }
+/// A graph and an order for it. That of minimum degree is quick, and foretells the cost of a factorisation.
+struct ordered_graph {
+    merged_graph graph;
+    elimination_tree tree;
+    /// Whether the order must stay.
+    bool is_final;
+
+    /// For A + A^T. `wanted` is empty, or the order of the rows.
+    QUADSPARSE_NOINLINE ordered_graph(std::size_t rows, const std::int64_t* offsets,
+                                      const node_index* columns, const node_list& wanted = {})
+        : graph(merged_graph_of(rows, offsets, columns, /*merges=*/wanted.empty())),
+          tree(wanted.empty() ? minimum_degree_search(graph).take_tree() : elimination_tree(graph, wanted)),
+          is_final(!wanted.empty()) {}
+
+    /// Dissection takes as long for an edge as about 2,000 operations do, and saves up to half of them.
+    [[nodiscard]] bool repays_dissection() const {
+        return !is_final &&
+               tree.operations > 2000 * static_cast<double>(graph.columns.size() + 8 * graph.rows());
     }
-    return by_degree;
-}
+
+    /// Takes the order that a factorisation ends soonest with, the ordering's own time included.
+    QUADSPARSE_NOINLINE void improve(int threads) {
+        if (repays_dissection()) {
+            elimination_tree dissected = minimum_degree_search(graph, dissect(threads, graph)).take_tree();
+            if (dissected.operations < tree.operations) {
+                tree = std::move(dissected);
+            }
+        }
+        is_final = true;
+    }
+};
 
 } // namespace quadsparse::detail

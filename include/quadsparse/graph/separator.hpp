@@ -180,7 +180,8 @@ inline bisection grown_from(const weighted_graph& G, node_index seed) {
 inline bisection projected(const bisection& coarse, const by_node<node_index>& owners) {
     bisection cut{by_node<side>(owners.size()), {}, coarse.weights};
     for (std::size_t node = 0; node < owners.size(); ++node) {
-        if ((cut.sides[node] = coarse.sides[owners[node]]) == side::separator) {
+        cut.sides[node] = coarse.sides[owners[node]];
+        if (cut.sides[node] == side::separator) {
             cut.separator.push_back(static_cast<node_index>(node));
         }
     }

@@ -30,9 +30,10 @@ bool is_symmetric_pattern(std::size_t rows, const Offset* offsets, const Index* 
     for (std::size_t row = 0; row < rows; ++row) {
         for (Offset k = next[row]; k < offsets[row + 1]; ++k) {
             const std::size_t col = as_size(columns[k]);
-            if (col < row || next[col] == offsets[col + 1] || as_size(columns[next[col]++]) != row) {
+            if (col < row || next[col] == offsets[col + 1] || as_size(columns[next[col]]) != row) {
                 return false;
             }
+            ++next[col];
         }
     }
     return true;

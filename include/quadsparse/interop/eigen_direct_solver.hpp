@@ -2,6 +2,8 @@
 
 #include <quadsparse/interop/eigen_preconditioners.hpp>
 #include <quadsparse/solvers/cholesky.hpp>
+#include <quadsparse/solvers/ldl.hpp>
+#include <quadsparse/solvers/lu.hpp>
 
 namespace quadsparse {
 

@@ -180,8 +180,11 @@ private:
             if (*at == '\\' && at[1] == mark && (at[2] != separator || separator == ' ') &&
                 !is_line_end(at[2])) {
                 ++at;
-            } else if (*at == mark && *++at != mark) {
-                return ends_field(*at, separator) ? at - 1 : nullptr;
+            } else if (*at == mark) {
+                if (at[1] != mark) {
+                    return ends_field(at[1], separator) ? at : nullptr;
+                }
+                ++at;
             }
         }
         return nullptr;

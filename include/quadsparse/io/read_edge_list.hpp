@@ -32,6 +32,7 @@ public:
     template <number Value>
     std::vector<std::string> sort(market_entries<Value, Id>& edges) const {
         std::vector<std::string> names;
+        names.reserve(numbers_.size());
         for (const auto& [name, number] : numbers_) {
             names.push_back(name);
         }

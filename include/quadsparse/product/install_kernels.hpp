@@ -21,7 +21,8 @@ struct kernel_installer {
     static void install() {
         install_format<qcsr_storage<Value>>();
         if constexpr (std::same_as<Key, runtime_arch> && field<Value>) {
-            installed_strip_kernels<Value> = strip_kernels_job<Arch, Value>::run;
+            installed_kernels<strip_kernels_job, Value> = strip_kernels_job<Arch, Value>::run;
+            installed_kernels<front_kernels_job, Value> = front_kernels_job<Arch, Value>::run;
         }
         (install_indexed_formats<Indices, Indices...>(), ...);
     }

@@ -12,13 +12,11 @@ class cholesky : public detail::factor_shell<detail::cholesky_engine<Value>> {
 public:
     using detail::factor_shell<detail::cholesky_engine<Value>>::factor_shell;
 
-    /// Always 1.
-    [[nodiscard]] Value determinant_sign() const { return Value{1}; }
-
     /// The entries of the inverse on A's pattern, such as marginal covariances. It takes as much memory again
     /// as the factor, and runs on one thread.
     [[nodiscard]] csr_matrix<Value> selected_inverse() const {
-        return this->rows() == 0 ? csr_matrix<Value>() : this->factored().selected_inverse(this->kernels());
+        return this->rows() == 0 ? csr_matrix<Value>()
+                                 : this->factored().selected_inverse(*this->built_with().kernels);
     }
 };
 

@@ -9,6 +9,8 @@
 #include <quadsparse/solvers/incomplete_cholesky.hpp>
 #include <quadsparse/solvers/incomplete_lu.hpp>
 #include <quadsparse/solvers/jacobi.hpp>
+#include <quadsparse/solvers/ldl.hpp>
+#include <quadsparse/solvers/lu.hpp>
 #include <quadsparse/solvers/multigrid.hpp>
 #include <quadsparse/solvers/solve.hpp>
 #include <quadsparse/solvers/triangular_plan.hpp>

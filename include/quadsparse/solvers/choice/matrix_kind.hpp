@@ -44,18 +44,19 @@ QUADSPARSE_NOINLINE matrix_kind classify(int threads, const rows_view<Value>& A)
     const buffer<Value> diagonal = diagonal_of(threads, A);
     matrix_kind kind;
     std::size_t positive = 0;
-    bool real_diagonal = true;
+    buffer<real> diagonal_sizes;
     for (const Value entry : diagonal) {
         kind.full_diagonal = kind.full_diagonal && is_pivot(entry);
         positive += std::real(entry) > 0 ? 1U : 0U;
-        real_diagonal = real_diagonal && std::abs(std::imag(entry)) <= noise<Value> * rough_size(entry);
+        diagonal_sizes.push_back(rough_size(entry));
     }
     if (!kind.full_diagonal || diagonal.empty()) {
         return {false};
     }
 
     kind.negative = positive == 0;
-    kind.may_be_definite = real_diagonal && positive % diagonal.size() == 0 && !first_not_hermitian(A, diagonal);
+    kind.may_be_definite = first_not_real(diagonal) == diagonal.size() && positive % diagonal.size() == 0 &&
+                           !first_asymmetry(A, diagonal_sizes, true);
     const std::size_t stride = diagonal.size() / sampled_rows + 1;
     const auto samples = static_cast<double>(divide_up(diagonal.size(), stride));
     for (std::size_t first = 0; first < diagonal.size(); first += stride) {

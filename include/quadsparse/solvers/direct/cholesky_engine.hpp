@@ -1,11 +1,11 @@
 #pragma once
 
-#include <quadsparse/core/kept_scratch.hpp>
+#include <quadsparse/solvers/direct/analysis.hpp>
+#include <quadsparse/solvers/direct/determinant.hpp>
+#include <quadsparse/solvers/direct/factor_pair.hpp>
 #include <quadsparse/solvers/direct/factorise.hpp>
 #include <quadsparse/solvers/direct/hermitian_values.hpp>
 #include <quadsparse/solvers/direct/selected_inverse.hpp>
-#include <quadsparse/solvers/direct/substitution.hpp>
-#include <quadsparse/solvers/system/columns.hpp>
 
 namespace quadsparse::detail {
 
@@ -16,32 +16,53 @@ public:
     using real = real_of<Value>;
     static constexpr const char* name = "cholesky";
 
-    hermitian_analysis analysis;
+    using kernels_type = const strip_kernels<Value>*;
+    template <class Arch, class>
+    using kernels_job = strip_kernels_job<Arch, Value>;
 
-    [[nodiscard]] std::size_t rows() const { return analysis.given.rows(); }
+    symbolic_factor analysis;
+
+    [[nodiscard]] const pattern<>& given() const { return given_; }
+    [[nodiscard]] std::size_t rows() const { return given_.rows(); }
+    [[nodiscard]] std::int64_t entries() const { return analysis.entries; }
+    [[nodiscard]] const node_list& order() const { return analysis.order; }
     [[nodiscard]] const factor_values<Value>& factor() const { return L_; }
     [[nodiscard]] double norm() const { return values_.norm; }
     [[nodiscard]] std::size_t bytes() const {
-        return analysis.bytes() + bytes_of(L_.entries, L_.inverses, values_.diagonal);
+        return given_.bytes() + analysis.bytes() + bytes_of(L_.entries, L_.inverses, values_.diagonal);
     }
 
     void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
-        analysis.given = pattern_of(threads, A);
-        analysis.analyse(name, threads, options, sizeof(Value),
-                         [&](std::size_t elements) { L_.entries.resize(elements); });
+        ordered_graph ordered(as_size(A.rows()), A.row_offsets().data(), A.col_indices().data(),
+                              checked_order(options, as_size(A.rows())));
+        analyse(threads, A, ordered, as_size<std::int64_t>(options.max_bytes));
+    }
+
+    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, ordered_graph& ordered,
+                                     std::size_t max_bytes) {
+        analysis = {threads,
+                    ordered,
+                    /*as_fronts=*/false,
+                    {name, sizeof(Value), max_bytes},
+                    [&](std::size_t elements) { L_.entries.resize(elements); }};
+        given_ = pattern_of(threads, A);
+        part_ = stored_part_of(given_);
+        analysis.place_triangle(given_, part_);
         L_.inverses.resize(rows());
     }
 
     /// After a refusal there is no factor.
-    status take_values(int threads, const strip_kernels<Value>& kernels, const rows_view<Value>& A,
-                       real shift) {
-        if (const status checked = values_.take(threads, A, analysis.part, shift); !checked.ok()) {
+    QUADSPARSE_NOINLINE status take_values(int threads, kernels_type kernels, const rows_view<Value>& A,
+                                           const direct_options& options) {
+        const auto shift = static_cast<real>(options.shift);
+        if (const status checked = values_.take(threads, A, part_, shift, /*may_be_symmetric=*/false);
+            !checked.ok()) {
             return checked;
         }
         const factor_layout& layout = analysis.layout;
         if (const std::size_t col =
-                cholesky_factoriser<Value>(layout, analysis.places, kernels, A.values().data(), shift, L_)
-                    .run(threads);
+                cholesky_factoriser<Value>(layout, analysis.places, *kernels, A.values().data(), shift, L_)
+                    .run(threads, options.progress);
             col < rows()) {
             return {"the matrix is not positive definite: the pivot in row ",
                     as_size(layout.matrix_rows[col]), " is not positive, so it is indefinite or singular"};
@@ -50,27 +71,27 @@ public:
     }
 
     /// X may be B.
-    void solve(int threads, const strip_kernels<Value>& kernels, dense_view<const Value> B,
-               dense_view<Value> X) const {
-        // More would push each other out of the cache.
-        constexpr std::size_t together = 4 * strip_height;
-        for (std::size_t first = 0; first < B.cols() && rows() > 0; first += together) {
-            const interval cols{first, std::min(first + together, B.cols())};
-            cols.size() == 1 ? solve_block<1>(threads, kernels, B, X, cols)
-                             : solve_block<strip_height>(threads, kernels, B, X, cols);
-        }
+    void substitute(int threads, kernels_type kernels, dense_view<const Value> B, dense_view<Value> X) const {
+        factor_pair<Value>{analysis.layout, L_, analysis.layout, L_}.solve(threads, *kernels, scratch_, B, X);
     }
 
-    [[nodiscard]] double log_determinant() const {
+    /// It is backward stable as it is.
+    status solve(int threads, kernels_type kernels, dense_view<const Value> B, dense_view<Value> X,
+                 bool /*adjoint*/) const {
+        substitute(threads, kernels, B, X);
+        return {};
+    }
+
+    [[nodiscard]] determinant_parts<Value> determinant() const {
         double sum = 0;
         for (const real inverse : L_.inverses) {
             sum -= 2 * std::log(static_cast<double>(inverse));
         }
-        return sum;
+        return {sum};
     }
 
     [[nodiscard]] csr_matrix<Value> selected_inverse(const strip_kernels<Value>& kernels) const {
-        const pattern<>& A = analysis.given;
+        const pattern<>& A = given_;
         checked_size<std::int32_t>(A.columns.size(), "selected_inverse: the number of entries");
         const inverse_on_pattern<Value> Z(analysis.layout, L_, kernels);
         const by_node<node_index> places = places_in(analysis.layout.matrix_rows);
@@ -104,13 +125,13 @@ private:
 
     /// Rounding can leave a small positive pivot where a singular matrix has a zero. A solve then returns
     /// nearly a null vector: one whose x^H A x is no more than the rounding of its terms.
-    [[nodiscard]] status check_rounding(int threads, const strip_kernels<Value>& kernels) const {
+    [[nodiscard]] status check_rounding(int threads, kernels_type kernels) const {
         dense_matrix<Value> x(rows(), 1);
         const auto root = [&](std::size_t row) { return std::sqrt(values_.diagonal[row]); };
         for (std::size_t row = 0; row < rows(); ++row) {
             x(row, 0) = root(row) * pseudo_random<real>(row);
         }
-        solve(threads, kernels, x.view(), x.view());
+        substitute(threads, kernels, x.view(), x.view());
         double energy = 0;
         double terms = 0;
         std::pair<double, std::size_t> largest;
@@ -120,10 +141,9 @@ private:
             // Many equal terms all round the same way, as in the row of a hub. float has no room for a
             // margin.
             const std::size_t hub_length =
-                analysis.given.row(row).size() -
-                std::min(analysis.given.row(row).size(), 2 * analysis.given.columns.size() / rows());
+                given_.row(row).size() - std::min(given_.row(row).size(), 2 * given_.columns.size() / rows());
             const double roundings =
-                (std::same_as<real, float> ? 3 : 16) +
+                (std::same_as<real, float> ? 5 : 16) +
                 static_cast<double>(hub_length +
                                     layout.updates_of(as_size(layout.supernode_of_col[col])).size()) /
                     4;
@@ -138,43 +158,8 @@ private:
                                                  largest.second, " depends on others"};
     }
 
-    template <std::size_t Lanes>
-    QUADSPARSE_NOINLINE void solve_block(int threads, const strip_kernels<Value>& kernels,
-                                         dense_view<const Value> B, dense_view<Value> X,
-                                         interval cols) const {
-        const std::size_t blocks = divide_up(cols.size(), Lanes);
-        const substitution<Value, Lanes> with_factor(analysis.layout, L_, kernels, threads, blocks);
-        const node_index* const matrix_rows = analysis.layout.matrix_rows.data();
-        // Calls move(own, element of the view, step to the next vector, count) for each row of each block.
-        const auto for_each_row = [&](Value* x, auto view, const auto& move) {
-            const std::size_t down = view.order() == row_major ? view.stride() : 1;
-            const std::size_t across = view.order() == row_major ? 1 : view.stride();
-            for (std::size_t b = 0; b < blocks; ++b) {
-                const std::size_t count = Lanes == 1 ? 1 : std::min(Lanes, cols.size() - b * Lanes);
-                for_each_range(
-                    threads, rows(),
-                    [=, own = x + b * with_factor.block_size(),
-                     given = &view(0, cols.first + b * Lanes)](std::size_t first, std::size_t last) {
-                        for (std::size_t row = first; row < last; ++row) {
-                            move(own + row * Lanes, given + as_size(matrix_rows[row]) * down, across, count);
-                        }
-                    });
-            }
-        };
-        scratch_.lend(blocks * with_factor.block_size(), [&](Value* x) {
-            for_each_row(x, B, [](Value* own, const Value* given, std::size_t across, std::size_t count) {
-                unrolled<Lanes>([&](std::size_t j) { own[j] = j < count ? given[j * across] : Value{}; });
-            });
-            with_factor.forward(x);
-            with_factor.backward(x);
-            for_each_row(x, X, [](const Value* own, Value* given, std::size_t across, std::size_t count) {
-                for (std::size_t j = 0; j < count; ++j) {
-                    given[j * across] = own[j];
-                }
-            });
-        });
-    }
-
+    pattern<> given_;
+    stored_part part_ = stored_part::lower;
     hermitian_values<Value> values_;
     factor_values<Value> L_;
     kept_scratch<Value> scratch_;

@@ -5,26 +5,44 @@
 
 namespace quadsparse::detail {
 
-/// Where the entries of one triangle of a Hermitian matrix go in its factor, column by column.
+/// Which side of the diagonal a pattern has entries on.
+enum class stored_part : std::uint8_t { lower, upper, both };
+
+inline stored_part stored_part_of(const pattern<>& A) {
+    bool lower = false;
+    bool upper = false;
+    for (std::size_t row = 0; row < A.rows() && !(lower && upper); ++row) {
+        if (const array_ref<node_index> cols = A.row(row); cols.size() > 0) {
+            lower = lower || as_size(cols[0]) < row;
+            upper = upper || as_size(cols[cols.size() - 1]) > row;
+        }
+    }
+    return !upper ? stored_part::lower : lower ? stored_part::both : stored_part::upper;
+}
+
+/// Where the entries of a matrix go in its factor, by the earlier of their row and column.
 struct entry_places {
     pattern<> by_column;
-    /// Each entry's position among the matrix's values, or its complement where the factor takes the
-    /// conjugate.
+    /// Each entry's position among the matrix's values, or its complement where it lies above the diagonal.
     buffer<std::int64_t> sources;
 
     entry_places() = default;
 
-    /// `matrix_rows` has the row of A for each of the factor's.
-    QUADSPARSE_NOINLINE entry_places(const pattern<>& A, bool reads_upper, const node_list& matrix_rows) {
-        const by_node<node_index> places = places_in(matrix_rows);
+    /// For the entries in one `part` of A, whose rows and columns have these places in the factor.
+    QUADSPARSE_NOINLINE entry_places(const pattern<>& A, stored_part part,
+                                     const by_node<node_index>& row_places,
+                                     const by_node<node_index>& places) {
         const auto triangle_of = [&](std::size_t row) {
             const interval all = A.entries(row);
-            const std::size_t cut = first_from(A.columns.data(), all, reads_upper ? row : row + 1);
-            return reads_upper ? interval{cut, all.last} : interval{all.first, cut};
+            const std::size_t cut =
+                part == stored_part::both
+                    ? all.last
+                    : first_from(A.columns.data(), all, part == stored_part::upper ? row : row + 1);
+            return part == stored_part::upper ? interval{cut, all.last} : interval{all.first, cut};
         };
         counting_sort<std::int64_t> sorted(A.rows());
         for (std::size_t row = 0; row < A.rows(); ++row) {
-            const node_index i = places[row];
+            const node_index i = row_places[row];
             for (interval k = triangle_of(row); k.size() > 0; ++k.first) {
                 sorted.count(as_size(std::min(i, places[A.columns[k.first]])));
             }
@@ -32,7 +50,7 @@ struct entry_places {
         sources.resize(sorted.start_placing());
         by_column.columns.resize(sources.size());
         for (std::size_t row = 0; row < A.rows(); ++row) {
-            const node_index i = places[row];
+            const node_index i = row_places[row];
             for (interval k = triangle_of(row); k.size() > 0; ++k.first) {
                 const node_index j = places[A.columns[k.first]];
                 const std::size_t place = sorted.place(as_size(std::min(i, j)));
@@ -43,6 +61,7 @@ struct entry_places {
         by_column.offsets = sorted.take_offsets();
     }
 
+    /// For a Hermitian matrix.
     template <number Value>
     [[nodiscard]] QUADSPARSE_INLINE Value value(std::size_t k, const Value* values) const {
         const std::int64_t source = sources[k];

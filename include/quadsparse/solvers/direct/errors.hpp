@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/core/errors.hpp>
+#include <quadsparse/core/function_ref.hpp>
 #include <quadsparse/solvers/system/status.hpp>
 
 #include <new>
@@ -29,6 +30,7 @@ namespace detail {
 
 class too_large : public std::bad_alloc {
 public:
+    // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the member only holds the text
     explicit too_large(const std::string& message) : message_(message) {}
     [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
 
@@ -57,22 +59,30 @@ QUADSPARSE_NOINLINE inline std::size_t memory_of_machine() {
     return bytes;
 }
 
-/// Calls allocate() if so many bytes can fit. A `limit` of 0 stands for the machine's memory.
-template <callable<> Allocate>
-void allocate_if_it_fits(const char* caller, double needed, std::size_t limit, const Allocate& allocate) {
-    const std::size_t bytes = needed < 0x1p63 ? static_cast<std::size_t>(needed) : SIZE_MAX;
-    const std::size_t most = limit > 0 ? limit : memory_of_machine();
-    if (bytes > most) {
-        throw too_large(join(caller, ": the factor needs ", bytes, " bytes, but ",
-                             limit > 0 ? "the limit is " : "there are only ", most));
+struct memory_check {
+    const char* caller;
+    std::size_t element_bytes;
+    /// 0 stands for the machine's memory.
+    std::size_t limit;
+
+    [[nodiscard]] std::size_t most() const { return limit > 0 ? limit : memory_of_machine(); }
+
+    /// Calls take() if a factor of so many elements can fit.
+    QUADSPARSE_NOINLINE void allocate(double elements, function_ref<void()> take) const {
+        const double needed = elements * static_cast<double>(element_bytes);
+        const std::size_t bytes = needed < 0x1p63 ? static_cast<std::size_t>(needed) : SIZE_MAX;
+        if (bytes > most()) {
+            throw too_large(join(caller, ": the factor needs ", bytes, " bytes, but ",
+                                 limit > 0 ? "the limit is " : "there are only ", most()));
+        }
+        try {
+            take();
+        } catch (const std::bad_alloc&) {
+            throw too_large(
+                join(caller, ": the factor needs ", bytes, " bytes, which the system does not grant"));
+        }
     }
-    try {
-        allocate();
-    } catch (const std::bad_alloc&) {
-        throw too_large(
-            join(caller, ": the factor needs ", bytes, " bytes, which the system does not grant"));
-    }
-}
+};
 
 } // namespace detail
 } // namespace quadsparse

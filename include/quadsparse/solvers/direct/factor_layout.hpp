@@ -40,6 +40,9 @@ struct factor_layout {
     buffer<std::size_t> update_starts;
     buffer<supernode_update> updates;
 
+    /// Only for fronts.
+    node_list parents;
+
     /// The first supernode of each group, and then that of the top.
     buffer<std::size_t> group_starts{1, 0};
     /// For each group, the rows of the top that it has entries in.
@@ -67,8 +70,26 @@ struct factor_layout {
                                                 col * strip_height + row % strip_height);
     }
 
+    QUADSPARSE_NOINLINE void list_group_rows() {
+        const node_index first_top = first_top_col();
+        by_node<std::size_t> last_groups(size() - as_size(first_top), SIZE_MAX);
+        group_rows = {};
+        group_rows.end_row();
+        for (std::size_t g = 0; g < groups(); ++g) {
+            for (interval s = group(g); s.size() > 0 && !last_groups.empty(); ++s.first) {
+                for (const node_index row :
+                     array_ref<node_index>{rows_of(supernodes[s.first]), supernodes[s.first].height}) {
+                    if (row >= first_top && std::exchange(last_groups[row - first_top], g) != g) {
+                        group_rows.columns.push_back(row);
+                    }
+                }
+            }
+            group_rows.end_row();
+        }
+    }
+
     [[nodiscard]] std::size_t bytes() const {
-        return bytes_of(matrix_rows, supernodes, supernode_of_col, rows, update_starts, updates,
+        return bytes_of(matrix_rows, supernodes, supernode_of_col, rows, update_starts, updates, parents,
                         group_starts) +
                group_rows.bytes();
     }

@@ -21,9 +21,9 @@ template <class Engine, field Value = typename Engine::value_type>
 struct factor_job {
     static constexpr bool is_precompiled = precompiled_value<Value>;
 
-    static status run(Engine& engine, int threads, const strip_kernels<Value>& kernels,
-                      const rows_view<Value>& A, double shift) {
-        return engine.take_values(threads, kernels, A, static_cast<real_of<Value>>(shift));
+    static status run(Engine& engine, int threads, const typename Engine::kernels_type& kernels,
+                      const rows_view<Value>& A, const direct_options& options) {
+        return engine.take_values(threads, kernels, A, options);
     }
 };
 
@@ -31,9 +31,9 @@ template <class Engine, field Value = typename Engine::value_type>
 struct substitution_job {
     static constexpr bool is_precompiled = precompiled_value<Value>;
 
-    static void run(const Engine& engine, int threads, const strip_kernels<Value>& kernels,
-                    dense_view<const Value> B, dense_view<Value> X) {
-        engine.solve(threads, kernels, B, X);
+    static status run(const Engine& engine, int threads, const typename Engine::kernels_type& kernels,
+                      dense_view<const Value> B, dense_view<Value> X, bool adjoint) {
+        return engine.solve(threads, kernels, B, X, adjoint);
     }
 };
 
@@ -59,12 +59,14 @@ public:
         : factor_shell(serial<>{}, A, options) {}
 
     [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(own_.engine.rows()); }
-    /// The entries of the factor, without the zeros that it stores for speed.
-    [[nodiscard]] std::int64_t nnz() const noexcept { return rows() == 0 ? 0 : own_.engine.analysis.entries; }
+    /// The entries of the factor, without the zeros that a Cholesky factor stores for speed.
+    [[nodiscard]] std::int64_t nnz() const noexcept { return rows() == 0 ? 0 : own_.engine.entries(); }
     /// The memory that it holds, without the working vectors.
     [[nodiscard]] std::size_t bytes() const noexcept { return own_.engine.bytes(); }
     /// The rows in the order of their elimination.
-    [[nodiscard]] std::vector<std::int32_t> order() const { return own_.engine.analysis.order; }
+    [[nodiscard]] std::vector<std::int32_t> order() const {
+        return {own_.engine.order().begin(), own_.engine.order().end()};
+    }
 
     /// Solves A x = b, for two vectors or two dense views. x may be b. Many threads may call it at once.
     template <execution_policy Policy, class B, class X>
@@ -113,18 +115,24 @@ public:
     }
 
     /// The logarithm of the determinant's absolute value.
-    [[nodiscard]] double log_determinant() const { return factored().log_determinant(); }
+    [[nodiscard]] double log_determinant() const { return factored().determinant().log; }
+    /// The determinant over its absolute value, or 0.
+    [[nodiscard]] value_type determinant_sign() const { return factored().determinant().sign; }
 
     /// An estimate from below of the condition number in the one-norm, from a few solves. It is mostly within
     /// a factor of 3.
     [[nodiscard]] double condition() const {
-        const auto invert = [&](value_type* x) {
-            const std::span<value_type> own(x, own_.engine.rows());
-            solve(own, own);
+        const auto inverse = [&](bool adjoint) {
+            return [this, adjoint](value_type* x) {
+                const dense_view<value_type> own(x, own_.engine.rows(), 1, col_major);
+                solve_with(own_.built_with, own, own, adjoint);
+            };
         };
-        return rows() == 0
-                   ? 0
-                   : factored().norm() * estimate_one_norm<value_type>(own_.engine.rows(), invert, invert);
+        return rows() == 0 ? 0
+               : determinant_sign() == value_type{}
+                   ? HUGE_VAL
+                   : factored().norm() *
+                         estimate_one_norm<value_type>(own_.engine.rows(), inverse(false), inverse(true));
     }
 
 protected:
@@ -137,20 +145,30 @@ protected:
         return own_.engine;
     }
 
-    [[nodiscard]] const strip_kernels<value_type>& kernels() const { return *own_.built_with.kernels; }
-
-private:
-    friend struct factor_access;
-
     struct means {
         int threads = 1;
-        const strip_kernels<value_type>* kernels = nullptr;
+        typename Engine::kernels_type kernels = {};
     };
 
     template <execution_policy Policy>
     static means means_of(const Policy& policy) {
-        return {policy.threads(), strip_kernels_for<typename Policy::arch_type, value_type>()};
+        return {policy.threads(),
+                dense_kernels_for<Engine::template kernels_job, typename Policy::arch_type, value_type>()};
     }
+
+    [[nodiscard]] const means& built_with() const { return own_.built_with; }
+
+    void solve_with(const means& with, dense_view<const value_type> B, dense_view<value_type> X,
+                    bool adjoint = false) const {
+        check_columns(Engine::name, own_.engine.rows(), B, X, /*may_be_same=*/true);
+        if (rows() > 0) {
+            raise(function_of<substitution_job<Engine>>()(factored(), with.threads, with.kernels, B, X,
+                                                          adjoint));
+        }
+    }
+
+private:
+    friend struct factor_access;
 
     static void raise(const status& result) {
         if (!result.ok()) {
@@ -168,7 +186,7 @@ private:
             Engine::name, policy.threads(), A, [&](const rows_view<value_type>& given) {
                 function_of<analysis_job<Engine>>()(own_.engine, policy.threads(), given, options);
                 if (factors) {
-                    factor(own_.built_with, given, options.shift);
+                    factor(own_.built_with, given, options);
                 }
             });
         return own_.last;
@@ -178,34 +196,27 @@ private:
     status update(means with, const Matrix& A, const direct_options& options) {
         check_same_size(A, rows(), rows());
         with_square_rows<value_type>(Engine::name, with.threads, A, [&](const rows_view<value_type>& given) {
-            if (const std::size_t row = own_.engine.analysis.given.first_differing_row(with.threads, given);
+            if (const std::size_t row = own_.engine.given().first_differing_row(with.threads, given);
                 row < own_.engine.rows()) {
                 fail<std::invalid_argument>("update_values: the pattern differs in row ", row);
             }
-            if (!options.order.rows.empty() &&
-                !std::ranges::equal(options.order.rows, own_.engine.analysis.order)) {
+            if (!options.order.rows.empty() && own_.last.before != unfinished.before &&
+                !std::ranges::equal(options.order.rows, own_.engine.order())) {
                 fail<std::invalid_argument>("update_values: another order needs a new factorisation");
             }
-            factor(with, given, options.shift);
+            factor(with, given, options);
         });
         return own_.last;
     }
 
-    void factor(means with, const rows_view<value_type>& A, double shift) {
-        if (!std::isfinite(shift)) {
+    void factor(means with, const rows_view<value_type>& A, const direct_options& options) {
+        if (!std::isfinite(options.shift)) {
             fail<std::invalid_argument>(Engine::name, ": the shift is not finite");
         }
         own_.last = unfinished;
         own_.last = rows() == 0 ? status{}
-                                : function_of<factor_job<Engine>>()(own_.engine, with.threads, *with.kernels,
-                                                                    A, shift);
-    }
-
-    void solve_with(means with, dense_view<const value_type> B, dense_view<value_type> X) const {
-        check_columns(Engine::name, own_.engine.rows(), B, X, /*may_be_same=*/true);
-        if (rows() > 0) {
-            function_of<substitution_job<Engine>>()(factored(), with.threads, *with.kernels, B, X);
-        }
+                                : function_of<factor_job<Engine>>()(own_.engine, with.threads, with.kernels,
+                                                                    A, options);
     }
 
     static constexpr status unfinished{"no values have been factored from row ", 0, " on"};

@@ -6,7 +6,7 @@
 #include <quadsparse/dense/strip_kernels.hpp>
 #include <quadsparse/execution/task_queue.hpp>
 #include <quadsparse/solvers/direct/entry_places.hpp>
-#include <quadsparse/solvers/direct/factor_layout.hpp>
+#include <quadsparse/solvers/direct/progress_meter.hpp>
 
 namespace quadsparse::detail {
 
@@ -47,7 +47,8 @@ public:
           failed_(layout.size()) {}
 
     /// Returns the first column whose pivot is not positive and finite, or else their number.
-    QUADSPARSE_NOINLINE std::size_t run(int allowed) {
+    QUADSPARSE_NOINLINE std::size_t run(int allowed, const std::function<void(double)>& progress) {
+        progress_meter meter(layout_, progress);
         const bool shares_top = allowed > 1 && has_tall_top();
         const int threads =
             shares_top ? allowed
@@ -61,12 +62,16 @@ public:
         }
         take_in_turn(threads, layout_.groups(), [&](std::size_t thread, std::size_t g) {
             factor_all(layout_.group(g), spaces[thread]);
+            meter.pass(thread, layout_.group(g).last);
         });
         if (!shares_top) {
-            factor_all(layout_.top(), spaces[0]);
+            for (interval top = layout_.top(); top.size() > 0; meter.pass(0, ++top.first)) {
+                factor_all({top.first, top.first + 1}, spaces[0]);
+            }
         } else {
-            share_top(threads, spaces);
+            share_top(threads, spaces, meter);
         }
+        meter.pass(0, layout_.supernodes.size());
         return failed_;
     }
 
@@ -77,7 +82,7 @@ private:
     };
 
     /// Of a supernode in the top.
-    struct progress {
+    struct waits {
         countdown own_rows;
         countdown blocks;
     };
@@ -119,13 +124,13 @@ private:
     }
 
     /// A task waits only for earlier ones, which some thread has then taken.
-    void share_top(int threads, const object_array<workspace>& spaces) {
+    void share_top(int threads, const object_array<workspace>& spaces, progress_meter& meter) {
         struct task {
             std::size_t s;
             interval rows;
         };
         const interval top = layout_.top();
-        const object_array<progress> states(top.size());
+        const object_array<waits> states(top.size());
         buffer<task> tasks;
         for (std::size_t s = top.first; s < top.last; ++s) {
             const row_blocks blocks(layout_, layout_.supernodes[s], threads);
@@ -142,11 +147,12 @@ private:
                 states[s - top.first].own_rows.count_down();
             }
             states[s - top.first].blocks.count_down();
+            meter.pass(thread, s);
         });
     }
 
     /// `states` is null where all that it needs is known to be done.
-    QUADSPARSE_NOINLINE void factor_rows(std::size_t s, interval block, workspace& space, progress* states) {
+    QUADSPARSE_NOINLINE void factor_rows(std::size_t s, interval block, workspace& space, waits* states) {
         const supernode& own = layout_.supernodes[s];
         const node_index* const rows = layout_.rows_of(own);
         const std::size_t first_top = layout_.top().first;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <quadsparse/solvers/direct/hermitian_analysis.hpp>
+#include <quadsparse/solvers/direct/entry_places.hpp>
 #include <quadsparse/solvers/system/hermitian.hpp>
+#include <quadsparse/solvers/system/status.hpp>
 
 namespace quadsparse::detail {
 
@@ -14,8 +15,11 @@ struct hermitian_values {
     buffer<real> diagonal;
     /// The one-norm.
     double norm = 0;
+    /// False for a complex symmetric matrix. One triangle alone is that if its diagonal is not real.
+    bool conjugates = true;
 
-    QUADSPARSE_NOINLINE status take(int threads, const rows_view<Value>& A, stored_part part, real shift) {
+    QUADSPARSE_NOINLINE status take(int threads, const rows_view<Value>& A, stored_part part, real shift,
+                                    bool may_be_symmetric) {
         const buffer<Value> given = diagonal_of(threads, A);
         buffer<real> sums(given.size(), 0);
         add_sizes(threads, A, part != stored_part::both, sums.data());
@@ -29,16 +33,23 @@ struct hermitian_values {
             diagonal[row] = std::real(given[row]) + shift;
             norm = std::max(norm,
                             static_cast<double>(sums[row] - std::abs(given[row]) + std::abs(diagonal[row])));
-            if (std::abs(std::imag(given[row])) > noise<Value> * rough_size(given[row])) {
-                return {"the matrix is not Hermitian: the diagonal entry in row ", row, " is not real"};
-            }
         }
-        if (const auto place = part == stored_part::both ? first_not_hermitian(A, given) : std::nullopt) {
-            return {complex_number<Value> ? "the matrix is not Hermitian: the entry at ("
-                                          : "the matrix is not symmetric: the entry at (",
-                    (*place)[0], ") differs from its mirror image", (*place)[1]};
+        const std::size_t not_real = first_not_real(given);
+        const auto asymmetry = [&] {
+            return part == stored_part::both ? first_asymmetry(A, sums, conjugates) : std::nullopt;
+        };
+        conjugates = not_real == given.size();
+        if (!conjugates && !may_be_symmetric) {
+            return {"the matrix is not Hermitian: the diagonal entry in row ", not_real, " is not real"};
         }
-        return {};
+        const auto place = asymmetry();
+        if (!place ||
+            (complex_number<Value> && may_be_symmetric && std::exchange(conjugates, false) && !asymmetry())) {
+            return {};
+        }
+        return {complex_number<Value> && !may_be_symmetric ? "the matrix is not Hermitian: the entry at ("
+                                                           : "the matrix is not symmetric: the entry at (",
+                (*place)[0], ") differs from its mirror image", (*place)[1]};
     }
 
 private:

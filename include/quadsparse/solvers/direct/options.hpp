@@ -2,6 +2,7 @@
 
 #include <quadsparse/core/errors.hpp>
 
+#include <functional>
 #include <vector>
 
 namespace quadsparse {
@@ -29,6 +30,9 @@ struct direct_options {
     /// A factor that needs more bytes is refused before it is allocated. With 0, that is the machine's
     /// memory.
     detail::size_option max_bytes = 0;
+    /// Called on the calling thread with the share of the work that is done, after each hundredth or so. It
+    /// may throw, to cancel.
+    std::function<void(double)> progress = nullptr;
 };
 
 } // namespace quadsparse

@@ -14,17 +14,16 @@ template <field Value, std::size_t Lanes>
 class substitution {
 public:
     substitution(const factor_layout& layout, const factor_values<Value>& L,
-                 const strip_kernels<Value>& kernels, int allowed, std::size_t blocks)
+                 const strip_kernels<Value>& kernels, int allowed, std::size_t blocks, std::size_t stride = 0)
         : layout_(layout), L_(L), kernels_(Lanes == 1 ? kernels.one : kernels.eight), blocks_(blocks),
           threads_(threads_for(layout.values * blocks / 16, allowed)), first_top_(layout.first_top_col()),
           top_rows_(layout.size() + 1 - as_size(first_top_)),
-          first_kept_(layout.size() + 1 + std::min(as_size(threads_), layout.groups()) * top_rows_) {}
+          first_kept_(layout.size() + 1 + std::min(as_size(threads_), layout.groups()) * top_rows_),
+          stride_(stride > 0 ? stride : (first_kept_ + layout.group_rows.columns.size()) * Lanes) {}
 
     /// The elements of one array: the matrix's rows and a spare one, a copy of the top's rows for each
     /// thread, and the sums of each group.
-    [[nodiscard]] std::size_t block_size() const {
-        return (first_kept_ + layout_.group_rows.columns.size()) * Lanes;
-    }
+    [[nodiscard]] std::size_t block_size() const { return stride_; }
 
     QUADSPARSE_NOINLINE void forward(Value* x) const {
         const pattern<>& reached = layout_.group_rows;
@@ -163,6 +162,7 @@ private:
     node_index first_top_;
     std::size_t top_rows_;
     std::size_t first_kept_;
+    std::size_t stride_;
 };
 
 } // namespace quadsparse::detail

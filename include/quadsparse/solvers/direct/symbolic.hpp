@@ -12,10 +12,12 @@ namespace quadsparse::detail {
 
 class layout_builder {
 public:
-    /// This much gives `values`, in time and memory that follow the graph's size alone.
-    QUADSPARSE_NOINLINE layout_builder(const merged_graph& G, const elimination_tree& T,
+    /// This much gives `values`, in time and memory that follow the graph's size alone. Fronts are whole
+    /// supernodes, and have parents in place of updates.
+    QUADSPARSE_NOINLINE layout_builder(const merged_graph& G, const elimination_tree& T, bool as_fronts,
                                        factor_layout& layout)
-        : G_(G), T_(T), layout_(layout), tree_(G, T, !(layout.is_scalar = is_very_sparse(T))) {
+        : G_(G), T_(T), layout_(layout), as_fronts_(as_fronts),
+          tree_(G, T, !(layout.is_scalar = !as_fronts && is_very_sparse(T))) {
         find_groups();
         cut_supernodes();
     }
@@ -24,8 +26,16 @@ public:
         const node_list order = nodes_in_order();
         layout_.matrix_rows = G_.rows_of(order);
         fill_rows(order);
-        list_updates();
-        list_group_rows();
+        if (as_fronts_) {
+            for (const node_index s : sequence_) {
+                layout_.parents.push_back(tree_.parents[s] == no_node
+                                              ? no_node
+                                              : static_cast<node_index>(first_pieces_[tree_.parents[s]]));
+            }
+        } else {
+            list_updates();
+            layout_.list_group_rows();
+        }
     }
 
 private:
@@ -52,7 +62,8 @@ private:
             (costs[s] > limit ? top : sequence_).push_back(s);
             const bool is_root =
                 costs[s] <= limit && (tree_.parents[s] == no_node || costs[tree_.parents[s]] > limit);
-            if (is_root && 2 * (gathered += costs[s]) > limit) {
+            gathered += is_root ? costs[s] : 0;
+            if (is_root && 2 * gathered > limit) {
                 layout_.group_starts.push_back(sequence_.size());
                 gathered = 0;
             }
@@ -65,7 +76,7 @@ private:
 
     /// A wide supernode becomes several, which share the ends of its list of rows.
     void cut_supernodes() {
-        const std::size_t max_width = layout_.is_scalar ? 1 : max_supernode_width;
+        const std::size_t max_width = as_fronts_ ? SIZE_MAX : layout_.is_scalar ? 1 : max_supernode_width;
         first_pieces_.resize(sequence_.size());
         layout_.supernodes.reserve(sequence_.size());
         std::size_t col = 0;
@@ -187,31 +198,10 @@ private:
         layout_.update_starts = by_target.take_offsets();
     }
 
-    /// Those of a subtree are those of its root.
-    void list_group_rows() {
-        const node_index first_top = layout_.first_top_col();
-        pattern<>& listed = layout_.group_rows;
-        by_node<node_index> last_groups(layout_.size() - as_size(first_top), no_node);
-        listed.end_row();
-        for (std::size_t g = 0; g < layout_.groups(); ++g) {
-            for (interval s = layout_.group(g); s.size() > 0; ++s.first) {
-                const supernode& own = layout_.supernodes[s.first];
-                const node_index* const rows = layout_.rows_of(own);
-                for (std::size_t k = as_size(own.width); k < own.height && rows[own.width] >= first_top;
-                     ++k) {
-                    if (as_size(std::exchange(last_groups[rows[k] - first_top],
-                                              static_cast<node_index>(g))) != g) {
-                        listed.columns.push_back(rows[k]);
-                    }
-                }
-            }
-            listed.end_row();
-        }
-    }
-
     const merged_graph& G_;
     const elimination_tree& T_;
     factor_layout& layout_;
+    bool as_fronts_;
     supernode_tree tree_;
     /// The tree's supernodes in the order of the factor.
     node_list sequence_;

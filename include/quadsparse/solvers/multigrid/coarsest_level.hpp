@@ -25,7 +25,8 @@ public:
         for (std::size_t row = 0; row < scales.size(); ++row) {
             for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
                 const std::size_t col = as_size(A.col_indices()[k.first]);
-                if (!is_finite(transpose(col, row) = A.values()[k.first] * scales[row] * scales[col])) {
+                transpose(col, row) = A.values()[k.first] * scales[row] * scales[col];
+                if (!is_finite(transpose(col, row))) {
                     return {"row ", row, " of a level is not finite"};
                 }
             }

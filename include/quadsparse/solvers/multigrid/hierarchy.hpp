@@ -72,12 +72,9 @@ private:
         near_null_space<Value> space = space_;
         buffer<Value> values;
         buffer<real> errors(rows(), 0);
-        status taken;
         for (level* own = levels_.data(); !is_small(A); A = own->places.with_values(values)) {
-            if (scaled_values<Value> scaled; (taken = scaled.take(threads, A)).ok()) {
-                own->smoothing.set_values(threads, own->places, scaled, levels_.size() == 1);
-            } else {
-                return taken;
+            if (const status smoothed = start_smoother(threads, *own, A); !smoothed.ok()) {
+                return smoothed;
             }
             const buffer<Value>& diagonal = own->smoothing.diagonal();
             own->transfer = coarsen(threads, A, diagonal, own->smoothing.radius(), space);
@@ -90,9 +87,19 @@ private:
             own = &levels_.emplace_back();
             own->places = {std::move(coarse.offsets), std::move(coarse.columns)};
         }
-        taken = is_small(A) ? bottom_.take(A, std::move(errors)) : taken;
-        if ((is_built_ = taken.ok())) {
+        const status taken = is_small(A) ? bottom_.take(A, std::move(errors)) : status{};
+        is_built_ = taken.ok();
+        if (is_built_) {
             space_ = {};
+        }
+        return taken;
+    }
+
+    status start_smoother(int threads, level& own, const rows_view<Value>& A) {
+        scaled_values<Value> scaled;
+        const status taken = scaled.take(threads, A);
+        if (taken.ok()) {
+            own.smoothing.set_values(threads, own.places, scaled, levels_.size() == 1);
         }
         return taken;
     }

@@ -5,15 +5,24 @@
 
 namespace quadsparse::detail {
 
-/// An entry that is not the conjugate of its mirror image. That is to rounding, which is judged by the diagonal entries of an entry's row and column.
+/// An entry that differs from its mirror image, or with `conjugates` from the conjugate of that. Rounding is
+/// judged by the `sizes` of its row and its column.
 template <field Value>
-auto first_not_hermitian(const rows_view<Value>& A, const buffer<Value>& diagonal) {
-    return first_unmirrored(A, [&](std::size_t row, std::size_t col, Value a, Value b) {
-        return a == conjugated(b) ||
-               rough_size(a - conjugated(b)) <=
-                   noise<Value> * std::max(rough_size(a), std::sqrt(rough_size(diagonal[row])) *
-                                                              std::sqrt(rough_size(diagonal[col])));
+QUADSPARSE_NOINLINE auto first_asymmetry(const rows_view<Value>& A, const buffer<real_of<Value>>& sizes,
+                                         bool conjugates) {
+    return first_unmirrored(A, [&](std::size_t row, std::size_t col, Value a, Value given) {
+        const Value b = conjugates ? conjugated(given) : given;
+        return a == b || rough_size(a - b) <= noise<Value> * std::sqrt(sizes[row]) * std::sqrt(sizes[col]);
     });
+}
+
+/// The first row whose diagonal entry is not real, to rounding; or else their number.
+template <field Value>
+std::size_t first_not_real(const buffer<Value>& diagonal) {
+    return as_size(
+        std::ranges::find_if(diagonal,
+                             [](Value v) { return std::abs(std::imag(v)) > noise<Value> * rough_size(v); }) -
+        diagonal.begin());
 }
 
 } // namespace quadsparse::detail

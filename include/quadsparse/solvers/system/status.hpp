@@ -14,7 +14,9 @@ struct [[nodiscard]] status {
 
     [[nodiscard]] bool ok() const { return before == nullptr; }
 
-    [[nodiscard]] std::string message() const { return join(before, row, col == SIZE_MAX ? "" : join(", ", col), after); }
+    [[nodiscard]] std::string message() const {
+        return join(before, row, col == SIZE_MAX ? "" : join(", ", col), after);
+    }
 
     void throw_if_refused(const char* caller) const {
         if (!ok()) {

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <quadsparse/algorithms/structure/permutation.hpp>
+#include <quadsparse/graph/fill_reducing_order.hpp>
+#include <quadsparse/solvers/direct/entry_places.hpp>
+#include <quadsparse/solvers/direct/errors.hpp>
+#include <quadsparse/solvers/direct/options.hpp>
+#include <quadsparse/solvers/direct/symbolic.hpp>
+
+namespace quadsparse::detail {
+
+/// Empty where the options leave it open.
+inline node_list checked_order(const direct_options& options, std::size_t rows) {
+    const std::vector<std::int64_t>& wanted = options.order.rows;
+    node_list nodes(wanted.size());
+    if (!wanted.empty()) {
+        static_cast<void>(checked_inverse<node_index>(wanted, rows));
+        std::ranges::transform(wanted, nodes.begin(),
+                               [](std::int64_t row) { return static_cast<node_index>(row); });
+    }
+    return nodes;
+}
+
+/// What a factorisation takes from a symmetric pattern. It has no value type.
+struct symbolic_factor {
+    /// The layout takes the columns in an order with the same fill, but for the zeros that it stores.
+    node_list order;
+    std::int64_t entries = 0;
+    double operations = 0;
+    factor_layout layout;
+    entry_places places;
+
+    symbolic_factor() = default;
+
+    /// Once the factor is known to fit, it calls allocate(elements). The caller adds the places.
+    QUADSPARSE_NOINLINE symbolic_factor(int threads, ordered_graph& ordered, bool as_fronts,
+                                        const memory_check& memory,
+                                        function_ref<void(std::size_t)> allocate) {
+        ordered.improve(threads);
+        order = ordered.graph.rows_of(ordered.tree.order);
+        entries = ordered.tree.entries;
+        operations = ordered.tree.operations;
+        layout_builder builder(ordered.graph, ordered.tree, as_fronts, layout);
+        memory.allocate(static_cast<double>(layout.values), [&] {
+            allocate(layout.values);
+            builder.finish();
+        });
+    }
+
+    /// Of a symmetric matrix that stores this part.
+    void place_triangle(const pattern<>& A, stored_part part) {
+        const by_node<node_index> own = places_in(layout.matrix_rows);
+        places = {A, part == stored_part::upper ? part : stored_part::lower, own, own};
+    }
+
+    [[nodiscard]] std::size_t bytes() const { return bytes_of(order) + layout.bytes() + places.bytes(); }
+};
+
+} // namespace quadsparse::detail

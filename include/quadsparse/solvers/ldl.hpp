@@ -1,0 +1,33 @@
+#pragma once
+
+#include <quadsparse/solvers/direct/factor_shell.hpp>
+#include <quadsparse/solvers/direct/ldl_engine.hpp>
+
+namespace quadsparse {
+
+/// The factorisation L D L^H of a Hermitian matrix, or L D L^T of a complex symmetric one, with 1 x 1 and 2 x
+/// 2 pivots. It takes the whole matrix, or either triangle alone. It bears a singular matrix: the unknowns of
+/// zero pivots are 0. A solve is backward stable, or throws factor_error.
+template <detail::field Value>
+class ldl : public detail::factor_shell<detail::ldl_engine<Value>> {
+public:
+    using detail::factor_shell<detail::ldl_engine<Value>>::factor_shell;
+
+    /// Throws std::invalid_argument for a complex symmetric matrix, whose eigenvalues have no signs.
+    [[nodiscard]] matrix_inertia inertia() const {
+        if (this->rows() == 0) {
+            return {};
+        }
+        if (!this->factored().is_hermitian()) {
+            detail::fail<std::invalid_argument>(
+                "inertia: the matrix is complex symmetric, and not Hermitian");
+        }
+        return this->factored().inertia();
+    }
+};
+
+/// Takes its type from its arguments: any policy, a matrix, and any options.
+template <class First, class Second = direct_options>
+ldl(const First&, const Second& = {}, const direct_options& = {}) -> ldl<detail::value_among<First, Second>>;
+
+} // namespace quadsparse

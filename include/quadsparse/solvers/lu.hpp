@@ -1,0 +1,65 @@
+#pragma once
+
+#include <quadsparse/solvers/direct/factor_shell.hpp>
+#include <quadsparse/solvers/direct/lu_engine.hpp>
+
+namespace quadsparse {
+
+/// The factorisation L U of any square matrix that is not singular, with scaling and pivoting. A solve is
+/// backward stable, or throws factor_error.
+template <detail::field Value>
+class lu : public detail::factor_shell<detail::lu_engine<Value>> {
+public:
+    using detail::factor_shell<detail::lu_engine<Value>>::factor_shell;
+
+    /// Solves A^H x = b, as solve() does A x = b.
+    template <class B, class X>
+        requires detail::dense_pair<B, X, Value>
+    void solve_adjoint(const B& b, X&& x) const {
+        solve_mirrored(this->built_with(), b, x, /*conjugates=*/true);
+    }
+
+    /// The same with a policy.
+    template <execution_policy Policy, class B, class X>
+        requires detail::dense_pair<B, X, Value>
+    void solve_adjoint(const Policy& policy, const B& b, X&& x) const {
+        solve_mirrored(this->means_of(policy), b, x, /*conjugates=*/true);
+    }
+
+    /// Solves A^T x = b.
+    template <class B, class X>
+        requires detail::dense_pair<B, X, Value>
+    void solve_transposed(const B& b, X&& x) const {
+        solve_mirrored(this->built_with(), b, x, /*conjugates=*/false);
+    }
+
+    /// The same with a policy.
+    template <execution_policy Policy, class B, class X>
+        requires detail::dense_pair<B, X, Value>
+    void solve_transposed(const Policy& policy, const B& b, X&& x) const {
+        solve_mirrored(this->means_of(policy), b, x, /*conjugates=*/false);
+    }
+
+private:
+    template <class B, class X>
+    void solve_mirrored(const typename lu::means& with, const B& b, X& x, bool conjugates) const {
+        const dense_view<const Value> right = detail::as_columns(detail::as_dense<const Value>(b));
+        const dense_view<Value> result = detail::as_columns(detail::as_dense<Value>(x));
+        if (conjugates || !detail::complex_number<Value>) {
+            return this->solve_with(with, right, result, /*adjoint=*/true);
+        }
+        detail::dense_matrix<Value> copy(right.rows(), right.cols());
+        for (std::size_t k = 0; k < right.rows() * right.cols(); ++k) {
+            copy(k % right.rows(), k / right.rows()) =
+                detail::conjugated(right(k % right.rows(), k / right.rows()));
+        }
+        this->solve_with(with, copy.view(), result, /*adjoint=*/true);
+        detail::pivoted_factor<Value>::conjugate(result);
+    }
+};
+
+/// Takes its type from its arguments: any policy, a matrix, and any options.
+template <class First, class Second = direct_options>
+lu(const First&, const Second& = {}, const direct_options& = {}) -> lu<detail::value_among<First, Second>>;
+
+} // namespace quadsparse
