@@ -4,6 +4,8 @@
 #include <quadsparse/interop/eigen.hpp>
 #include <quadsparse/solvers/solvers.hpp>
 
+#include <Eigen/SparseCholesky>
+
 namespace {
 
 using by_rows = Eigen::SparseMatrix<double, Eigen::RowMajor>;
