@@ -128,10 +128,16 @@ private:
     [[nodiscard]] status check_rounding(int threads, kernels_type kernels) const {
         dense_matrix<Value> x(rows(), 1);
         const auto root = [&](std::size_t row) { return std::sqrt(values_.diagonal[row]); };
-        for (std::size_t row = 0; row < rows(); ++row) {
-            x(row, 0) = root(row) * pseudo_random<real>(row);
+        buffer<Value> start(rows());
+        // In float, one step misses a null vector that the start is nearly orthogonal to.
+        for (int step = 0; step < (std::same_as<real, float> ? 2 : 1); ++step) {
+            for (std::size_t row = 0; row < rows(); ++row) {
+                start[row] = step == 0 ? Value{pseudo_random<real>(row)}
+                                       : x(row, 0) * root(row) * static_cast<real>(epsilon);
+                x(row, 0) = start[row] * root(row);
+            }
+            substitute(threads, kernels, x.view(), x.view());
         }
-        substitute(threads, kernels, x.view(), x.view());
         double energy = 0;
         double terms = 0;
         std::pair<double, std::size_t> largest;
@@ -148,7 +154,7 @@ private:
                                     layout.updates_of(as_size(layout.supernode_of_col[col])).size()) /
                     4;
             const auto scaled = static_cast<std::complex<double>>(x(row, 0) * root(row));
-            energy += scaled.real() * pseudo_random<double>(row);
+            energy += (std::conj(scaled) * static_cast<std::complex<double>>(start[row])).real();
             terms += roundings * std::norm(scaled);
             largest = std::max(largest, {std::norm(scaled), row});
         }

@@ -127,11 +127,18 @@ public:
         dense_matrix<Value> x(rows(), 1);
         dense_matrix<Value> y(rows(), 1);
         for (std::size_t row = 0; row < rows(); ++row) {
-            x(row, 0) = pseudo_random<real>(row) / row_scales[row];
-            y(row, 0) = pseudo_random<real>(rows() + row) / col_scales[row];
+            y(row, 0) = pseudo_random<real>(row) / col_scales[row];
+        }
+        with_factor(y.view(), true);
+        // x starts from y, which is the start that a null vector magnifies most.
+        real largest = std::numeric_limits<real>::min();
+        for (std::size_t row = 0; row < rows(); ++row) {
+            largest = std::max(largest, rough_size(y(row, 0)) / row_scales[row]);
+        }
+        for (std::size_t row = 0; row < rows(); ++row) {
+            x(row, 0) = y(row, 0) / row_scales[row] / largest / row_scales[row];
         }
         with_factor(x.view(), false);
-        with_factor(y.view(), true);
         buffer<double> terms(rows(), 0);
         // From A itself, the product has the errors of x and y only in the second order.
         buffer<Value> image(rows(), Value{});
@@ -145,7 +152,7 @@ public:
             product += static_cast<std::complex<double>>(conjugated(y(row, 0)) * image[row]);
             terms[row] *= static_cast<double>(rough_size(y(row, 0)));
             // Many equal terms all round the same way.
-            rounding += terms[row] * ((std::same_as<real, float> ? 2 : 8) +
+            rounding += terms[row] * ((std::same_as<real, float> ? 5 : 8) +
                                       static_cast<double>(given.row(row).size()) / 16);
         }
         return std::abs(product) > static_cast<double>(epsilon) * rounding
