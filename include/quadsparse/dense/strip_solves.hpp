@@ -100,7 +100,8 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void backward_rows(const supernode_view<V
         for (std::size_t strip = top; Lanes == 1 && strip < end; strip += strip_height) {
             Pack::generate(
                 [&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
-                    const Value value = x[L.rows[i]];
+                    // Other threads may write the rows before.
+                    const Value value = x[L.rows[i < rows.first ? rows.first : i]];
                     return i - rows.first < rows.size() ? value : Value{};
                 },
                 strip)

@@ -152,7 +152,7 @@ public:
             product += static_cast<std::complex<double>>(conjugated(y(row, 0)) * image[row]);
             terms[row] *= static_cast<double>(rough_size(y(row, 0)));
             // Many equal terms all round the same way.
-            rounding += terms[row] * ((std::same_as<real, float> ? 5 : 8) +
+            rounding += terms[row] * ((std::same_as<real, float> ? 2 : 8) +
                                       static_cast<double>(given.row(row).size()) / 16);
         }
         return std::abs(product) > static_cast<double>(epsilon) * rounding
