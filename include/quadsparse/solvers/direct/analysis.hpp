@@ -6,6 +6,7 @@
 #include <quadsparse/solvers/direct/errors.hpp>
 #include <quadsparse/solvers/direct/options.hpp>
 #include <quadsparse/solvers/direct/symbolic.hpp>
+#include <quadsparse/solvers/system/rows.hpp>
 
 namespace quadsparse::detail {
 
@@ -19,6 +20,12 @@ inline node_list checked_order(const direct_options& options, std::size_t rows) 
                                [](std::int64_t row) { return static_cast<node_index>(row); });
     }
     return nodes;
+}
+
+template <field Value>
+ordered_graph ordered_graph_of(const rows_view<Value>& A, const direct_options& options) {
+    const std::size_t rows = as_size(A.rows());
+    return {rows, A.row_offsets().data(), A.col_indices().data(), checked_order(options, rows)};
 }
 
 /// What a factorisation takes from a symmetric pattern. It has no value type.

@@ -32,18 +32,12 @@ public:
         return given_.bytes() + analysis.bytes() + bytes_of(L_.entries, L_.inverses, values_.diagonal);
     }
 
-    void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
-        ordered_graph ordered(as_size(A.rows()), A.row_offsets().data(), A.col_indices().data(),
-                              checked_order(options, as_size(A.rows())));
-        analyse(threads, A, ordered, as_size<std::int64_t>(options.max_bytes));
-    }
-
-    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, ordered_graph& ordered,
-                                     std::size_t max_bytes) {
+    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
+        ordered_graph ordered = ordered_graph_of(A, options);
         analysis = {threads,
                     ordered,
                     /*as_fronts=*/false,
-                    {name, sizeof(Value), max_bytes},
+                    {name, sizeof(Value), as_size<std::int64_t>(options.max_bytes)},
                     [&](std::size_t elements) { L_.entries.resize(elements); }};
         given_ = pattern_of(threads, A);
         part_ = stored_part_of(given_);

@@ -35,25 +35,18 @@ public:
     [[nodiscard]] std::size_t rows() const { return A_.rows(); }
     [[nodiscard]] std::int64_t entries() const { return fronts_.factor.entries(); }
     [[nodiscard]] const node_list& order() const { return analysis.order; }
-    [[nodiscard]] const pivoted_factor<Value>& factor() const { return fronts_.factor; }
     [[nodiscard]] double norm() const { return A_.norm(); }
     [[nodiscard]] std::size_t bytes() const { return A_.bytes() + analysis.bytes() + fronts_.factor.bytes(); }
     [[nodiscard]] bool is_singular() const { return inertia_.zero > 0; }
     [[nodiscard]] bool is_hermitian() const { return A_.conjugates; }
     [[nodiscard]] matrix_inertia inertia() const { return inertia_; }
 
-    void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
-        ordered_graph ordered(as_size(A.rows()), A.row_offsets().data(), A.col_indices().data(),
-                              checked_order(options, as_size(A.rows())));
-        analyse(threads, A, ordered, as_size<std::int64_t>(options.max_bytes));
-    }
-
-    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, ordered_graph& ordered,
-                                     std::size_t max_bytes) {
+    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
+        ordered_graph ordered = ordered_graph_of(A, options);
         analysis = {threads,
                     ordered,
                     /*as_fronts=*/true,
-                    {name, sizeof(Value), max_bytes},
+                    {name, sizeof(Value), as_size<std::int64_t>(options.max_bytes)},
                     [&](std::size_t elements) { fronts_.reserve(elements, true); }};
         A_.given = pattern_of(threads, A);
         part_ = stored_part_of(A_.given);

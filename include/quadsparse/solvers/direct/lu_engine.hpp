@@ -22,7 +22,7 @@ public:
 
     [[nodiscard]] const pattern<>& given() const { return A_.given; }
     [[nodiscard]] std::size_t rows() const { return A_.rows(); }
-    [[nodiscard]] bool has_fronts() const { return plan_.has_fronts; }
+    [[nodiscard]] bool has_fronts() const { return has_fronts_; }
     [[nodiscard]] std::int64_t entries() const {
         return has_fronts() ? fronts_.factor.entries() : scalar_.entries();
     }
@@ -159,14 +159,12 @@ private:
     QUADSPARSE_NOINLINE void factor(int threads, const kernels_type& kernels, const direct_options& options,
                                     bool is_strict) {
         matching_ = {A_, /*favours_diagonal=*/!is_strict};
-        plan_ = {A_.places(), matching_.row_of_col, wanted_};
+        lu_plan plan(A_.places(), matching_.row_of_col, wanted_);
+        ordered_graph& ordered = *plan.ordered;
+        has_fronts_ = plan.has_fronts;
         front_threshold_ = real{1} / (is_strict ? 4 : 100);
         scalar_.threshold = real{1} / (is_strict ? 1 : 1000);
         const memory_check memory{name, 2 * sizeof(Value), max_bytes_};
-        if (!has_fronts()) {
-            plan_.list_rows(scalar_.rows, scalar_.block_starts);
-        }
-        ordered_graph ordered = *std::exchange(plan_.ordered, std::nullopt);
         if (has_fronts()) {
             analysis_ = {threads, ordered, /*as_fronts=*/true, memory,
                          [&](std::size_t elements) { fronts_.reserve(elements, false); }};
@@ -176,6 +174,7 @@ private:
             refactor(threads, kernels, options);
             return;
         }
+        plan.list_rows(scalar_.rows, scalar_.block_starts);
         scalar_.cols = matched_to(scalar_.rows);
         const auto pass = [&, step = rows() / 100 + 1](std::size_t row) {
             if (options.progress && row % step == step - 1) {
@@ -192,7 +191,7 @@ private:
     node_list wanted_;
     std::size_t max_bytes_ = 0;
     scaled_matching<Value> matching_;
-    lu_plan plan_;
+    bool has_fronts_ = false;
     real front_threshold_ = 1;
     bool is_factored_ = false;
     scalar_lu<Value> scalar_;

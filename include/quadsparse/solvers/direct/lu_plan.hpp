@@ -16,8 +16,6 @@ struct lu_plan {
     by_node<node_index> blocks;
     node_index block_count = 1;
 
-    lu_plan() = default;
-
     /// `wanted` is empty, or the order of the rows.
     QUADSPARSE_NOINLINE lu_plan(const pattern<>& A, const by_node<node_index>& row_of_col,
                                 const node_list& wanted) {
