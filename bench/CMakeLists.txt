@@ -77,29 +77,33 @@ if(TARGET quadsparse_petsc)
     target_link_libraries(quadsparse_bench_petsc PRIVATE quadsparse::quadsparse quadsparse_petsc quadsparse_native quadsparse_warnings)
 endif()
 
-if(TARGET quadsparse_petsc AND TARGET quadsparse_eigen)
-    add_executable(quadsparse_bench_solve solve/eigen.cpp solve/main.cpp solve/ours.cpp solve/petsc.cpp solve/problems.cpp)
-    target_include_directories(quadsparse_bench_solve PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-    target_link_libraries(quadsparse_bench_solve PRIVATE
-        quadsparse::quadsparse quadsparse_eigen quadsparse_petsc quadsparse_native quadsparse_warnings)
-endif()
-
 find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
 find_path(METIS_INCLUDE_DIR metis.h)
 find_library(MUMPS_LIBRARY dmumps_seq)
 if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsparse_eigen)
-    add_native_bench_objects(bench_direct direct/cholmod.cpp direct/eigen.cpp direct/klu_and_umfpack.cpp direct/main.cpp direct/mumps.cpp
-        direct/orderings.cpp direct/ours.cpp direct/pardiso.cpp harness/contest.cpp solve/problems.cpp)
+    add_native_bench_objects(bench_direct direct/cholmod.cpp direct/eigen.cpp direct/klu_and_umfpack.cpp direct/mumps.cpp
+        direct/ours.cpp direct/pardiso.cpp direct/peers.cpp solve/problems.cpp)
     target_include_directories(bench_direct SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
     target_link_libraries(bench_direct PRIVATE quadsparse_eigen)
-    add_executable(quadsparse_bench_direct)
     # MKL comes first, so that it is CHOLMOD's BLAS too.
     if(TARGET quadsparse_mkl)
         target_link_libraries(bench_direct PUBLIC quadsparse_mkl)
         target_compile_definitions(bench_direct PRIVATE BENCH_WITH_MKL)
     endif()
-    target_link_libraries(bench_direct PUBLIC cholmod klu umfpack amd metis ${MUMPS_LIBRARY} ${CMAKE_DL_LIBS})
-    target_link_libraries(quadsparse_bench_direct PRIVATE bench_direct bench_memory)
+    target_link_libraries(bench_direct PUBLIC cholmod klu umfpack amd metis ${CMAKE_DL_LIBS})
+    add_native_bench_objects(bench_direct_main direct/main.cpp direct/orderings.cpp harness/contest.cpp)
+    target_include_directories(bench_direct_main SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
+    add_executable(quadsparse_bench_direct)
+    target_link_libraries(quadsparse_bench_direct PRIVATE bench_direct_main bench_direct bench_memory ${MUMPS_LIBRARY})
+
+    # The sequential MUMPS has an MPI of its own, which cannot stand beside PETSc's.
+    find_library(MUMPS_MPI_LIBRARY dmumps)
+    if(TARGET quadsparse_petsc AND MUMPS_MPI_LIBRARY)
+        add_native_bench_objects(bench_solve solve/direct.cpp solve/eigen.cpp solve/main.cpp solve/ours.cpp solve/petsc.cpp solve/race.cpp)
+        target_link_libraries(bench_solve PRIVATE quadsparse_eigen quadsparse_petsc)
+        add_executable(quadsparse_bench_solve)
+        target_link_libraries(quadsparse_bench_solve PRIVATE bench_direct bench_solve ${MUMPS_MPI_LIBRARY})
+    endif()
 endif()
 
 add_native_bench_objects(bench_tensors tensors.cpp harness/contest.cpp)

@@ -15,7 +15,7 @@ namespace {
 constexpr const char* usage =
     R"(usage: solve [A.mtx [B.mtx]] [--output X.mtx] [--tolerance T] [--max-steps N] [--plot FILE.svg]
 
-Solves A x = b for a real square A, by the method that qs::solve picks.
+Solves A x = b for a real square A, by the method that qs::solve picks, and prints what it tried.
 Without B.mtx, b is A times a vector of ones. Without A.mtx, A is the Laplacian of a 300 x 300 grid.
 
   --output X.mtx    where x goes if it has converged (default solution.mtx)
@@ -43,13 +43,18 @@ qs::solve_report follow(qs::solve_options options, std::vector<residual_curve>& 
         }
         return true;
     };
-    const qs::solve_report report = solve(options);
-    curve.name = std::string(report.method) + ", " + std::string(report.preconditioner);
-    std::cout << curve.name << ": "
-              << (report.converged ? "converged"
-                                   : std::string("gave up (") + qs::name_of(report.reason) + ")")
-              << " after " << report.steps << " steps and " << seconds() << " s, at a residual of "
-              << report.residual << std::endl;
+    options.factor_progress = [&](double share) {
+        if (seconds() > std::max(shown, 0.0) + 0.5) {
+            std::cout << "factoring: " << std::lround(100 * share) << "% done" << std::endl;
+            shown = seconds();
+        }
+        return true;
+    };
+    qs::solve_report report = solve(options);
+    curve.points.push_back({seconds(), report.residual});
+    std::cout << report << "It took " << seconds() << " s." << std::endl;
+    curve.name = std::string(report.method) +
+                 (report.preconditioner == "none" ? "" : ", " + std::string(report.preconditioner));
     curve.name += curves.empty() ? " (picked)" : "";
     curves.push_back(std::move(curve));
     return report;
@@ -68,8 +73,8 @@ void compare(const Method& method, const csr& A, const vector& b, const qs::solv
 }
 
 void plot(const std::string& path, const csr& A, const vector& b, const qs::solve_options& options,
-          bool definite, std::vector<residual_curve>& curves) {
-    if (definite) {
+          bool is_symmetric, std::vector<residual_curve>& curves) {
+    if (is_symmetric) {
         compare<qs::multigrid>(qs::conjugate_gradients, A, b, options, curves);
         compare<qs::incomplete_cholesky>(qs::conjugate_gradients, A, b, options, curves);
         compare<qs::gauss_seidel>(qs::conjugate_gradients, A, b, options, curves);
@@ -121,7 +126,7 @@ int run(const command_line& line) {
         std::cout << "wrote " << output << '\n';
     }
     if (!picture.empty()) {
-        plot(picture, A, b, options, report.method == "conjugate_gradients", curves);
+        plot(picture, A, b, options, A == qs::to_csr(qs::transposed(A)), curves);
     }
     return report.converged ? 0 : 1;
 }

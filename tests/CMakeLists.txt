@@ -107,7 +107,7 @@ if(tensor IN_LIST parts)
 endif()
 if(solvers IN_LIST parts)
     add_catch_test(solvers solvers/convergence.cpp solvers/krylov.cpp solvers/linear_map.cpp solvers/multigrid.cpp solvers/preconditioners.cpp
-        solvers/solve.cpp solvers/triangular_plan.cpp)
+        solvers/solve.cpp solvers/solver.cpp solvers/triangular_plan.cpp)
 endif()
 if(direct IN_LIST parts)
     add_catch_test(direct HEADER_ONLY direct/cholesky.cpp direct/misuse.cpp direct/orderings.cpp direct/pivoting.cpp)

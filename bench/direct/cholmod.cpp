@@ -39,9 +39,6 @@ public:
 
     void start() override {
         L_ = cholmod_analyze(&A_, &common_);
-        if (common_.supernodal == CHOLMOD_SIMPLICIAL) {
-            leave_out_beyond(common_.fl);
-        }
         refactor();
     }
     void refactor() override {

@@ -24,13 +24,9 @@ public:
     virtual void solve(std::span<const double> b, std::span<double> x) = 0;
 };
 
-/// For a method with no dense kernels, which beyond so many operations takes several times as long as those
-/// with them.
-inline void leave_out_beyond(double operations) {
-    if (operations > 2e9) {
-        throw std::runtime_error("left out, as too slow to win");
-    }
-}
+/// Solves, and takes so many steps of iterative refinement.
+void solve_refined(const problem& p, factorisation& F, std::span<const double> B, std::span<double> X,
+                   int refinements);
 
 struct direct_contender {
     std::string name;
@@ -50,6 +46,9 @@ matrix_class class_of(const problem& p);
 direct_contender our_factor(matrix_class kind, int threads);
 /// For a definite matrix: its entries and operations, and the speed-up that its tree allows.
 std::string describe_our_factor(const problem& p);
+
+/// CHOLMOD comes first, where it fits the matrix.
+std::vector<direct_contender> direct_peers(matrix_class kind);
 
 /// It adds nothing where MKL was not found.
 void add_pardiso(matrix_class kind, std::vector<direct_contender>& all);

@@ -15,11 +15,6 @@ public:
 
     void start() override {
         solver_.analyzePattern(lower_);
-        // Beyond this it takes over ten times as long as the others.
-        constexpr double most_entries = 8e6;
-        if (static_cast<double>(solver_.entries()) > most_entries) {
-            throw std::runtime_error("left out, as too slow to win");
-        }
         refactor();
     }
     void refactor() override { solver_.factorize(lower_); }
@@ -30,12 +25,8 @@ public:
     }
 
 private:
-    struct solver : Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> {
-        [[nodiscard]] Eigen::Index entries() const { return m_matrix.nonZeros(); }
-    };
-
     Eigen::SparseMatrix<double> lower_;
-    solver solver_;
+    Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver_;
 };
 
 class eigen_lu : public factorisation {

@@ -29,7 +29,6 @@ public:
     void start() override {
         symbolic_ = klu_analyze(A_.size, A_.offsets, A_.rows, &common_);
         check();
-        leave_out_beyond(symbolic_->est_flops);
         numeric_ = klu_factor(A_.offsets, A_.rows, A_.values, symbolic_, &common_);
         check();
     }

@@ -2,6 +2,7 @@
 #include "direct/ratios.hpp"
 #include "harness/contest.hpp"
 #include "harness/memory.hpp"
+#include "harness/trial_run.hpp"
 
 #include <quadsparse/convert/entries.hpp>
 
@@ -23,6 +24,9 @@ constexpr std::size_t rounds = 5;
 constexpr std::size_t many = 32;
 /// A peer that is this many times slower than the fastest at everything takes no more turns.
 constexpr double hopeless = 1.5;
+/// A peer whose first solve takes this many times as long as the fastest is stopped.
+constexpr double outclassed = 8;
+constexpr int max_refinements = 3;
 
 enum job : std::uint8_t { first_solve, new_values, one_vector, many_vectors, jobs };
 
@@ -30,6 +34,7 @@ struct record {
     std::array<std::vector<double>, jobs> seconds;
     double megabytes = 0;
     double backward_error = 0;
+    int refinements = 0;
     std::string failure;
 };
 
@@ -43,20 +48,18 @@ double backward_error_of(const problem& p, std::span<const double> B, std::span<
     };
     double worst = 0;
     for (std::size_t first = 0; first < B.size(); first += rows) {
-        std::vector<double> r(&B[first], &B[first] + rows);
+        const std::vector<double> r = p.residuals(B.subspan(first, rows), X.subspan(first, rows));
         std::vector<double> sizes(rows);
-        quadsparse::detail::for_each_stored(p.A, [&](std::size_t row, std::size_t col, double value) {
-            r[row] -= value * X[first + col];
-            sizes[row] += std::abs(value);
-        });
+        quadsparse::detail::for_each_stored(
+            p.A, [&](std::size_t row, std::size_t, double value) { sizes[row] += std::abs(value); });
         worst = largest(std::array{worst, largest(r) / (largest(sizes) * largest(X.subspan(first, rows)) +
                                                         largest(B.subspan(first, rows)))});
     }
     return worst;
 }
 
-void take_turn(const problem& p, const direct_contender& contender, const std::vector<double>& B,
-               double max_backward_error, record& own) try {
+void take_turn(const problem& p, const direct_contender& contender, bool is_peer,
+               const std::vector<double>& B, double max_backward_error, record& own) try {
     std::vector<double> X(B.size());
     const std::span<double> x(X.data(), p.b.size());
     if (own.seconds[first_solve].empty()) {
@@ -64,9 +67,10 @@ void take_turn(const problem& p, const direct_contender& contender, const std::v
         own.megabytes = 1e-6 * static_cast<double>(peak_memory_of([&] { F->start(), F->solve(p.b, x); }));
     }
     const std::unique_ptr<factorisation> F = contender.make(p);
-    const std::array<std::function<void()>, jobs> runs{[&] { F->start(), F->solve(p.b, x); },
-                                                       [&] { F->refactor(), F->solve(p.b, x); },
-                                                       [&] { F->solve(p.b, x); }, [&] { F->solve(B, X); }};
+    const auto solve = [&] { solve_refined(p, *F, p.b, x, own.refinements); };
+    const std::array<std::function<void()>, jobs> runs{[&] { F->start(), solve(); },
+                                                       [&] { F->refactor(), solve(); }, solve,
+                                                       [&] { solve_refined(p, *F, B, X, own.refinements); }};
     for (std::size_t j = 0; j < jobs; ++j) {
         if (j == many_vectors) {
             runs.at(j)(); // The first call allocates.
@@ -80,7 +84,11 @@ void take_turn(const problem& p, const direct_contender& contender, const std::v
         }
     }
     if (own.backward_error > max_backward_error) {
-        throw std::runtime_error("its backward error is too large");
+        if (!is_peer || own.refinements == max_refinements) {
+            throw std::runtime_error("its backward error is too large");
+        }
+        own = {{}, 0, 0, own.refinements + 1, {}};
+        take_turn(p, contender, is_peer, B, max_backward_error, own);
     }
 } catch (const std::exception& error) {
     own = {};
@@ -96,8 +104,22 @@ double best_from(const std::vector<record>& records, std::size_t first, std::siz
     return least;
 }
 
+bool starts_within(double seconds, const problem& p, const direct_contender& contender) {
+    return trial_run(seconds,
+                     [&] {
+                         try {
+                             contender.make(p)->start();
+                         } catch (const std::exception&) {
+                             return false;
+                         }
+                         return true;
+                     })
+        .has_value();
+}
+
 /// Ours comes first.
-std::vector<record> race(const problem& p, matrix_class kind, const std::vector<direct_contender>& all) {
+std::vector<record> race(const problem& p, matrix_class kind, const std::vector<direct_contender>& all,
+                         bool has_peers) {
     // Each is A times a vector, so that a singular system has a solution too.
     std::vector<double> X(p.b.size() * many);
     std::ranges::generate(
@@ -116,8 +138,14 @@ std::vector<record> race(const problem& p, matrix_class kind, const std::vector<
                 may_win =
                     may_win || median_of(records[c].seconds.at(j)) < hopeless * best_from(records, 1, j);
             }
+            const bool is_peer = has_peers && c > 0;
+            if (is_peer && round == 0 &&
+                !starts_within(std::min(outclassed * best_from(records, 0, first_solve) + 0.1, 60.0), p,
+                               all[c])) {
+                records[c].failure = "stopped, as too slow to win";
+            }
             if (may_win && records[c].failure.empty()) {
-                take_turn(p, all[c], B, kind == matrix_class::definite ? 1e-13 : 1e-12, records[c]);
+                take_turn(p, all[c], is_peer, B, kind == matrix_class::definite ? 1e-13 : 1e-12, records[c]);
             }
         }
     }
@@ -145,13 +173,7 @@ std::vector<direct_contender> contenders_for(matrix_class kind, bool threads, bo
     if (threads) {
         all.push_back(our_factor(kind, 1));
     } else if (!alone) {
-        add_cholmod(kind, all);
-        add_pardiso(kind, all);
-        add_eigen(kind, all);
-        if (kind != matrix_class::definite) {
-            add_klu_and_umfpack(all);
-            add_mumps(kind, all);
-        }
+        std::ranges::move(direct_peers(kind), std::back_inserter(all));
     }
     return all;
 }
@@ -178,7 +200,7 @@ int run(std::vector<std::string> problems) {
     for (const std::string& name : problems) {
         const problem p = load_problem(name);
         const matrix_class kind = class_of(p);
-        const std::vector<record> records = race(p, kind, contenders_for(kind, threads, alone));
+        const std::vector<record> records = race(p, kind, contenders_for(kind, threads, alone), !threads);
         is_right = is_right && records[0].failure.empty();
         std::vector<double> ratios(jobs);
         for (std::size_t j = 0; j < jobs; ++j) {

@@ -1,6 +1,7 @@
 #include "direct/contender.hpp"
 
 #include <quadsparse/solvers/cholesky.hpp>
+#include <quadsparse/solvers/conjugate_gradients.hpp>
 #include <quadsparse/solvers/ldl.hpp>
 #include <quadsparse/solvers/lu.hpp>
 
@@ -93,12 +94,17 @@ matrix_class class_of(const problem& p) {
     if (!p.symmetric) {
         return matrix_class::general;
     }
-    constexpr std::int64_t most_bytes = 2'000'000'000;
+    // A matrix with a larger factor counts as definite if conjugate gradients solves it.
+    constexpr std::int64_t most_bytes = 400'000'000;
     try {
         const qs::cholesky F(p.A, {.max_bytes = most_bytes});
         return matrix_class::definite;
-    } catch (const std::exception&) {
+    } catch (const qs::factor_error&) {
         return matrix_class::symmetric;
+    } catch (const std::bad_alloc&) {
+        std::vector<double> x(p.b.size());
+        return qs::conjugate_gradients(p.A, p.b, x).converged ? matrix_class::definite
+                                                              : matrix_class::symmetric;
     }
 }
 

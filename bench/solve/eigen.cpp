@@ -3,6 +3,7 @@
 #include <quadsparse/interop/eigen_views.hpp>
 
 #include <Eigen/IterativeLinearSolvers>
+#include <unsupported/Eigen/IterativeSolvers>
 
 #include <memory>
 
@@ -13,11 +14,11 @@ using sparse = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 template <class Solver>
 contender with_solver(const std::string& name, const problem& p, const std::shared_ptr<const sparse>& A) {
-    return {name, team::peer, [A, &p](double) {
+    return {name, team::iterative_peer, [A, &p](const effort& asked) {
                 std::vector<double> x(p.b.size());
                 const stopwatch clock;
                 Solver solver(*A);
-                solver.setTolerance(tolerance).setMaxIterations(max_steps);
+                solver.setTolerance(asked.tolerance).setMaxIterations(max_steps);
                 Eigen::VectorXd::Map(x.data(), A->rows()) =
                     solver.solve(Eigen::VectorXd::Map(p.b.data(), A->rows()));
                 return attempt{clock.seconds(), static_cast<int>(solver.iterations()), std::move(x)};
@@ -26,7 +27,7 @@ contender with_solver(const std::string& name, const problem& p, const std::shar
 
 } // namespace
 
-void add_eigen(const problem& p, int threads, std::vector<contender>& all) {
+void add_eigen(const problem& p, matrix_class kind, int threads, std::vector<contender>& all) {
     constexpr int both = Eigen::Lower | Eigen::Upper;
     using cholesky = Eigen::IncompleteCholesky<double, Eigen::Lower, Eigen::NaturalOrdering<int>>;
     Eigen::setNbThreads(threads);
@@ -34,7 +35,14 @@ void add_eigen(const problem& p, int threads, std::vector<contender>& all) {
     if (p.symmetric) {
         all.push_back(with_solver<Eigen::ConjugateGradient<sparse, both, cholesky>>("Eigen CG, IC", p, A));
         all.push_back(with_solver<Eigen::ConjugateGradient<sparse, both>>("Eigen CG, Jacobi", p, A));
-    } else {
+        const auto lower = std::make_shared<const sparse>(A->triangularView<Eigen::Lower>());
+        all.push_back(with_solver<Eigen::ConjugateGradient<sparse, Eigen::Lower>>(
+            "Eigen CG, Jacobi, one triangle", p, lower));
+        if (kind != matrix_class::definite) {
+            all.push_back(with_solver<Eigen::MINRES<sparse, Eigen::Lower>>("Eigen MINRES", p, lower));
+        }
+    }
+    if (kind != matrix_class::definite) {
         all.push_back(with_solver<Eigen::BiCGSTAB<sparse>>("Eigen BiCGSTAB, Jacobi", p, A));
     }
 }

@@ -25,15 +25,15 @@ template <class Preconditioner, class Method, class... Options>
 void add_method(const std::string& name, const Method& method, const problem& p, int threads,
                 std::vector<contender>& all, const Options&... options) {
     for (const bool converts : {true, false}) {
-        all.push_back({name + (converts ? ", QCSR" : ", CSR"), team::ours, [=, &p](double limit) {
+        all.push_back({name + (converts ? ", QCSR" : ", CSR"), team::ours, [=, &p](const effort& asked) {
                            const qs::parallel policy(threads);
                            std::vector<double> x(p.b.size());
                            const stopwatch clock;
                            const Preconditioner M(policy, p.A, options...);
                            const qs::solve_report report =
                                converts ? method(policy, qs::to_qcsr(policy, p.A), p.b, x, M,
-                                                 options_until(clock, limit))
-                                        : method(policy, p.A, p.b, x, M, options_until(clock, limit));
+                                                 options_until(clock, asked.seconds))
+                                        : method(policy, p.A, p.b, x, M, options_until(clock, asked.seconds));
                            return attempt{clock.seconds(), report.steps, std::move(x),
                                           report.converged ? "" : qs::name_of(report.reason)};
                        }});
@@ -42,14 +42,19 @@ void add_method(const std::string& name, const Method& method, const problem& p,
 
 } // namespace
 
-void add_ours(const problem& p, int threads, std::vector<contender>& all) {
-    all.push_back({"qs::solve", team::automatic, [=, &p](double) {
+void add_ours(const problem& p, matrix_class kind, int threads, std::vector<contender>& all) {
+    all.push_back({"qs::solve", team::automatic, [=, &p](const effort&) {
                        std::vector<double> x(p.b.size());
                        const stopwatch clock;
                        const qs::solve_report report = qs::solve(qs::parallel{threads}, p.A, p.b, x);
-                       return attempt{
-                           clock.seconds(), report.steps, std::move(x),
-                           qs::detail::join(report.method, ", ", report.preconditioner, ", ", report.format)};
+                       attempt result{clock.seconds(), report.steps, std::move(x)};
+                       for (const qs::solve_attempt& tried : report.attempts) {
+                           result.note += qs::detail::join(result.note.empty() ? "" : "; ", tried.method,
+                                                           ", ", tried.preconditioner);
+                       }
+                       result.has_factored =
+                           report.method == "cholesky" || report.method == "ldl" || report.method == "lu";
+                       return result;
                    }});
     if (p.symmetric) {
         add_method<qs::multigrid<double>>("CG, multigrid", qs::conjugate_gradients, p, threads, all,
@@ -57,7 +62,19 @@ void add_ours(const problem& p, int threads, std::vector<contender>& all) {
         add_method<qs::incomplete_cholesky<double>>("CG, IC", qs::conjugate_gradients, p, threads, all);
         add_method<qs::gauss_seidel<double>>("CG, Gauss-Seidel", qs::conjugate_gradients, p, threads, all);
         add_method<qs::jacobi<double>>("CG, Jacobi", qs::conjugate_gradients, p, threads, all);
-    } else {
+    }
+    if (kind == matrix_class::symmetric) {
+        all.push_back({"MINRES, QCSR", team::ours, [=, &p](const effort& asked) {
+                           const qs::parallel policy(threads);
+                           std::vector<double> x(p.b.size());
+                           const stopwatch clock;
+                           const int steps = qs::minres(policy, qs::to_qcsr(policy, p.A), p.b, x,
+                                                        options_until(clock, asked.seconds))
+                                                 .steps;
+                           return attempt{clock.seconds(), steps, std::move(x)};
+                       }});
+    }
+    if (kind != matrix_class::definite) {
         add_method<qs::multigrid<double>>("BiCGSTAB, multigrid", qs::bicgstab, p, threads, all);
         add_method<qs::multigrid<double>>("GMRES, multigrid", qs::gmres, p, threads, all);
         add_method<qs::incomplete_lu<double>>("BiCGSTAB, ILU", qs::bicgstab, p, threads, all);

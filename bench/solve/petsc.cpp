@@ -1,5 +1,7 @@
 #include "solve/contender.hpp"
 
+#include <quadsparse/algorithms/structure/access.hpp>
+
 #include <petscksp.h>
 
 #include <memory>
@@ -89,7 +91,7 @@ struct petsc_problem {
     }
 };
 
-attempt solve_with(const petsc_problem& p, const std::string& options, double limit) {
+attempt solve_with(const petsc_problem& p, const std::string& options, const effort& asked) {
     KSP ksp = nullptr;
     PetscInt steps = 0;
     require(PetscOptionsClear(nullptr));
@@ -97,12 +99,12 @@ attempt solve_with(const petsc_problem& p, const std::string& options, double li
     require(VecSet(p.x, 0));
     require(KSPCreate(PETSC_COMM_WORLD, &ksp));
     require(KSPSetOperators(ksp, p.A, p.A));
-    require(KSPSetTolerances(ksp, tolerance, 0, 1e12, max_steps));
+    require(KSPSetTolerances(ksp, asked.tolerance, 0, 1e12, max_steps));
     require(KSPSetFromOptions(ksp));
     MPI_Barrier(PETSC_COMM_WORLD);
     const stopwatch clock;
     std::function<bool()> is_late = [&] {
-        int late = clock.seconds() > limit ? 1 : 0;
+        int late = clock.seconds() > asked.seconds ? 1 : 0;
         MPI_Bcast(&late, 1, MPI_INT, 0, PETSC_COMM_WORLD);
         return late != 0;
     };
@@ -122,28 +124,49 @@ attempt solve_with(const petsc_problem& p, const std::string& options, double li
 
 } // namespace
 
-void add_petsc(const problem& p, std::vector<contender>& all) {
+void add_petsc(const problem& p, matrix_class kind, std::vector<contender>& all) {
     int ranks = 1;
     MPI_Comm_size(PETSC_COMM_WORLD, &ranks);
     const auto data = std::make_shared<const petsc_problem>(p);
     const auto add = [&](const std::string& name, const std::string& options) {
-        all.push_back({"PETSc " + name, team::peer,
-                       [=](double limit) { return solve_with(*data, options, limit); }, true});
+        all.push_back({"PETSc " + name, team::iterative_peer,
+                       [=](const effort& asked) { return solve_with(*data, options, asked); }, true});
     };
-    const std::string name = p.symmetric ? "CG, " : "BiCGSTAB, ";
-    const std::string method = p.symmetric ? "-ksp_type cg " : "-ksp_type bcgs -ksp_pc_side right ";
-    const std::string factors = std::string(ranks == 1 ? "-pc_type " : "-pc_type bjacobi -sub_pc_type ") +
-                                (p.symmetric ? "icc" : "ilu");
-    add(name + (p.symmetric ? "ICC" : "ILU"), method + factors);
+    // Eisenstat's trick crashes where a diagonal entry is missing.
+    const bool has_diagonal = std::ranges::count(quadsparse::diagonal(p.A), 0.0) == 0;
+    const std::string factors = ranks == 1 ? "-pc_type " : "-pc_type bjacobi -sub_pc_type ";
+    const std::string eisenstat = "-pc_type eisenstat -ksp_norm_type preconditioned -ksp_pc_side left";
+    const auto add_method = [&](const std::string& name, const std::string& method, bool is_symmetric) {
+        add(name + "Jacobi", method + "-pc_type jacobi");
+        if (!has_diagonal) {
+            return;
+        }
+        add(name + "Eisenstat", method + eisenstat);
+        add(name + (is_symmetric ? "ICC" : "ILU"), method + factors + (is_symmetric ? "icc" : "ilu"));
 #if defined(PETSC_HAVE_HYPRE)
-    add(name + "hypre",
-        method + "-pc_type hypre -pc_hypre_boomeramg_coarsen_type HMIS -pc_hypre_boomeramg_interp_type ext+i "
-                 "-pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_agg_nl 1");
+        add(name + "hypre",
+            method +
+                "-pc_type hypre -pc_hypre_boomeramg_coarsen_type HMIS -pc_hypre_boomeramg_interp_type ext+i "
+                "-pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_agg_nl 1");
 #endif
-    add(name + "GAMG", method + "-pc_type gamg");
-    add(name + "Jacobi", method + "-pc_type jacobi");
-    if (!p.symmetric) {
-        add("GMRES, ILU", "-ksp_type gmres -ksp_pc_side right " + factors);
+        add(name + "SOR", method + "-pc_type sor");
+        add(name + (is_symmetric ? "ICC(1)" : "ILU(1)"),
+            method + factors + (is_symmetric ? "icc" : "ilu") +
+                (ranks == 1 ? " -pc_factor_levels 1" : " -sub_pc_factor_levels 1"));
+        add(name + "GAMG", method + "-pc_type gamg");
+    };
+    if (p.symmetric) {
+        add_method("CG, ", "-ksp_type cg ", true);
+    }
+    if (kind == matrix_class::symmetric) {
+        add("MINRES, Jacobi",
+            "-ksp_type minres -ksp_norm_type preconditioned -pc_type jacobi -pc_jacobi_abs");
+    }
+    if (kind != matrix_class::definite) {
+        add_method("BiCGSTAB, ", "-ksp_type bcgs -ksp_pc_side right ", false);
+    }
+    if (kind != matrix_class::definite && has_diagonal) {
+        add("GMRES, ILU", "-ksp_type gmres -ksp_pc_side right " + factors + "ilu");
     }
 }
 

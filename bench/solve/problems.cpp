@@ -116,21 +116,40 @@ void elasticity(int side, problem& p) {
     p.A = qs::to_csr(A);
 }
 
-std::vector<double> product(const qs::csr_matrix<double>& A, const std::vector<double>& x) {
-    std::vector<double> y(x.size());
-    qs::detail::for_each_stored(
-        A, [&](std::size_t row, std::size_t col, double value) { y[row] += value * x[col]; });
-    return y;
-}
-
 } // namespace
 
-double problem::residual_of(const std::vector<double>& x) const {
-    const std::vector<double> reached = product(A, x);
-    const double missing =
-        std::transform_reduce(b.begin(), b.end(), reached.begin(), 0.0, std::plus<>{},
-                              [](double want, double got) { return (want - got) * (want - got); });
-    return std::sqrt(missing / std::inner_product(b.begin(), b.end(), b.begin(), 0.0));
+std::vector<double> problem::residuals(std::span<const double> B, std::span<const double> X) const {
+    std::vector<double> R(B.begin(), B.end());
+    const auto rows = static_cast<std::size_t>(A.rows());
+    for (std::size_t first = 0; first < R.size(); first += rows) {
+        for (std::size_t row = 0; row < rows; ++row) {
+            const auto [cols, values] = A.row(row);
+            double sum = 0;
+            for (std::size_t k = 0; k < cols.size(); ++k) {
+                sum += values[k] * X[first + static_cast<std::size_t>(cols[k])];
+            }
+            R[first + row] -= sum;
+        }
+    }
+    return R;
+}
+
+std::array<double, 2> problem::residuals_of(std::span<const double> x) const {
+    const std::vector<double> r = residuals(b, x);
+    std::array<double, 2> missing{};
+    std::array<double, 2> wanted{};
+    for (std::size_t row = 0; row < r.size(); ++row) {
+        double largest = 0;
+        for (const double value : A.row(row).values) {
+            largest = std::max(largest, std::abs(value));
+        }
+        for (std::size_t k = 0; k < 2; ++k) {
+            const double weight = k == 0 || largest == 0 ? 1 : 1 / largest;
+            missing.at(k) += std::pow(weight * r[row], 2);
+            wanted.at(k) += std::pow(weight * b[row], 2);
+        }
+    }
+    return {std::sqrt(missing[0] / wanted[0]), std::sqrt(missing[1] / wanted[1])};
 }
 
 std::vector<std::vector<double>> problem::rigid_motions() const {
@@ -170,7 +189,8 @@ problem load_problem(const std::string& argument) {
     std::mt19937_64 engine(2);
     std::vector<double> x(static_cast<std::size_t>(p.A.rows()));
     std::ranges::generate(x, [&] { return std::uniform_real_distribution<double>(-1, 1)(engine); });
-    p.b = product(p.A, x);
+    p.b = p.residuals(std::vector<double>(x.size()), x);
+    std::ranges::transform(p.b, p.b.begin(), std::negate<>{});
     return p;
 }
 

@@ -2,6 +2,8 @@
 
 #include <quadsparse/formats/csr_matrix.hpp>
 
+#include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,8 +18,10 @@ struct problem {
     /// For elasticity, which every multigrid is told: 3 coordinates a node. Otherwise empty.
     std::vector<double> coordinates;
 
-    /// |b - A x| / |b|, by a plain loop.
-    [[nodiscard]] double residual_of(const std::vector<double>& x) const;
+    /// B - A X, by a plain loop. Each holds its vectors one after another.
+    [[nodiscard]] std::vector<double> residuals(std::span<const double> B, std::span<const double> X) const;
+    /// |b - A x| / |b|, as it is and with each row divided by its largest entry.
+    [[nodiscard]] std::array<double, 2> residuals_of(std::span<const double> x) const;
     /// The three shifts and three turns of the nodes.
     [[nodiscard]] std::vector<std::vector<double>> rigid_motions() const;
 };

@@ -5,63 +5,13 @@
 
 namespace {
 
-enum class symmetry : std::uint8_t { none, hermitian, symmetric };
+using test::random_system;
+using test::saddle_point;
+using test::symmetry;
 
 template <class Value>
 constexpr double stable =
     300 * static_cast<double>(std::numeric_limits<decltype(std::abs(Value{}))>::epsilon());
-
-/// It has a permutation among its entries. The seed picks its size and density, whether it has a diagonal,
-/// and over how many decades it is scaled.
-test::sample random_system(unsigned seed, symmetry kind, double decades) {
-    std::mt19937 engine(seed);
-    std::uniform_real_distribution<double> draw(-1, 1);
-    const std::size_t rows = 2 + 2 * (seed * seed % 61);
-    std::vector<std::size_t> order(rows);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::shuffle(order, engine);
-    std::array<std::vector<double>, 2> scales;
-    for (std::size_t k = 0; k < 2 * rows; ++k) {
-        scales.at(k % 2).push_back(std::pow(10.0, seed % 3 == 0 ? decades / 2 * draw(engine) : 0));
-    }
-    test::place_map places;
-    const auto add = [&](std::size_t row, std::size_t col, double size) {
-        std::complex<double> value = scales[0][row] * scales.at(kind == symmetry::none ? 1 : 0)[col] *
-                                     std::complex(draw(engine) + size, draw(engine));
-        value = kind == symmetry::hermitian && row == col ? value.real() : value;
-        places[{row, col}] = value;
-        if (kind != symmetry::none) {
-            places[{col, row}] = kind == symmetry::hermitian ? std::conj(value) : value;
-        }
-    };
-    for (std::size_t k = 0; k < rows * (seed % 5 == 4 ? 30 : seed % 5); ++k) {
-        const std::size_t row = engine() % rows;
-        if (const std::size_t col = engine() % rows; row != col) {
-            add(row, col, 0);
-            if (seed % 10 == 4) {
-                add(col, row, 0);
-            }
-        }
-    }
-    for (std::size_t k = 0; k < rows; ++k) {
-        add(order[k], order[kind == symmetry::none ? (k + 1) % rows : k ^ 1U], 3);
-        if (seed % 2 == 0) {
-            add(k, k, 0);
-        }
-    }
-    return test::sample_of(rows, places);
-}
-
-/// [K B^T; B 0], where each constraint ties two neighbours.
-test::sample saddle_point(std::size_t side, std::size_t axes) {
-    test::sample s = test::diffusion(side, axes);
-    for (std::size_t node = 0, nodes = s.rows; node + 1 < nodes; node += 3, ++s.rows, ++s.cols) {
-        s.entries.insert(
-            s.entries.end(),
-            {{s.rows, node, 1}, {node, s.rows, 1}, {s.rows, node + 1, -2}, {node + 1, s.rows, -2}});
-    }
-    return s;
-}
 
 test::sample mirror_of(test::sample s, bool conjugates) {
     for (test::entry& e : s.entries) {
@@ -209,6 +159,37 @@ TEMPLATE_TEST_CASE("a shift reaches a diagonal that is not stored, and a given o
     check_factor(F, s);
     CHECK(F.bytes() > sizeof(double) * static_cast<std::size_t>(F.nnz()));
     CHECK(std::abs(TestType(test::csr_of(test::dense_sample({{0, 2}, {2, 6}}))).condition() - 16) < 1e-12);
+}
+
+TEST_CASE("a very sparse ldl goes column by column, until a pivot fails", "[pivoting]") {
+    test::sample s = test::diffusion(40, 1, {.shift = -0.7});
+    qs::ldl F(test::csr_of(s));
+    CHECK(!has_fronts(F));
+    check_factor(F, s);
+    s = test::diffusion(40, 1, {.shift = -2 + 1e-13});
+    F.update_values(test::csr_of(s));
+    CHECK(has_fronts(F));
+    check_factor(F, s);
+    CHECK(F.inertia().negative == 20);
+}
+
+TEST_CASE("as many constraints as unknowns cause few delays", "[pivoting]") {
+    // [I K; K 0], as in optimal control.
+    const test::sample K = test::diffusion(40, 2);
+    test::sample s{"control", 2 * K.rows, 2 * K.rows, {}};
+    for (const test::entry& e : K.entries) {
+        s.entries.insert(s.entries.end(),
+                         {{K.rows + e.row, e.col, e.value}, {e.col, K.rows + e.row, e.value}});
+        if (e.row == e.col) {
+            s.entries.push_back({e.row, e.row, 1e-4});
+        }
+    }
+    for (const test::sample& given : {s, test::triangle_in(s, qs::triangle::upper)}) {
+        const qs::ldl F(test::csr_of(given));
+        check_factor(F, s);
+        CHECK(F.inertia().negative == 1600);
+        CHECK(F.nnz() < 6 * qs::ldl(test::csr_of(K)).nnz());
+    }
 }
 
 TEST_CASE("the small pivots of a quasi-definite matrix cause no fill", "[pivoting]") {

@@ -17,7 +17,7 @@ struct automatic {
 };
 
 #define GENERAL_SOLVERS automatic, decltype(qs::bicgstab), decltype(qs::gmres)
-#define ALL_SOLVERS GENERAL_SOLVERS, decltype(qs::conjugate_gradients)
+#define ALL_SOLVERS GENERAL_SOLVERS, decltype(qs::conjugate_gradients), decltype(qs::minres)
 
 template <class Value>
 struct outcome : qs::solve_report {
@@ -104,7 +104,7 @@ TEST_CASE("a thin steel plate counts as symmetric, and converges once only round
     plan.lift(b, std::vector<double>(edge.size()));
     const test::sample s = listed(plan.matrix());
     const outcome bent = solved<automatic>(s, b);
-    CHECK((bent.converged && bent.method == "conjugate_gradients"));
+    CHECK((bent.converged && bent.method == "cholesky"));
     CHECK(bent.residual > 1e-8);
     CHECK(bent.steps < 2000);
     CHECK(test::relative_error(bent.x, test::dense_solution(s, b)) < 1e-6);
@@ -168,7 +168,7 @@ TEST_CASE("an ungrounded grid is solved as well as its load allows", "[convergen
         b.back() = -1;
         const outcome balanced = solved<automatic>(s, b);
         CHECK(balanced.converged);
-        CHECK(balanced.preconditioner == (side < 100 ? "incomplete_cholesky" : "multigrid"));
+        CHECK(balanced.attempts[0].preconditioner == (side < 100 ? "gauss_seidel" : "multigrid"));
         std::ranges::for_each(b, [](double& load) { load += 1e-8; });
         const outcome off = solved<automatic>(s, b);
         CHECK(off.reason == qs::solve_reason::singular);
@@ -180,7 +180,7 @@ TEST_CASE("an ungrounded grid is solved as well as its load allows", "[convergen
 TEST_CASE("an unused node costs no step", "[convergence]") {
     const auto chain = [](std::size_t unused, bool stored) {
         test::place_map places{{{0, 0}, 1}};
-        for (std::size_t i = 0; i + 1 < 200; ++i) {
+        for (std::size_t i = 0; i + 1 < 180; ++i) {
             const double weight = std::pow(10.0, static_cast<double>(i % 5));
             const std::size_t a = i + (i >= unused ? 1 : 0);
             const std::size_t b = i + (i + 1 >= unused ? 2 : 1);
@@ -191,20 +191,21 @@ TEST_CASE("an unused node costs no step", "[convergence]") {
         if (stored) {
             places[{unused, unused}] = 0;
         }
-        std::vector<double> load(unused > 200 ? 200 : 201);
+        std::vector<double> load(unused > 180 ? 180 : 181);
         load[150 + (unused <= 150 ? 1 : 0)] = 1;
         return solved<automatic>(test::sample_of(load.size(), places), load);
     };
     const outcome whole = chain(SIZE_MAX, false);
     CHECK((whole.converged && whole.steps <= 3));
-    for (const auto& [unused, stored] : {std::pair{200U, false}, {77U, false}, {77U, true}}) {
+    for (const auto& [unused, stored] : {std::pair{180U, false}, {77U, false}, {77U, true}}) {
         const outcome gapped = chain(unused, stored);
         CHECK((gapped.converged && gapped.steps == whole.steps && gapped.x[unused] == 0));
     }
 }
 
 TEMPLATE_TEST_CASE("the scale of A does not matter", "[convergence]", ALL_SOLVERS) {
-    constexpr bool is_general = !std::same_as<TestType, decltype(qs::conjugate_gradients)>;
+    constexpr bool is_general = !std::same_as<TestType, decltype(qs::conjugate_gradients)> &&
+                                !std::same_as<TestType, decltype(qs::minres)>;
     for (const float s : {1e-30F, 1e-24F, 1e20F, 1e30F}) {
         INFO(s);
         const test::sample two = test::scaled(

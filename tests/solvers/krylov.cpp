@@ -4,12 +4,14 @@
 
 #include <quadsparse/solvers/solvers.hpp>
 
-#define ALL_METHODS decltype(qs::conjugate_gradients), decltype(qs::bicgstab), decltype(qs::gmres)
+#define ALL_METHODS                                                                                          \
+    decltype(qs::conjugate_gradients), decltype(qs::minres), decltype(qs::bicgstab), decltype(qs::gmres)
 
 namespace {
 
 template <class Method>
-constexpr bool needs_symmetry = std::same_as<Method, decltype(qs::conjugate_gradients)>;
+constexpr bool needs_symmetry =
+    std::same_as<Method, decltype(qs::conjugate_gradients)> || std::same_as<Method, decltype(qs::minres)>;
 
 /// A user's own, which keeps count.
 struct halving {
@@ -169,4 +171,33 @@ TEST_CASE("each method meets the matrices that are hard for it", "[krylov]") {
     CHECK(reason(qs::gmres, test::dense_sample({{1, 1}, {1, 1}})) == qs::solve_reason::singular);
     CHECK(reason(qs::bicgstab, cycle) == qs::solve_reason::converged);
     CHECK(reason(qs::bicgstab, test::dense_sample({{0, 1}, {-1, 0}})) == qs::solve_reason::breakdown);
+}
+
+TEST_CASE("minres solves indefinite systems, and finds the least residual of singular ones", "[krylov]") {
+    const auto residual_of = []<class Value>(Value /*type*/, const test::sample& s, qs::solve_reason wanted,
+                                             const auto&... M) {
+        const std::vector<Value> b = test::random_values<Value>(s.rows);
+        std::vector<Value> x(s.rows);
+        CHECK(qs::minres(test::csr_of<Value>(s), b, x, M...).reason == wanted);
+        return test::relative_residual(s, b, x);
+    };
+    constexpr auto converged = qs::solve_reason::converged;
+    const test::sample waves = test::diffusion(20, 2, {.shift = -1.01});
+    const test::sample grid = test::diffusion(20, 2);
+    CHECK(residual_of(0.0, waves, converged) < 1.01e-8);
+    CHECK(residual_of(0.0, waves, converged, qs::multigrid(test::csr_of(grid))) < 1.01e-8);
+    CHECK(residual_of(0.0, waves, converged, qs::jacobi(test::csr_of(test::scaled(grid, -1)))) < 1.01e-8);
+    CHECK(residual_of(0.0, waves, qs::solve_reason::indefinite,
+                      qs::incomplete_lu(test::csr_of(test::diffusion(20, 2, {.shift = -2.5})))) <= 1);
+    CHECK(residual_of(0.0, test::saddle_point(20, 2), converged) < 1.01e-8);
+    CHECK(residual_of(std::complex(0.0), test::diffusion(20, 2, {.twist = 1, .shift = -1.01}), converged) <
+          1.01e-8);
+
+    // What is left of b is its mean.
+    const std::vector<double> b = test::random_values(400);
+    const double least = std::abs(std::accumulate(b.begin(), b.end(), 0.0)) /
+                         std::sqrt(400 * std::inner_product(b.begin(), b.end(), b.begin(), 0.0));
+    CHECK(std::abs(residual_of(0.0, test::diffusion(20, 2, {.walls = false}), qs::solve_reason::singular) /
+                       least -
+                   1) < 1e-6);
 }

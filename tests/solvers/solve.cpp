@@ -4,9 +4,11 @@
 
 #include <quadsparse/solvers/solvers.hpp>
 
+#include <set>
+
 namespace {
 
-/// What solve() ended with, or why it failed. It checks the answer, and that threads change no bit.
+/// What solve() tried, or why it failed. It checks the answer, and that threads change no bit.
 template <class Value = double>
 std::string choice_for(const test::sample& s, double tolerance = 1e-8) {
     const auto A = test::csr_of<Value>(s);
@@ -25,26 +27,89 @@ std::string choice_for(const test::sample& s, double tolerance = 1e-8) {
         return qs::name_of(report.reason);
     }
     CHECK(test::relative_residual(s, b, x) < 1.1 * tolerance);
-    return std::string(report.method) + ", " + std::string(report.preconditioner) + ", " +
-           std::string(report.format);
+    std::string tried;
+    for (const qs::solve_attempt& own : report.attempts) {
+        tried += (tried.empty() ? "" : "; ") + std::string(own.method) +
+                 (own.preconditioner == "none" ? "" : ", " + std::string(own.preconditioner));
+    }
+    CHECK(report.method == report.attempts.back().method);
+    return tried;
 }
 
 } // namespace
 
 TEST_CASE("solve picks by the manual's rules", "[solve]") {
-    CHECK(choice_for(test::diffusion(25, 3)).starts_with("conjugate_gradients, multigrid"));
-    CHECK(choice_for(test::truss(160, 160)).starts_with("conjugate_gradients, multigrid"));
-    CHECK(choice_for(test::diffusion(70, 2)) == "conjugate_gradients, incomplete_cholesky, qcsr");
-    CHECK(choice_for(test::diffusion(110, 2, {.shift = 10})) ==
-          "conjugate_gradients, incomplete_cholesky, csr");
-    CHECK(choice_for(test::scaled(test::diffusion(20, 2), -1))
-              .starts_with("conjugate_gradients, gauss_seidel"));
-    CHECK(choice_for(test::diffusion(25, 3, {.flow = 1})).starts_with("bicgstab, multigrid"));
-    CHECK(choice_for(test::diffusion(30, 2, {.flow = 1})).starts_with("bicgstab, incomplete_lu"));
-    CHECK(choice_for(test::diffusion(30, 2, {.flow = 1, .shift = 10})) == "bicgstab, jacobi, csr");
-    CHECK(choice_for<std::complex<double>>(test::diffusion(30, 2, {.twist = 1}))
-              .starts_with("conjugate_gradients"));
-    CHECK(choice_for<float>(test::diffusion(25, 3), 1e-4).starts_with("conjugate_gradients, multigrid"));
+    CHECK(choice_for(test::diffusion(25, 3)) == "conjugate_gradients, multigrid");
+    CHECK(choice_for(test::diffusion(25, 3, {.flow = 1})) == "bicgstab, multigrid");
+    CHECK(choice_for<float>(test::diffusion(25, 3), 1e-4) == "conjugate_gradients, multigrid");
+    CHECK(choice_for(test::diffusion(110, 2, {.shift = 10})) == "conjugate_gradients, jacobi");
+    CHECK(choice_for(test::diffusion(30, 2, {.flow = 1, .shift = 10})) == "bicgstab, jacobi");
+    CHECK(choice_for(test::diffusion(16, 3)) == "minres, gauss_seidel");
+    CHECK(choice_for(test::scaled(test::diffusion(16, 3), -1)) == "minres, gauss_seidel");
+    CHECK(choice_for(test::diffusion(25, 3, {.shift = -0.1})) == "minres, gauss_seidel");
+    CHECK(choice_for<std::complex<double>>(test::diffusion(16, 3, {.twist = 1})) == "minres, gauss_seidel");
+    CHECK(choice_for(test::diffusion(16, 3, {.flow = 1})).starts_with("bicgstab, gauss_seidel"));
+
+    CHECK(choice_for(test::diffusion(10, 2)) == "cholesky");
+    CHECK(choice_for(test::truss(160, 160)) == "cholesky");
+    CHECK(choice_for(test::truss(200, 5)) == "minres, gauss_seidel; cholesky");
+    CHECK(choice_for(test::diffusion(50, 2, {.shift = -1.01})) == "minres, gauss_seidel; ldl");
+    CHECK(choice_for(test::saddle_point(30, 2)) == "ldl");
+    CHECK(choice_for(test::diffusion(50, 2, {.flow = 1, .shift = -1.01})).ends_with("; lu"));
+    CHECK(choice_for<std::complex<double>>(test::random_system(1, test::symmetry::symmetric, 0, 300)) ==
+          "ldl");
+}
+
+TEST_CASE("a sample of the entries does not make a matrix symmetric", "[solve]") {
+    for (const std::size_t side : {10U, 60U, 110U}) {
+        test::sample s = test::diffusion(side, 2, {.shift = side == 60 ? -1.01 : 0});
+        s.entries[s.entries.size() - 2].value *= 3;
+        CHECK(choice_for(s).ends_with(side < 100 ? "lu" : "bicgstab, multigrid"));
+    }
+}
+
+TEMPLATE_TEST_CASE("solve answers random systems of every kind", "[solve]", double, std::complex<double>,
+                   float) {
+    std::set<std::string_view> methods;
+    for (unsigned seed = 0; seed < 60; ++seed) {
+        INFO("seed " << seed);
+        test::sample s = test::random_system(seed, static_cast<test::symmetry>(seed / 2 % 3),
+                                             sizeof(TestType) == 4 ? 1 : 6, 150);
+        s = seed % 7 < 2 ? test::dominant(s, seed % 7 == 0) : s;
+        const auto A = test::csr_of<TestType>(s);
+        std::vector<TestType> b(s.rows);
+        std::vector<TestType> x(s.rows);
+        qs::multiply(A, test::random_values<TestType>(s.rows), b);
+        const qs::solve_report report = qs::solve(A, b, x);
+        CHECK(report.converged);
+        CHECK(test::relative_residual(s, b, x, true) < (sizeof(TestType) == 4 ? 1e-4 : 1.01e-8));
+        methods.insert(report.method);
+    }
+    CHECK(methods.size() >= 4);
+}
+
+TEST_CASE("a singular system that has a solution gets one", "[solve]") {
+    // A tree's adjacency matrix, whose leaves depend on each other; a skew-symmetric matrix of odd size; and
+    // a flow with no walls.
+    test::place_map tree;
+    test::place_map skew;
+    for (std::size_t node = 1; node < 1001; ++node) {
+        tree[{node, node / 5}] = tree[{node / 5, node}] = 1;
+        skew[{node, node - 1}] = -(skew[{node - 1, node}] = 1 + 0.1 * static_cast<double>(node % 7));
+    }
+    for (const test::sample& s : {test::sample_of(1001, tree), test::sample_of(1001, skew),
+                                  test::diffusion(40, 2, {.flow = 1, .walls = false})}) {
+        const auto A = test::csr_of(s);
+        std::vector<double> b(s.rows);
+        std::vector<double> x(s.rows);
+        qs::multiply(A, test::random_values(s.rows), b);
+        CHECK(qs::solve(A, b, x).converged);
+        CHECK(test::relative_residual(s, b, x) < 1.01e-8);
+        CHECK(std::ranges::all_of(x, [](double value) { return std::abs(value) < 1e4; }));
+        x.assign(s.rows, 0);
+        CHECK(qs::solve(A, test::random_values(s.rows), x).reason == qs::solve_reason::singular);
+        CHECK(std::ranges::all_of(x, [](double value) { return std::abs(value) < 1e10; }));
+    }
 }
 
 TEST_CASE("solve picks multigrid whatever the grid's width", "[solve]") {
@@ -67,12 +132,11 @@ TEST_CASE("solve picks multigrid whatever the grid's width", "[solve]") {
 TEST_CASE("a zero that only one triangle stores leaves a matrix symmetric", "[solve]") {
     test::sample s = test::diffusion(10, 2);
     s.entries.insert(s.entries.begin() + 3, {0, 50, 0});
-    CHECK(choice_for(s).starts_with("conjugate_gradients"));
+    CHECK(choice_for(s) == "cholesky");
 }
 
-TEST_CASE("solve falls back, and else names the reason", "[solve]") {
-    CHECK(test::contains(choice_for(test::diffusion(12, 2, {.shift = -1})), "incomplete_lu"));
-    CHECK(choice_for(test::dense_sample({{0, 1}, {-1, 0}})) == "gmres, none, csr");
+TEST_CASE("solve names the reason of a failure", "[solve]") {
+    CHECK(choice_for(test::dense_sample({{0, 1}, {-1, 0}})) == "lu");
     CHECK(choice_for(test::dense_sample({{0, 1, 2}, {0, 0, 0}, {1, 0, 1}})) == "singular");
     CHECK(choice_for(test::diffusion(20, 2, {.walls = false})) == "singular");
     CHECK(choice_for(test::diffusion(25, 3, {.walls = false})) == "singular");
@@ -81,13 +145,10 @@ TEST_CASE("solve falls back, and else names the reason", "[solve]") {
     for (std::size_t row = 0; row < cycle.rows; ++row) {
         cycle.entries.push_back({row, (row + 1) % cycle.rows, 1});
     }
-    CHECK(choice_for(cycle) == "zero diagonal");
+    CHECK(choice_for(cycle) == "lu");
     test::sample broken = test::diffusion(25, 3);
     broken.entries[1].value = std::numeric_limits<double>::quiet_NaN();
     CHECK(choice_for(broken) == "not finite");
-    for (unsigned seed = 0; seed < 30; ++seed) {
-        CHECK(test::contains(choice_for(test::dominant(test::random_sample(seed), seed % 2 == 0)), "csr"));
-    }
 }
 
 TEST_CASE("on small matrices of whole numbers, solve succeeds exactly where it should", "[solve]") {
@@ -118,19 +179,20 @@ TEST_CASE("on small matrices of whole numbers, solve succeeds exactly where it s
 }
 
 TEST_CASE("a bad column leaves the others solved, and a stop ends all", "[solve]") {
-    const auto A = test::csr_of(test::diffusion(10, 2));
-    std::vector<double> right(200, 1);
-    std::vector<double> unknowns(200);
-    const qs::dense_view B(right.data(), 100, 2, qs::col_major);
-    const qs::dense_view X(unknowns.data(), 100, 2, qs::col_major);
+    const test::sample s = test::diffusion(10, 3);
+    const auto A = test::csr_of(s);
+    std::vector<double> right(2000, 1);
+    std::vector<double> unknowns(2000);
+    const qs::dense_view B(right.data(), 1000, 2, qs::col_major);
+    const qs::dense_view X(unknowns.data(), 1000, 2, qs::col_major);
     int calls = 0;
     CHECK(qs::solve(A, B, X, {.progress = [&](int, double) { return ++calls < 0; }}).reason ==
           qs::solve_reason::stopped);
     CHECK(calls == 1);
     right[0] = std::numeric_limits<double>::quiet_NaN();
     CHECK(qs::solve(A, B, X).reason == qs::solve_reason::not_finite);
-    CHECK(test::relative_residual<double>(test::diffusion(10, 2), {right.begin() + 100, right.end()},
-                                          {unknowns.begin() + 100, unknowns.end()}) < 1.01e-8);
+    CHECK(test::relative_residual<double>(s, {right.begin() + 1000, right.end()},
+                                          {unknowns.begin() + 1000, unknowns.end()}) < 1.01e-8);
 }
 
 TEST_CASE("solve takes any format, starts from x, and keeps to the step limit", "[solve]") {

@@ -171,6 +171,60 @@ inline sample dominant(const sample& given, bool hermitian = false) {
     return s;
 }
 
+enum class symmetry : std::uint8_t { none, hermitian, symmetric };
+
+/// It has a permutation among its entries. The seed picks its size and density, whether it has a diagonal,
+/// and over how many decades it is scaled.
+inline sample random_system(unsigned seed, symmetry kind, double decades, std::size_t least_rows = 2) {
+    std::mt19937 engine(seed);
+    std::uniform_real_distribution<double> draw(-1, 1);
+    const std::size_t rows = least_rows + 2 * (seed * seed % 61);
+    std::vector<std::size_t> order(rows);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, engine);
+    std::array<std::vector<double>, 2> scales;
+    for (std::size_t k = 0; k < 2 * rows; ++k) {
+        scales.at(k % 2).push_back(std::pow(10.0, seed % 3 == 0 ? decades / 2 * draw(engine) : 0));
+    }
+    place_map places;
+    const auto add = [&](std::size_t row, std::size_t col, double size) {
+        std::complex<double> value = scales[0][row] * scales.at(kind == symmetry::none ? 1 : 0)[col] *
+                                     std::complex(draw(engine) + size, draw(engine));
+        value = kind == symmetry::hermitian && row == col ? value.real() : value;
+        places[{row, col}] = value;
+        if (kind != symmetry::none) {
+            places[{col, row}] = kind == symmetry::hermitian ? std::conj(value) : value;
+        }
+    };
+    for (std::size_t k = 0; k < rows * (seed % 5 == 4 ? 30 : seed % 5); ++k) {
+        const std::size_t row = engine() % rows;
+        if (const std::size_t col = engine() % rows; row != col) {
+            add(row, col, 0);
+            if (seed % 10 == 4) {
+                add(col, row, 0);
+            }
+        }
+    }
+    for (std::size_t k = 0; k < rows; ++k) {
+        add(order[k], order[kind == symmetry::none ? (k + 1) % rows : k ^ 1U], 3);
+        if (seed % 2 == 0) {
+            add(k, k, 0);
+        }
+    }
+    return sample_of(rows, places);
+}
+
+/// [K B^T; B 0], where each constraint ties two neighbours.
+inline sample saddle_point(std::size_t side, std::size_t axes) {
+    sample s = diffusion(side, axes);
+    for (std::size_t node = 0, nodes = s.rows; node + 1 < nodes; node += 3, ++s.rows, ++s.cols) {
+        s.entries.insert(
+            s.entries.end(),
+            {{s.rows, node, 1}, {node, s.rows, 1}, {s.rows, node + 1, -2}, {node + 1, s.rows, -2}});
+    }
+    return s;
+}
+
 inline sample scaled(sample s, double factor) {
     for (entry& e : s.entries) {
         e.value *= factor;

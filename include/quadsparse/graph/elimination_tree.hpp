@@ -53,6 +53,11 @@ struct elimination_tree {
         }
     }
 
+    /// With few operations an entry, dense blocks would be mostly zeros.
+    [[nodiscard]] bool has_at_most(double operations_an_entry) const {
+        return operations <= operations_an_entry * static_cast<double>(entries);
+    }
+
     /// For columns that are dense down to the same rows.
     static double operations_of(double width, double rows_below) {
         return width * (rows_below * (rows_below + width) + width * width / 3) / 2;

@@ -12,10 +12,12 @@ struct ordered_graph {
     /// Whether the order must stay.
     bool is_final;
 
-    /// For A + A^T. `wanted` is empty, or the order of the rows.
+    /// For A + A^T. `wanted` is empty, or the order of the rows. A row is followed by its entry in any
+    /// `partners`.
     QUADSPARSE_NOINLINE ordered_graph(std::size_t rows, const std::int64_t* offsets,
-                                      const node_index* columns, const node_list& wanted = {})
-        : graph(merged_graph_of(rows, offsets, columns, /*merges=*/wanted.empty())),
+                                      const node_index* columns, const node_list& wanted = {},
+                                      by_node<node_index> partners = {})
+        : graph(merged_graph_of(rows, offsets, columns, /*merges=*/wanted.empty(), std::move(partners))),
           tree(wanted.empty() ? minimum_degree_search(graph).take_tree() : elimination_tree(graph, wanted)),
           is_final(!wanted.empty()) {}
 

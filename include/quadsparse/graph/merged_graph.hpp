@@ -56,6 +56,45 @@ public:
         columns.resize(end);
     }
 
+    /// With a node for each row and its `partners` entry, which is mostly no_node. No row is in two pairs.
+    QUADSPARSE_NOINLINE merged_graph(const std::int64_t* starts, const node_index* cols,
+                                     by_node<node_index> partners)
+        : next_rows_(std::move(partners)) {
+        by_node<node_index> numbers(next_rows_.size(), 0);
+        for (const node_index second : next_rows_) {
+            if (second != no_node) {
+                numbers[second] = no_node;
+            }
+        }
+        for (node_index row = 0; as_size(row) < numbers.size(); ++row) {
+            if (numbers[row] == 0) {
+                first_rows_.push_back(row);
+                weights.push_back(next_rows_[row] == no_node ? 1 : 2);
+            }
+        }
+        for (node_index node = 0; node < nodes(); ++node) {
+            for (node_index row = first_rows_[node]; row != no_node; row = next_rows_[row]) {
+                numbers[row] = node;
+            }
+        }
+        columns.resize(as_size(starts[numbers.size()]) + 1);
+        offsets.resize(weights.size() + 1);
+        by_node<node_index> seen_by(weights.size(), no_node);
+        offsets[0] = 0;
+        std::size_t end = 0;
+        for (node_index node = 0; node < nodes(); ++node) {
+            seen_by[node] = node;
+            for (node_index row = first_rows_[node]; row != no_node; row = next_rows_[row]) {
+                for (std::int64_t k = starts[row]; k < starts[row + 1]; ++k) {
+                    const node_index other = columns[end] = numbers[cols[k]];
+                    end += std::exchange(seen_by[other], node) != node ? 1U : 0U;
+                }
+            }
+            offsets[as_size(node) + 1] = static_cast<std::int64_t>(end);
+        }
+        columns.resize(end);
+    }
+
     /// The rows of these nodes, in their order.
     [[nodiscard]] node_list rows_of(const node_list& order) const {
         node_list all(next_rows_.size());
@@ -103,14 +142,18 @@ private:
     by_node<node_index> next_rows_;
 };
 
-/// That of A + A^T, for a square A with sorted rows.
+/// That of A + A^T, for a square A with sorted rows. Any `partners` take the place of merging.
 QUADSPARSE_NOINLINE inline merged_graph merged_graph_of(std::size_t rows, const std::int64_t* offsets,
-                                                        const node_index* columns, bool merges = true) {
-    if (is_symmetric_pattern(rows, offsets, columns)) {
-        return {rows, offsets, columns, merges};
+                                                        const node_index* columns, bool merges = true,
+                                                        by_node<node_index> partners = {}) {
+    pattern<> both;
+    if (!is_symmetric_pattern(rows, offsets, columns)) {
+        both = undirected_graph(rows, offsets, columns);
+        offsets = both.offsets.data();
+        columns = both.columns.data();
     }
-    const pattern<> both = undirected_graph(rows, offsets, columns);
-    return {rows, both.offsets.data(), both.columns.data(), merges};
+    return partners.empty() ? merged_graph(rows, offsets, columns, merges)
+                            : merged_graph(offsets, columns, std::move(partners));
 }
 
 } // namespace quadsparse::detail

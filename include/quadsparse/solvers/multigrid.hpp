@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/solvers/multigrid/hierarchy.hpp>
+#include <quadsparse/solvers/multigrid/rigid_motions.hpp>
 #include <quadsparse/solvers/system/engine.hpp>
 
 #include <ostream>
@@ -18,32 +19,32 @@ struct multigrid_options {
 
 namespace detail {
 
-inline void check_options(const multigrid_options& options, std::size_t rows) {
+inline void check_options(const char* caller, const multigrid_options& options, std::size_t rows) {
     using std::invalid_argument;
     const auto block = as_size<std::int64_t>(options.block_size);
     if (block == 0 || rows % block != 0) {
-        fail<invalid_argument>("multigrid: the block size is ", block, ", but must divide the ", rows,
+        fail<invalid_argument>(caller, ": the block size is ", block, ", but must divide the ", rows,
                                " rows");
     }
     const std::size_t count = options.near_null_vectors.empty() ? block : options.near_null_vectors.size();
     if (count > max_near_null_vectors) {
-        fail<invalid_argument>("multigrid: there would be ", count,
+        fail<invalid_argument>(caller, ": there would be ", count,
                                " near-null vectors, but there may be at most ", max_near_null_vectors);
     }
     for (const std::vector<double>& vector : options.near_null_vectors) {
         if (vector.size() != rows) {
-            fail<invalid_argument>("multigrid: a near-null vector has ", vector.size(),
-                                   " elements, but A is ", rows, " x ", rows);
+            fail<invalid_argument>(caller, ": a near-null vector has ", vector.size(), " elements, but A is ",
+                                   rows, " x ", rows);
         }
         if (!std::ranges::all_of(vector, [](double v) { return is_finite(v); })) {
-            fail<invalid_argument>("multigrid: a near-null vector is not finite");
+            fail<invalid_argument>(caller, ": a near-null vector is not finite");
         }
     }
 }
 
 template <field Value>
 near_null_space<Value> space_for(const multigrid_options& options, std::size_t rows) {
-    check_options(options, rows);
+    check_options("multigrid", options, rows);
     const auto block = as_size<std::int64_t>(options.block_size);
     near_null_space<Value> space;
     if (block > 1 || !options.near_null_vectors.empty()) {

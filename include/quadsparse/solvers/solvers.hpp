@@ -11,6 +11,8 @@
 #include <quadsparse/solvers/jacobi.hpp>
 #include <quadsparse/solvers/ldl.hpp>
 #include <quadsparse/solvers/lu.hpp>
+#include <quadsparse/solvers/minres.hpp>
 #include <quadsparse/solvers/multigrid.hpp>
 #include <quadsparse/solvers/solve.hpp>
+#include <quadsparse/solvers/solver.hpp>
 #include <quadsparse/solvers/triangular_plan.hpp>

@@ -1,12 +1,14 @@
 #pragma once
 
-// What solve() tries, and in which order. The manual states the rules.
+// The iterations that a solver tries, in their order. A factorisation takes over wherever it is cheaper.
 
 #include <quadsparse/solvers/choice/matrix_kind.hpp>
 
 namespace quadsparse::detail {
 
-enum class method_choice : std::uint8_t { conjugate_gradients, bicgstab, gmres };
+enum class method_choice : std::uint8_t { conjugate_gradients, minres, bicgstab, gmres };
+
+/// Those after gauss_seidel have a set-up that counts.
 enum class preconditioner_choice : std::uint8_t {
     none,
     jacobi,
@@ -19,40 +21,66 @@ enum class preconditioner_choice : std::uint8_t {
 struct attempt {
     method_choice method;
     preconditioner_choice preconditioner;
-    std::int64_t max_steps = INT32_MAX;
-    /// For multigrid.
-    std::size_t block_size = 1;
+    /// What it takes where it works well.
+    double steps;
+    /// Its steps over those that a cheaper attempt has foreseen for itself.
+    double share_of_steps = 0;
+    /// How many times its work a factorisation must take to be passed over. It is 0 for a sure choice.
+    double doubt = 1;
+
+    [[nodiscard]] bool has_set_up() const { return preconditioner > preconditioner_choice::gauss_seidel; }
 };
 
-QUADSPARSE_NOINLINE inline buffer<attempt> attempts_for(const matrix_kind& kind, std::size_t rows) {
-    using method = method_choice;
-    using preconditioner = preconditioner_choice;
-    // The steps that a first choice gets, where a wrong one may converge slowly and not fail.
-    constexpr std::int64_t trial = 50;
-    // Below these sizes, an incomplete factor ends before multigrid's set-up has paid.
-    constexpr std::size_t min_multigrid_rows = 10'000;
-    constexpr std::size_t min_block_multigrid_rows = 50'000;
+inline bool is_like_diffusion(const matrix_kind& kind, double most_positive) {
+    return kind.zero_sum_share >= 0.25 && kind.negative_sum_share < 0.5 &&
+           kind.off_diagonal_size <= most_positive * kind.negated_off_diagonal_sum;
+}
 
-    const bool has_zero_sums = kind.zero_sum_share >= 0.25;
-    const bool diffusion = rows >= min_multigrid_rows && has_zero_sums &&
-                           kind.off_diagonal_size <= 1.5 * kind.negated_off_diagonal_sum;
-    const bool elasticity = rows >= min_block_multigrid_rows && has_zero_sums && kind.block_size > 1;
-    const bool dominant = kind.off_diagonal_size > 0 && kind.off_diagonal_size <= 0.75;
-    const bool definite = kind.may_be_definite;
+/// Over-relaxation pays for smooth errors, which rows that sum to zero and negative entries beside the
+/// diagonal tell of.
+inline double relaxation_for(const matrix_kind& kind) {
+    const double smoothness = kind.zero_sum_share * std::max(kind.negated_off_diagonal_sum, 0.0) /
+                              std::max(kind.off_diagonal_size, 1.0);
+    return 1 + (kind.hermitian ? 0.7 : 0.35) * std::min(smoothness, 1.0);
+}
+
+/// `knows_null_space` says that the caller has given near-null vectors.
+QUADSPARSE_NOINLINE inline buffer<attempt> attempts_for(const matrix_kind& kind, std::size_t rows,
+                                                        bool knows_null_space) {
+    using enum method_choice;
+    using enum preconditioner_choice;
+    // Below this size, other methods end before multigrid's set-up has paid.
+    const bool is_large = rows >= 10'000;
+    const bool is_definite = kind.may_be_definite;
+    const bool takes_set_up = is_definite || (kind.full_diagonal && !kind.hermitian);
+    const bool is_diffusion = takes_set_up && is_large && is_like_diffusion(kind, 1.1);
+    const bool is_elasticity = is_definite && is_large && kind.zero_sum_share >= 0.25 && kind.block_size > 1;
+    const bool starts_with_multigrid = is_diffusion || is_elasticity || (takes_set_up && knows_null_space);
+    const bool is_dominant = takes_set_up && kind.off_diagonal_size <= 0.75;
+    // The tiny pivots of an interior-point method make sweeps explode.
+    const bool takes_sweeps = takes_set_up || (kind.full_diagonal && kind.off_diagonal_size < 100);
+    const method_choice any = kind.hermitian ? minres : bicgstab;
+    const method_choice best = is_definite ? conjugate_gradients : any;
+
     const std::pair<bool, attempt> table[] = {
-        {definite && (diffusion || elasticity),
-         {method::conjugate_gradients, preconditioner::multigrid, 4 * trial,
-          diffusion ? 1 : kind.block_size}},
-        {definite,
-         {method::conjugate_gradients,
-          kind.negative ? preconditioner::gauss_seidel : preconditioner::incomplete_cholesky}},
-        {!definite && diffusion, {method::bicgstab, preconditioner::multigrid, trial}},
-        {!definite && dominant, {method::bicgstab, preconditioner::jacobi, trial}},
-        {true, {method::bicgstab, preconditioner::incomplete_lu}},
-        {true, {method::gmres, preconditioner::incomplete_lu}},
-        {true, {method::bicgstab, preconditioner::jacobi}},
-        {true, {method::bicgstab, preconditioner::none}},
-        {true, {method::gmres, preconditioner::none}}};
+        {starts_with_multigrid,
+         {best, multigrid, is_diffusion ? 10.0 : 15.0, 0,
+          is_diffusion       ? 0
+          : knows_null_space ? 1
+                             : 4.0}},
+        {takes_sweeps, {is_dominant ? best : any, is_dominant ? jacobi : gauss_seidel, 5}},
+        {takes_set_up && is_large && is_like_diffusion(kind, 1.5) && !starts_with_multigrid,
+         {best, multigrid, 15, 0.2, 4}},
+        {takes_set_up && !(is_definite && kind.negative),
+         {best, is_definite ? incomplete_cholesky : incomplete_lu, 10, is_definite ? 0.8 : 0.5,
+          is_definite ? 4.0 : 2.0}},
+        {!kind.hermitian && kind.full_diagonal, {gmres, incomplete_lu, 1000}},
+        {true,
+         {any, none,
+          !kind.hermitian                                 ? 2000
+          : kind.zero_share > 0 && kind.zero_share < 0.05 ? 30
+                                                          : 300.0}},
+        {!kind.hermitian, {gmres, none, 2000}}};
     buffer<attempt> attempts;
     for (const auto& [fits, row] : table) {
         attempts.resize(attempts.size() + (fits ? 1 : 0), row);

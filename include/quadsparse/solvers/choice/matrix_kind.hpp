@@ -4,11 +4,21 @@
 
 #include <quadsparse/core/pseudo_random.hpp>
 #include <quadsparse/solvers/system/hermitian.hpp>
+#include <quadsparse/solvers/system/row_sizes.hpp>
+
+#include <numeric>
 
 namespace quadsparse::detail {
 
 struct matrix_kind {
+    bool hermitian = false;
+    /// Equal to its transpose, and not Hermitian.
+    bool complex_symmetric = false;
+    /// Whether those two hold for all entries, and not only for a sample.
+    bool is_sure = true;
     bool full_diagonal = true;
+    /// That of the diagonal entries that are zero.
+    double zero_share = 0;
     /// Hermitian, with a positive diagonal or a negative one.
     bool may_be_definite = false;
     bool negative = false;
@@ -18,60 +28,116 @@ struct matrix_kind {
     double negated_off_diagonal_sum = 0;
     /// The share of rows that sum to less than a twentieth of their diagonal entry.
     double zero_sum_share = 0;
+    /// The share whose sum has the other sign than that entry, as for waves.
+    double negative_sum_share = 0;
     /// How many neighbouring rows share their columns throughout, if that is 2 or 3.
     std::size_t block_size = 1;
+    /// How many do so on average.
+    double mean_block_size = 1;
+
+    /// Whether the same methods fit both.
+    [[nodiscard]] bool is_like(const matrix_kind& other) const {
+        return hermitian == other.hermitian && complex_symmetric == other.complex_symmetric &&
+               full_diagonal == other.full_diagonal && may_be_definite == other.may_be_definite &&
+               negative == other.negative;
+    }
 };
 
-/// About so many rows stand for all.
-inline constexpr std::size_t sampled_rows = 1024;
-
-template <field Value>
-bool has_blocks(const rows_view<Value>& A, std::size_t size) {
-    const std::size_t nodes = as_size(A.rows()) / size;
-    const std::size_t stride = nodes / sampled_rows + 1;
-    std::size_t seen = 0;
-    std::size_t shared = 0;
-    for (std::size_t first = 0; first < nodes; first += stride, ++seen) {
-        const std::size_t row = sampled_place(first, stride, nodes) * size;
-        shared += std::ranges::equal(A.row(row).columns, A.row(row + size - 1).columns) ? 1U : 0U;
+/// Returns the mean of measure(item) over a few hundred items from all over.
+inline double sampled_mean(std::size_t items, function_ref<double(std::size_t)> measure) {
+    const std::size_t stride = items / 256 + 1;
+    double sum = 0;
+    for (std::size_t first = 0; first < items; first += stride) {
+        sum += measure(sampled_place(first, stride, items));
     }
-    return nodes * size == as_size(A.rows()) && 10 * shared > 8 * seen;
+    return items == 0 ? 0 : sum / static_cast<double>(divide_up(items, stride));
 }
 
 template <field Value>
-QUADSPARSE_NOINLINE matrix_kind classify(int threads, const rows_view<Value>& A) {
-    using real = real_of<Value>;
-    const buffer<Value> diagonal = diagonal_of(threads, A);
-    matrix_kind kind;
-    std::size_t positive = 0;
-    buffer<real> diagonal_sizes;
-    for (const Value entry : diagonal) {
-        kind.full_diagonal = kind.full_diagonal && is_pivot(entry);
-        positive += std::real(entry) > 0 ? 1U : 0U;
-        diagonal_sizes.push_back(rough_size(entry));
+void find_blocks(const rows_view<Value>& A, matrix_kind& kind) {
+    const std::size_t rows = as_size(A.rows());
+    // The share of the rows at this step from each other that have the same columns as one `distance` later.
+    const auto share = [&](std::size_t step, std::size_t distance) {
+        return sampled_mean((rows - 1) / step, [&](std::size_t node) {
+            return std::ranges::equal(A.row(node * step).columns, A.row(node * step + distance).columns)
+                       ? 1.0
+                       : 0.0;
+        });
+    };
+    kind.mean_block_size = 1 / std::max(1 - share(1, 1), 1 / static_cast<double>(rows));
+    for (const std::size_t size : {2U, 3U}) {
+        if (kind.mean_block_size > 1.5 && rows % size == 0 && share(size, size - 1) > 0.8) {
+            kind.block_size = size;
+        }
     }
-    if (!kind.full_diagonal || diagonal.empty()) {
-        return {false};
-    }
+}
 
-    kind.negative = positive == 0;
-    kind.may_be_definite = first_not_real(diagonal) == diagonal.size() && positive % diagonal.size() == 0 &&
-                           !first_asymmetry(A, diagonal_sizes, true);
-    const std::size_t stride = diagonal.size() / sampled_rows + 1;
-    const auto samples = static_cast<double>(divide_up(diagonal.size(), stride));
-    for (std::size_t first = 0; first < diagonal.size(); first += stride) {
-        const std::size_t row = sampled_place(first, stride, diagonal.size());
-        real sizes = 0;
-        Value sum{};
+template <field Value>
+void measure_rows(const rows_view<Value>& A, const buffer<Value>& diagonal, matrix_kind& kind) {
+    const auto ratio_of = [&](std::size_t row) {
+        return std::accumulate(A.row(row).values.begin(), A.row(row).values.end(), Value{}) / diagonal[row];
+    };
+    kind.off_diagonal_size = sampled_mean(diagonal.size(), [&](std::size_t row) {
+        real_of<Value> sizes = 0;
         for (const Value entry : A.row(row).values) {
             sizes += std::abs(entry);
-            sum += entry;
         }
-        kind.off_diagonal_size += static_cast<double>(sizes / std::abs(diagonal[row]) - 1) / samples;
-        kind.zero_sum_share += 20 * std::abs(sum) < std::abs(diagonal[row]) ? 1 / samples : 0;
-        kind.negated_off_diagonal_sum += static_cast<double>(1 - std::real(sum / diagonal[row])) / samples;
+        return static_cast<double>(sizes / std::abs(diagonal[row]) - 1);
+    });
+    kind.negated_off_diagonal_sum = sampled_mean(
+        diagonal.size(), [&](std::size_t row) { return static_cast<double>(1 - std::real(ratio_of(row))); });
+    kind.negative_sum_share = sampled_mean(
+        diagonal.size(), [&](std::size_t row) { return 1000 * std::real(ratio_of(row)) < -1 ? 1.0 : 0.0; });
+    kind.zero_sum_share = sampled_mean(
+        diagonal.size(), [&](std::size_t row) { return 20 * std::abs(ratio_of(row)) < 1 ? 1.0 : 0.0; });
+}
+
+/// Whether one entry in each of some rows is its mirror image's conjugate, to the last bit.
+template <field Value>
+bool seems_hermitian(const rows_view<Value>& A) {
+    return sampled_mean(as_size(A.rows()), [&](std::size_t row) {
+               const interval own = entries_of(A, row);
+               if (own.size() == 0) {
+                   return 0.0;
+               }
+               const std::size_t k = sampled_place(own.first, own.size(), own.last);
+               const interval other = entries_of(A, as_size(A.col_indices()[k]));
+               const std::size_t image = first_from(A.col_indices().data(), other, row);
+               return image < other.last && as_size(A.col_indices()[image]) == row &&
+                              A.values()[image] == conjugated(A.values()[k])
+                          ? 0.0
+                          : 1.0;
+           }) == 0;
+}
+
+/// A has a row or more. Rounding between its triangles is judged by the `sizes` of its rows. With
+/// `may_guess`, a sample is enough to call it Hermitian.
+template <field Value>
+QUADSPARSE_NOINLINE matrix_kind classify(const rows_view<Value>& A, const buffer<Value>& diagonal,
+                                         const row_sizes<real_of<Value>>& sizes, bool may_guess) {
+    matrix_kind kind;
+    std::size_t zeros = 0;
+    std::size_t positive = 0;
+    for (const Value entry : diagonal) {
+        zeros += is_pivot(entry) ? 0U : 1U;
+        positive += std::real(entry) > 0 ? 1U : 0U;
     }
-    kind.block_size = has_blocks(A, 3) ? 3 : has_blocks(A, 2) ? 2 : 1;
+    const auto size_of = [&](std::size_t row) {
+        return sizes.inverses[row] > 0 ? 1 / sizes.inverses[row] : 0;
+    };
+    kind.full_diagonal = zeros == 0;
+    kind.zero_share = static_cast<double>(zeros) / static_cast<double>(diagonal.size());
+    kind.is_sure = !(may_guess && seems_hermitian(A));
+    kind.hermitian = !kind.is_sure || (first_not_real(diagonal) == diagonal.size() &&
+                                       !first_asymmetry<Value>(A, size_of, true));
+    kind.complex_symmetric =
+        complex_number<Value> && !kind.hermitian && !first_asymmetry<Value>(A, size_of, false);
+    kind.negative = positive == 0;
+    kind.may_be_definite = kind.hermitian && kind.full_diagonal && positive % diagonal.size() == 0;
+    find_blocks(A, kind);
+    if (kind.full_diagonal) {
+        measure_rows(A, diagonal, kind);
+    }
     return kind;
 }
 

@@ -23,9 +23,11 @@ inline node_list checked_order(const direct_options& options, std::size_t rows) 
 }
 
 template <field Value>
-ordered_graph ordered_graph_of(const rows_view<Value>& A, const direct_options& options) {
+ordered_graph ordered_graph_of(const rows_view<Value>& A, const direct_options& options,
+                               by_node<node_index> partners = {}) {
     const std::size_t rows = as_size(A.rows());
-    return {rows, A.row_offsets().data(), A.col_indices().data(), checked_order(options, rows)};
+    return {rows, A.row_offsets().data(), A.col_indices().data(), checked_order(options, rows),
+            std::move(partners)};
 }
 
 /// What a factorisation takes from a symmetric pattern. It has no value type.
@@ -40,14 +42,14 @@ struct symbolic_factor {
     symbolic_factor() = default;
 
     /// Once the factor is known to fit, it calls allocate(elements). The caller adds the places.
-    QUADSPARSE_NOINLINE symbolic_factor(int threads, ordered_graph& ordered, bool as_fronts,
+    QUADSPARSE_NOINLINE symbolic_factor(int threads, ordered_graph& ordered, factor_form form,
                                         const memory_check& memory,
                                         function_ref<void(std::size_t)> allocate) {
         ordered.improve(threads);
         order = ordered.graph.rows_of(ordered.tree.order);
         entries = ordered.tree.entries;
         operations = ordered.tree.operations;
-        layout_builder builder(ordered.graph, ordered.tree, as_fronts, layout);
+        layout_builder builder(ordered.graph, ordered.tree, form, layout);
         memory.allocate(static_cast<double>(layout.values), [&] {
             allocate(layout.values);
             builder.finish();

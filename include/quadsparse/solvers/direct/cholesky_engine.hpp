@@ -21,6 +21,8 @@ public:
     using kernels_job = strip_kernels_job<Arch, Value>;
 
     symbolic_factor analysis;
+    /// For a caller that has found A Hermitian.
+    bool trusts_symmetry = false;
 
     [[nodiscard]] const pattern<>& given() const { return given_; }
     [[nodiscard]] std::size_t rows() const { return given_.rows(); }
@@ -32,15 +34,20 @@ public:
         return given_.bytes() + analysis.bytes() + bytes_of(L_.entries, L_.inverses, values_.diagonal);
     }
 
-    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
+    void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
         ordered_graph ordered = ordered_graph_of(A, options);
+        analyse(threads, A, options, ordered);
+    }
+
+    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, const direct_options& options,
+                                     ordered_graph& ordered) {
         analysis = {threads,
                     ordered,
-                    /*as_fronts=*/false,
+                    ordered.tree.has_at_most(6) ? factor_form::columns : factor_form::strips,
                     {name, sizeof(Value), as_size<std::int64_t>(options.max_bytes)},
                     [&](std::size_t elements) { L_.entries.resize(elements); }};
         given_ = pattern_of(threads, A);
-        part_ = stored_part_of(given_);
+        part_ = stored_part_of(A.row_offsets(), A.col_indices().data());
         analysis.place_triangle(given_, part_);
         L_.inverses.resize(rows());
     }
@@ -49,7 +56,8 @@ public:
     QUADSPARSE_NOINLINE status take_values(int threads, kernels_type kernels, const rows_view<Value>& A,
                                            const direct_options& options) {
         const auto shift = static_cast<real>(options.shift);
-        if (const status checked = values_.take(threads, A, part_, shift, /*may_be_symmetric=*/false);
+        if (const status checked = values_.take(threads, A, part_, shift,
+                                                trusts_symmetry ? symmetry::known : symmetry::hermitian);
             !checked.ok()) {
             return checked;
         }

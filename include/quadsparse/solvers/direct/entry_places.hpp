@@ -8,13 +8,13 @@ namespace quadsparse::detail {
 /// Which side of the diagonal a pattern has entries on.
 enum class stored_part : std::uint8_t { lower, upper, both };
 
-inline stored_part stored_part_of(const pattern<>& A) {
+inline stored_part stored_part_of(std::span<const std::int64_t> offsets, const node_index* cols) {
     bool lower = false;
     bool upper = false;
-    for (std::size_t row = 0; row < A.rows() && !(lower && upper); ++row) {
-        if (const array_ref<node_index> cols = A.row(row); cols.size() > 0) {
-            lower = lower || as_size(cols[0]) < row;
-            upper = upper || as_size(cols[cols.size() - 1]) > row;
+    for (std::size_t row = 0; row + 1 < offsets.size() && !(lower && upper); ++row) {
+        if (offsets[row] < offsets[row + 1]) {
+            lower = lower || as_size(cols[offsets[row]]) < row;
+            upper = upper || as_size(cols[offsets[row + 1] - 1]) > row;
         }
     }
     return !upper ? stored_part::lower : lower ? stored_part::both : stored_part::upper;

@@ -2,11 +2,43 @@
 
 #include <quadsparse/solvers/direct/entry_places.hpp>
 #include <quadsparse/solvers/system/hermitian.hpp>
+#include <quadsparse/solvers/system/row_sizes.hpp>
 #include <quadsparse/solvers/system/status.hpp>
 
 namespace quadsparse::detail {
 
-/// What a factorisation checks and keeps of a Hermitian matrix's values.
+/// What a matrix must be. With `known`, it is Hermitian and nothing is checked.
+enum class symmetry : std::uint8_t { known, hermitian, hermitian_or_symmetric };
+
+/// Sets `conjugates`, which is false for a complex symmetric matrix. One triangle alone is that if its
+/// diagonal is not real. `sums` are those of the sizes in each row.
+template <field Value>
+QUADSPARSE_NOINLINE status check_symmetry(const rows_view<Value>& A, stored_part part,
+                                          const buffer<Value>& diagonal, const buffer<real_of<Value>>& sums,
+                                          symmetry wanted, bool& conjugates) {
+    const bool may_be_symmetric = wanted == symmetry::hermitian_or_symmetric;
+    const std::size_t not_real = first_not_real(diagonal);
+    const auto asymmetry = [&] {
+        return part == stored_part::both && wanted != symmetry::known
+                   ? first_asymmetry<Value>(
+                         A, [&](std::size_t row) { return sums[row]; }, conjugates)
+                   : std::nullopt;
+    };
+    conjugates = not_real == diagonal.size();
+    if (!conjugates && !may_be_symmetric) {
+        return {"the matrix is not Hermitian: the diagonal entry in row ", not_real, " is not real"};
+    }
+    const auto place = asymmetry();
+    if (!place ||
+        (complex_number<Value> && may_be_symmetric && std::exchange(conjugates, false) && !asymmetry())) {
+        return {};
+    }
+    return {complex_number<Value> && !may_be_symmetric ? "the matrix is not Hermitian: the entry at ("
+                                                       : "the matrix is not symmetric: the entry at (",
+            (*place)[0], ") differs from its mirror image", (*place)[1]};
+}
+
+/// What a Cholesky factorisation checks and keeps of a matrix's values.
 template <field Value>
 struct hermitian_values {
     using real = real_of<Value>;
@@ -15,14 +47,12 @@ struct hermitian_values {
     buffer<real> diagonal;
     /// The one-norm.
     double norm = 0;
-    /// False for a complex symmetric matrix. One triangle alone is that if its diagonal is not real.
-    bool conjugates = true;
 
     QUADSPARSE_NOINLINE status take(int threads, const rows_view<Value>& A, stored_part part, real shift,
-                                    bool may_be_symmetric) {
+                                    symmetry wanted) {
         const buffer<Value> given = diagonal_of(threads, A);
         buffer<real> sums(given.size(), 0);
-        add_sizes(threads, A, part != stored_part::both, sums.data());
+        add_row_sums<Value>(threads, A, part != stored_part::both, sums.data());
         diagonal.resize(given.size());
         norm = 0;
         for (std::size_t row = 0; row < given.size(); ++row) {
@@ -34,42 +64,8 @@ struct hermitian_values {
             norm = std::max(norm,
                             static_cast<double>(sums[row] - std::abs(given[row]) + std::abs(diagonal[row])));
         }
-        const std::size_t not_real = first_not_real(given);
-        const auto asymmetry = [&] {
-            return part == stored_part::both ? first_asymmetry(A, sums, conjugates) : std::nullopt;
-        };
-        conjugates = not_real == given.size();
-        if (!conjugates && !may_be_symmetric) {
-            return {"the matrix is not Hermitian: the diagonal entry in row ", not_real, " is not real"};
-        }
-        const auto place = asymmetry();
-        if (!place ||
-            (complex_number<Value> && may_be_symmetric && std::exchange(conjugates, false) && !asymmetry())) {
-            return {};
-        }
-        return {complex_number<Value> && !may_be_symmetric ? "the matrix is not Hermitian: the entry at ("
-                                                           : "the matrix is not symmetric: the entry at (",
-                (*place)[0], ") differs from its mirror image", (*place)[1]};
-    }
-
-private:
-    /// With `mirrors`, an entry counts for its column too.
-    static void add_sizes(int threads, const rows_view<Value>& A, bool mirrors, real* sums) {
-        const Value* const values = A.values().data();
-        for_each_range(mirrors ? 1 : threads, as_size(A.rows()), work_before_row(A),
-                       [&](std::size_t first, std::size_t last) {
-                           for (std::size_t row = first; row < last; ++row) {
-                               real sum = 0;
-                               for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
-                                   sum += std::abs(values[k.first]);
-                                   if (const std::size_t col = as_size(A.col_indices()[k.first]);
-                                       mirrors && col != row) {
-                                       sums[col] += std::abs(values[k.first]);
-                                   }
-                               }
-                               sums[row] += sum;
-                           }
-                       });
+        bool conjugates = true;
+        return check_symmetry(A, part, given, sums, wanted, conjugates);
     }
 };
 

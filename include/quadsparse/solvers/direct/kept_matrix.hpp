@@ -4,6 +4,7 @@
 #include <quadsparse/dense/matrix.hpp>
 #include <quadsparse/dense/vector_passes.hpp>
 #include <quadsparse/solvers/direct/entry_places.hpp>
+#include <quadsparse/solvers/system/row_sizes.hpp>
 #include <quadsparse/solvers/system/rows.hpp>
 #include <quadsparse/solvers/system/status.hpp>
 
@@ -25,6 +26,7 @@ public:
     /// The caller's pattern.
     pattern<> given;
     buffer<Value> values;
+    bool is_symmetric = false;
     /// Whether each entry off the diagonal stands for its mirror image too, and whether for the conjugate of
     /// that.
     bool mirrors = false;
@@ -36,7 +38,12 @@ public:
     [[nodiscard]] std::size_t bytes() const {
         return given.bytes() + extended_.bytes() + bytes_of(values, sums_[0], sums_[1]);
     }
-    [[nodiscard]] double norm() const { return static_cast<double>(std::ranges::max(sums_[1])); }
+    [[nodiscard]] double norm() const {
+        return static_cast<double>(std::ranges::max(sums_[is_symmetric ? 0 : 1]));
+    }
+    /// Of the sizes in each row.
+    [[nodiscard]] const buffer<real>& row_sums() const { return sums_[0]; }
+    [[nodiscard]] rows_view<Value> view() const { return places().with_values(values); }
 
     /// Returns whether places() has changed.
     QUADSPARSE_NOINLINE bool take(const rows_view<Value>& A, real shift) {
@@ -47,14 +54,11 @@ public:
         } else {
             take_shifted(A, shift);
         }
-        for (buffer<real>& sums : sums_) {
-            sums = {rows(), 0};
+        sums_ = {buffer<real>(rows(), 0), buffer<real>(is_symmetric ? 0 : rows(), 0)};
+        add_row_sums<Value>(1, view(), mirrors, sums_[0].data());
+        for (std::size_t k = 0; !is_symmetric && k < values.size(); ++k) {
+            sums_[1][as_size(places().columns[k])] += std::abs(values[k]);
         }
-        for_each_entry([&, by_row = sums_[0].data(), by_col = sums_[1].data()](std::size_t row,
-                                                                               std::size_t col, Value value) {
-            by_row[row] += std::abs(value);
-            by_col[col] += std::abs(value);
-        });
         return places().columns.size() != before;
     }
 
@@ -160,10 +164,17 @@ public:
                    : as_size(std::ranges::max_element(terms) - terms.begin());
     }
 
-    /// Whether a few steps of refinement make the factor's answer stable, for a random right-hand side. The
-    /// scales are those of its rows.
-    [[nodiscard]] QUADSPARSE_NOINLINE bool
-    refines_quickly(substitute with_factor, const buffer<real>& row_scales, bool adjoint = false) const {
+    /// How a factor does on a random right-hand side.
+    struct trial {
+        /// A few steps of refinement leave only rounding.
+        bool is_stable;
+        /// The residual is so small that A is not singular.
+        bool is_regular;
+    };
+
+    /// The scales are those of the rows of A, or of its adjoint.
+    [[nodiscard]] QUADSPARSE_NOINLINE trial try_out(substitute with_factor, const buffer<real>& row_scales,
+                                                    int refinements, bool adjoint = false) const {
         buffer<Value> b(rows());
         for (std::size_t row = 0; row < rows(); ++row) {
             b[row] = pseudo_random<real>(row) / row_scales[row];
@@ -171,7 +182,16 @@ public:
         buffer<Value> x = b;
         buffer<Value> r(rows());
         with_factor({x.data(), rows(), 1, col_major}, adjoint);
-        return refine(with_factor, b.data(), x.data(), r.data(), adjoint, 3).error <= enough;
+        const bool is_stable =
+            refine(with_factor, b.data(), x.data(), r.data(), adjoint, refinements).error <= enough;
+        // No x removes the part of b along a null vector. That part is about 1, and seldom below this.
+        constexpr double least_part = 1e-6;
+        double squares = 0;
+        for (std::size_t row = 0; row < rows(); ++row) {
+            squares += std::norm(static_cast<std::complex<double>>(r[row] * row_scales[row]));
+        }
+        // A small residual may be luck where the matrix is small, and its entries are whole numbers.
+        return {is_stable, rows() > 100 && squares < least_part * least_part};
     }
 
 private:
@@ -230,7 +250,7 @@ private:
                               : 0;
             return worst;
         }
-        const real* const sums = sums_[adjoint ? 1 : 0].data();
+        const real* const sums = sums_[adjoint && !is_symmetric ? 1 : 0].data();
         for (std::size_t row = 0; row < rows(); ++row) {
             if (const real terms = sums[row] * largest + rough_size(b[row]);
                 rough_size(r[row]) > worst.error * terms) {

@@ -3,7 +3,11 @@
 #include <quadsparse/solvers/direct/determinant.hpp>
 #include <quadsparse/solvers/direct/hermitian_values.hpp>
 #include <quadsparse/solvers/direct/multifrontal.hpp>
+#include <quadsparse/solvers/direct/pivot_pairs.hpp>
+#include <quadsparse/solvers/direct/scalar_ldl.hpp>
 #include <quadsparse/solvers/direct/scaling.hpp>
+
+#include <optional>
 
 namespace quadsparse {
 
@@ -30,6 +34,8 @@ public:
     static constexpr const char* name = "ldl";
 
     symbolic_factor analysis;
+    /// For a caller that has found A Hermitian.
+    bool trusts_symmetry = false;
 
     [[nodiscard]] const pattern<>& given() const { return A_.given; }
     [[nodiscard]] std::size_t rows() const { return A_.rows(); }
@@ -37,77 +43,94 @@ public:
     [[nodiscard]] const node_list& order() const { return analysis.order; }
     [[nodiscard]] double norm() const { return A_.norm(); }
     [[nodiscard]] std::size_t bytes() const { return A_.bytes() + analysis.bytes() + fronts_.factor.bytes(); }
+    [[nodiscard]] bool has_fronts() const { return !ordered_; }
     [[nodiscard]] bool is_singular() const { return inertia_.zero > 0; }
+    /// That of the first zero pivot, if it is singular.
+    [[nodiscard]] std::size_t zero_row() const {
+        std::size_t first = rows();
+        fronts_.factor.for_each_pivot([&](std::size_t k, std::size_t, Value inverse, Value) {
+            first = inverse == Value{} ? std::min(first, k) : first;
+        });
+        return as_size(fronts_.factor.layouts[0].matrix_rows[first]);
+    }
     [[nodiscard]] bool is_hermitian() const { return A_.conjugates; }
     [[nodiscard]] matrix_inertia inertia() const { return inertia_; }
 
-    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
-        ordered_graph ordered = ordered_graph_of(A, options);
-        analysis = {threads,
-                    ordered,
-                    /*as_fronts=*/true,
-                    {name, sizeof(Value), as_size<std::int64_t>(options.max_bytes)},
-                    [&](std::size_t elements) { fronts_.reserve(elements, true); }};
-        A_.given = pattern_of(threads, A);
-        part_ = stored_part_of(A_.given);
-        A_.mirrors = part_ != stored_part::both;
-        analysis.place_triangle(A_.given, part_);
+    static ordered_graph order_for(const rows_view<Value>& A, const direct_options& options) {
+        return ordered_graph_of(A, options,
+                                options.order.rows.empty() ? pivot_pairs(A) : by_node<node_index>{});
     }
 
-    QUADSPARSE_NOINLINE status take_values(int threads, const kernels_type& kernels,
-                                           const rows_view<Value>& A, const direct_options& options) {
-        hermitian_values<Value> checked;
-        if (const status found = checked.take(threads, A, part_, 0, /*may_be_symmetric=*/true); !found.ok()) {
-            return found;
+    void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
+        ordered_graph ordered = order_for(A, options);
+        analyse(threads, A, options, ordered);
+    }
+
+    QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, const direct_options& options,
+                                     ordered_graph& ordered) {
+        max_bytes_ = as_size<std::int64_t>(options.max_bytes);
+        A_.given = pattern_of(threads, A);
+        part_ = stored_part_of(A.row_offsets(), A.col_indices().data());
+        A_.is_symmetric = true;
+        A_.mirrors = part_ != stored_part::both;
+        if (ordered.tree.has_at_most(12) && std::ranges::count(diagonal_of(threads, A), Value{}) == 0) {
+            lay_out(threads, ordered_.emplace(std::move(ordered)), factor_form::columns);
+        } else {
+            lay_out(threads, ordered, factor_form::fronts);
         }
-        A_.conjugates = checked.conjugates;
+    }
+
+    status take_values(int threads, const kernels_type& kernels, const rows_view<Value>& A,
+                       const direct_options& options) {
+        const status taken = factor_hastily(threads, kernels, A, options);
+        return taken.ok() ? make_sound(threads, kernels, options) : taken;
+    }
+
+    /// With the laxest pivots, and no look at the result. Delays can multiply the work, as in an
+    /// interior-point method, and refinement mostly makes up for small pivots.
+    QUADSPARSE_NOINLINE status factor_hastily(int threads, const kernels_type& kernels,
+                                              const rows_view<Value>& A, const direct_options& options) {
         if (A_.take(A, static_cast<real>(options.shift))) {
             analysis.place_triangle(A_.places(), part_);
         }
-        scales_ = symmetric_scales(A_);
-        const buffer<Value> scaled = scales_.applied_to(A_);
-        const auto factor = [&](real tiny, real threshold) {
-            const node_index* const originals = analysis.layout.matrix_rows.data();
-            fronts_.run(threads, {analysis, kernels, scaled.data(), true, A_.conjugates, tiny, threshold},
-                        {originals, originals}, options.progress);
-            return count_signs();
-        };
-        const auto with_factor = [&](dense_view<Value> X, bool adjoint) {
-            substitute(threads, kernels, X, adjoint);
-        };
-        // A row that depends on others though no pivot shows it, or else the number of rows.
-        const auto hidden_zero = [&](real smallest) {
-            return smallest < doubtful_pivot<Value>(rows()) * std::max<real>(fronts_.growth(), 1)
-                       ? A_.dependent_row(with_factor, scales_.rows, scales_.cols)
-                       : rows();
-        };
-        // Delays can multiply the work, as in an interior-point method. So small pivots are tried first, and
-        // refinement makes up for them. Where the diagonal has zeros, the smallest are mostly rounding.
-        const bool has_zeros = std::ranges::count(checked.diagonal, static_cast<real>(-options.shift)) > 0;
-        for (std::size_t k = has_zeros ? 1 : 0; k < thresholds.size(); ++k) {
-            const real smallest = factor(16 * epsilon, static_cast<real>(thresholds[k]));
-            const bool is_stable =
-                fronts_.growth() < harmless_growth<Value> ||
-                (is_singular() ? k + 1 == thresholds.size() : A_.refines_quickly(with_factor, scales_.rows));
-            if (is_stable) {
-                if (hidden_zero(smallest) == rows()) {
-                    return {};
-                }
-                break;
-            }
+        const buffer<Value> diagonal = diagonal_of(threads, A_.view());
+        status checked = A_.check_finite();
+        if (checked.ok()) {
+            checked = check_symmetry(A, part_, diagonal, A_.row_sums(),
+                                     trusts_symmetry ? symmetry::known : symmetry::hermitian_or_symmetric,
+                                     A_.conjugates);
+        }
+        if (checked.ok()) {
+            scales_ = symmetric_scales(A_);
+            // Where the diagonal has zeros, the smallest pivots of a front are mostly rounding.
+            factor({threads, kernels, options}, std::ranges::count(diagonal, Value{}) > 0 ? 1 : 0,
+                   least_tiny);
+        }
+        return checked;
+    }
+
+    /// Factors again with stricter pivots, until the factor is stable and shows every zero pivot.
+    QUADSPARSE_NOINLINE status make_sound(int threads, const kernels_type& kernels,
+                                          const direct_options& options) {
+        const means with{threads, kernels, options};
+        verdict found = judge(with);
+        for (; !found.is_stable; found = judge(with)) {
+            const std::size_t level = level_ + (has_fronts() ? 1 : 0);
+            give_up_columns(threads);
+            factor(with, level, least_tiny);
         }
         // Rounding can leave a larger pivot where a singular matrix has a zero. Strict pivots keep that one
         // small.
-        for (real tiny = 16 * epsilon;;) {
-            const real smallest = factor(tiny, real{1} / 4);
-            const std::size_t row = hidden_zero(smallest);
-            tiny = 4 * std::max(tiny, smallest);
-            if (row == rows() || !(tiny < 64 * std::sqrt(epsilon))) {
-                return row == rows() ? status{}
-                                     : status{"the matrix is singular, and rounding hides its rank: row ",
-                                              row, " depends on others"};
+        for (real tiny = least_tiny; found.dependent_row < rows(); found = judge(with)) {
+            tiny = level_ == strict_level ? 4 * std::max(tiny, smallest_) : tiny;
+            if (!(tiny < 64 * std::sqrt(epsilon))) {
+                return {"the matrix is singular, and rounding hides its rank: row ", found.dependent_row,
+                        " depends on others"};
             }
+            give_up_columns(threads);
+            factor(with, strict_level, tiny);
         }
+        return {};
     }
 
     /// In place, with no refinement.
@@ -135,8 +158,89 @@ public:
 private:
     static constexpr real epsilon = std::numeric_limits<real>::epsilon();
 
-    static constexpr std::array<float, 3> thresholds =
-        std::same_as<real, float> ? std::array{1e-5F, 1e-3F, 1e-2F} : std::array{1e-10F, 1e-5F, 1e-2F};
+    static constexpr real least_tiny = 16 * epsilon;
+
+    /// A pivot's least share of its column, at each level.
+    static constexpr std::array<float, 4> thresholds = std::same_as<real, float>
+                                                           ? std::array{1e-5F, 1e-3F, 1e-2F, 0.25F}
+                                                           : std::array{1e-10F, 1e-5F, 1e-2F, 0.25F};
+    static constexpr std::size_t strict_level = thresholds.size() - 1;
+
+    struct means {
+        int threads;
+        const kernels_type& kernels;
+        const direct_options& options;
+    };
+
+    struct verdict {
+        bool is_stable;
+        /// One that depends on others though no pivot shows it, or else the number of rows.
+        std::size_t dependent_row;
+    };
+
+    void lay_out(int threads, ordered_graph& ordered, factor_form form) {
+        pivoted_factor<Value>& F = fronts_.factor;
+        analysis = {threads, ordered, form, {name, sizeof(Value), max_bytes_}, [&](std::size_t elements) {
+                        form == factor_form::fronts ? fronts_.reserve(elements, true)
+                                                    : F.triangles[0].entries.resize(elements);
+                    }};
+        analysis.place_triangle(A_.places(), part_);
+        if (form == factor_form::columns) {
+            F.layouts[0] = std::exchange(analysis.layout, {});
+            analysis.layout.matrix_rows = F.layouts[0].matrix_rows;
+        }
+    }
+
+    /// For these values and all later ones.
+    void give_up_columns(int threads) {
+        if (ordered_) {
+            lay_out(threads, *ordered_, factor_form::fronts);
+            ordered_.reset();
+        }
+    }
+
+    /// A column with no entry above `tiny` is zero.
+    QUADSPARSE_NOINLINE void factor(const means& with, std::size_t level, real tiny) {
+        const buffer<Value> scaled = scales_.applied_to(A_);
+        const auto task = [&](std::size_t own_level) {
+            return front_task<Value>{analysis,
+                                     with.kernels,
+                                     scaled.data(),
+                                     true,
+                                     A_.conjugates,
+                                     tiny,
+                                     static_cast<real>(thresholds[own_level])};
+        };
+        if (!has_fronts()) {
+            growth_ = factor_columns(task(0), fronts_.factor, with.options.progress);
+            if (!std::isfinite(growth_)) {
+                give_up_columns(with.threads);
+            }
+        }
+        if (has_fronts()) {
+            const node_index* const originals = analysis.layout.matrix_rows.data();
+            fronts_.run(with.threads, task(level), {originals, originals}, with.options.progress);
+            growth_ = fronts_.growth();
+        }
+        level_ = level;
+        smallest_ = count_signs();
+    }
+
+    [[nodiscard]] QUADSPARSE_NOINLINE verdict judge(const means& with) const {
+        const auto with_factor = [&](dense_view<Value> X, bool adjoint) {
+            substitute(with.threads, with.kernels, X, adjoint);
+        };
+        const bool is_trusted =
+            growth_ < harmless_growth<Value> || level_ + (is_singular() ? 1 : 0) >= strict_level;
+        const bool is_doubtful = smallest_ < doubtful_pivot<Value>(rows()) * std::max<real>(growth_, 1);
+        const auto tried = is_singular() || (is_trusted && !is_doubtful)
+                               ? typename kept_matrix<Value>::trial{false, false}
+                               : A_.try_out(with_factor, scales_.rows, is_trusted ? 0 : 3);
+        const bool is_stable = is_trusted || tried.is_stable;
+        return {is_stable, is_stable && is_doubtful && !tried.is_regular
+                               ? A_.dependent_row(with_factor, scales_.rows, scales_.cols)
+                               : rows()};
+    }
 
     /// Returns the size of the smallest pivot that is not zero.
     real count_signs() {
@@ -160,6 +264,13 @@ private:
     stored_part part_ = stored_part::lower;
     matrix_scales<Value> scales_;
     multifrontal<Value> fronts_;
+    /// Kept while the factor is scalar, in case its pivots fail.
+    std::optional<ordered_graph> ordered_;
+    std::size_t max_bytes_ = 0;
+    /// Of the last factorisation.
+    std::size_t level_ = 0;
+    real growth_ = 0;
+    real smallest_ = 0;
     matrix_inertia inertia_;
 };
 

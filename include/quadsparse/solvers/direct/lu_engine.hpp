@@ -38,25 +38,47 @@ public:
         A_.given = pattern_of(threads, A);
     }
 
-    QUADSPARSE_NOINLINE status take_values(int threads, const kernels_type& kernels,
-                                           const rows_view<Value>& A, const direct_options& options) {
-        is_factored_ = !A_.take(A, static_cast<real>(options.shift)) && is_factored_;
+    /// Matches and orders, as the first take_values() would. That must then get the same values.
+    const ordered_graph& foresee(const rows_view<Value>& A) {
+        static_cast<void>(A_.take(A, 0));
+        return *make_plan(/*is_strict=*/false).ordered;
+    }
+
+    status take_values(int threads, const kernels_type& kernels, const rows_view<Value>& A,
+                       const direct_options& options) {
+        const status taken = factor_hastily(threads, kernels, A, options);
+        return taken.ok() ? make_sound(threads, kernels, options) : taken;
+    }
+
+    /// With the last pivots or lax ones, and no look at the result.
+    QUADSPARSE_NOINLINE status factor_hastily(int threads, const kernels_type& kernels,
+                                              const rows_view<Value>& A, const direct_options& options) {
+        is_factored_ = !plan_ && !A_.take(A, static_cast<real>(options.shift)) && is_factored_;
         if (const status checked = A_.check_finite(); !checked.ok()) {
             return checked;
         }
-        const auto is_sound = [&] {
-            return check_pivots(threads, kernels).ok() && is_stable(threads, kernels);
-        };
-        bool is_done =
-            std::exchange(is_factored_, false) && refactor(threads, kernels, options) && is_sound();
-        if (!is_done) {
+        has_old_pivots_ = std::exchange(is_factored_, false) && refactor(threads, kernels, options);
+        if (!has_old_pivots_) {
             factor(threads, kernels, options, /*is_strict=*/false);
-            is_done = is_sound();
         }
-        if (!is_done) {
+        is_factored_ = true;
+        return {};
+    }
+
+    /// Factors again with new pivots, and then with strict ones, until the factor is stable. Refuses a
+    /// singular matrix.
+    QUADSPARSE_NOINLINE status make_sound(int threads, const kernels_type& kernels,
+                                          const direct_options& options) {
+        is_factored_ = false;
+        status found = judge(threads, kernels, /*is_strict=*/false);
+        if (!found.ok() && has_old_pivots_) {
+            factor(threads, kernels, options, /*is_strict=*/false);
+            found = judge(threads, kernels, /*is_strict=*/false);
+        }
+        if (!found.ok()) {
             factor(threads, kernels, options, /*is_strict=*/true);
+            found = judge(threads, kernels, /*is_strict=*/true);
         }
-        const status found = is_done ? status{} : check_pivots(threads, kernels);
         is_factored_ = found.ok();
         return found;
     }
@@ -94,8 +116,9 @@ public:
     }
 
 private:
-    /// Refuses a matrix that is singular to the precision of its type.
-    [[nodiscard]] status check_pivots(int threads, const kernels_type& kernels) const {
+    /// Refuses a matrix that is singular to the precision of its type, and lax pivots that are not stable.
+    [[nodiscard]] QUADSPARSE_NOINLINE status judge(int threads, const kernels_type& kernels,
+                                                   bool is_strict) const {
         constexpr const char* before = "the matrix is singular: row ";
         real largest = 0;
         for (std::size_t k = 0; k < rows(); ++k) {
@@ -107,21 +130,22 @@ private:
         const auto with_factor = [&](dense_view<Value> X, bool adjoint) {
             substitute(threads, kernels, X, adjoint);
         };
-        const std::size_t row =
-            largest * growth() * doubtful_pivot<Value>(rows()) < 1
-                ? rows()
-                : A_.dependent_row(with_factor, matching_.scales.rows, matching_.scales.cols);
+        const matrix_scales<Value>& scales = matching_.scales;
+        const bool is_trusted = is_strict || growth() < harmless_growth<Value>;
+        const bool is_doubtful = !(largest * growth() * doubtful_pivot<Value>(rows()) < 1);
+        if (is_trusted && !is_doubtful) {
+            return {};
+        }
+        const auto tried = A_.try_out(with_factor, scales.rows, is_trusted ? 0 : 3);
+        if (!is_trusted &&
+            !(tried.is_stable && A_.try_out(with_factor, scales.cols, 3, /*adjoint=*/true).is_stable)) {
+            return {"the pivots are not stable from row ", 0, " on"};
+        }
+        const std::size_t row = is_doubtful && !tried.is_regular
+                                    ? A_.dependent_row(with_factor, scales.rows, scales.cols)
+                                    : rows();
         return row == rows() ? status{}
                              : status{before, row, " depends on others, to the precision of its type"};
-    }
-
-    [[nodiscard]] bool is_stable(int threads, const kernels_type& kernels) const {
-        const auto with_factor = [&](dense_view<Value> X, bool adjoint) {
-            substitute(threads, kernels, X, adjoint);
-        };
-        return growth() < harmless_growth<Value> ||
-               (A_.refines_quickly(with_factor, matching_.scales.rows) &&
-                A_.refines_quickly(with_factor, matching_.scales.cols, /*adjoint=*/true));
     }
 
     [[nodiscard]] real growth() const {
@@ -155,18 +179,25 @@ private:
         return true;
     }
 
+    const lu_plan& make_plan(bool is_strict) {
+        matching_ = {A_, /*favours_diagonal=*/!is_strict};
+        return plan_.emplace(A_.places(), matching_.row_of_col, wanted_);
+    }
+
     /// Lax pivots save fill, but their errors can grow along a chain.
     QUADSPARSE_NOINLINE void factor(int threads, const kernels_type& kernels, const direct_options& options,
                                     bool is_strict) {
-        matching_ = {A_, /*favours_diagonal=*/!is_strict};
-        lu_plan plan(A_.places(), matching_.row_of_col, wanted_);
+        if (!plan_) {
+            make_plan(is_strict);
+        }
+        lu_plan plan = *std::exchange(plan_, std::nullopt);
         ordered_graph& ordered = *plan.ordered;
         has_fronts_ = plan.has_fronts;
         front_threshold_ = real{1} / (is_strict ? 4 : 100);
         scalar_.threshold = real{1} / (is_strict ? 1 : 1000);
         const memory_check memory{name, 2 * sizeof(Value), max_bytes_};
         if (has_fronts()) {
-            analysis_ = {threads, ordered, /*as_fronts=*/true, memory,
+            analysis_ = {threads, ordered, factor_form::fronts, memory,
                          [&](std::size_t elements) { fronts_.reserve(elements, false); }};
             const node_list& listed = analysis_.layout.matrix_rows;
             analysis_.places = {A_.places(), stored_part::both, places_in(listed),
@@ -191,9 +222,12 @@ private:
     node_list wanted_;
     std::size_t max_bytes_ = 0;
     scaled_matching<Value> matching_;
+    /// Only until it is used.
+    std::optional<lu_plan> plan_;
     bool has_fronts_ = false;
     real front_threshold_ = 1;
     bool is_factored_ = false;
+    bool has_old_pivots_ = false;
     scalar_lu<Value> scalar_;
     symbolic_factor analysis_;
     multifrontal<Value> fronts_;

@@ -71,13 +71,19 @@ QUADSPARSE_NOINLINE matrix_scales<Value> symmetric_scales(const kept_matrix<Valu
     using real = real_of<Value>;
     constexpr int max_passes = 10;
     buffer<real> scales(A.rows(), 1);
+    buffer<real> largest(A.rows());
     bool changes = true;
     for (int pass = 0; changes && pass < max_passes; ++pass) {
-        buffer<real> largest(A.rows(), 0);
-        A.for_each_entry(
-            [most = largest.data(), by = scales.data()](std::size_t row, std::size_t col, Value value) {
-                most[row] = std::max(most[row], rough_size(value) * by[col]);
-            });
+        std::fill(largest.begin(), largest.end(), real{0});
+        const auto raise = [by = scales.data()](real& most, std::size_t col, Value value) {
+            most = std::max(most, rough_size(value) * by[col]);
+        };
+        if (A.mirrors) {
+            A.for_each_entry(
+                [&](std::size_t row, std::size_t col, Value value) { raise(largest[row], col, value); });
+        } else {
+            fold_rows<Value>(1, A.view(), largest.data(), raise);
+        }
         changes = false;
         for (std::size_t row = 0; row < A.rows(); ++row) {
             const std::int32_t excess = largest[row] > 0 ? rough_log(largest[row] * scales[row]) : 0;
@@ -102,6 +108,8 @@ struct scaled_matching {
         using real = real_of<Value>;
         // The diagonal counts as so much larger, since to keep it saves fill.
         const std::int32_t bonus = favours_diagonal ? 3 * log_steps : 0;
+        // Costs that tie end a search sooner.
+        const std::int32_t grain = favours_diagonal ? 2 * log_steps : 1;
         const pattern<>& places = A.places();
         buffer<std::int32_t> costs(A.values.size());
         buffer<std::int32_t> largest(A.rows());
@@ -115,7 +123,8 @@ struct scaled_matching {
             }
             largest[row] = most == INT32_MIN ? 0 : most;
             for (std::size_t k = entries.first; k < entries.last; ++k) {
-                costs[k] = A.values[k] == Value{} ? cheapest_matching::barred : most - costs[k];
+                costs[k] = A.values[k] == Value{} ? cheapest_matching::barred
+                                                  : (most - costs[k] + grain / 2) & -grain;
             }
         }
         cheapest_matching found(places, costs);

@@ -10,14 +10,17 @@
 
 namespace quadsparse::detail {
 
+enum class factor_form : std::uint8_t { columns, strips, fronts };
+
 class layout_builder {
 public:
     /// This much gives `values`, in time and memory that follow the graph's size alone. Fronts are whole
     /// supernodes, and have parents in place of updates.
-    QUADSPARSE_NOINLINE layout_builder(const merged_graph& G, const elimination_tree& T, bool as_fronts,
+    QUADSPARSE_NOINLINE layout_builder(const merged_graph& G, const elimination_tree& T, factor_form form,
                                        factor_layout& layout)
-        : G_(G), T_(T), layout_(layout), as_fronts_(as_fronts),
-          tree_(G, T, !(layout.is_scalar = !as_fronts && is_very_sparse(T))) {
+        : G_(G), T_(T), layout_(layout), as_fronts_(form == factor_form::fronts),
+          tree_(G, T, form != factor_form::columns) {
+        layout.is_scalar = form == factor_form::columns;
         find_groups();
         cut_supernodes();
     }
@@ -39,11 +42,6 @@ public:
     }
 
 private:
-    /// With so few operations an entry, strips would be mostly zeros.
-    static bool is_very_sparse(const elimination_tree& T) {
-        return T.operations <= 6 * static_cast<double>(T.entries);
-    }
-
     /// Sets sequence_, and counts group_starts in it.
     void find_groups() {
         constexpr double groups_wanted = 64;

@@ -68,6 +68,11 @@ public:
                std::abs(this->inner(v, product.data())) <= std::max(epsilon, real{0x1p-45F}) * energy_terms;
     }
 
+    accuracy residuals_of(const Value* r) {
+        return {static_cast<double>(this->norm(r) / right_),
+                scaled_right_ == 0 ? 0 : static_cast<double>(scaled_norm(r) / scaled_right_)};
+    }
+
     /// Leaves b - A x in r.
     QUADSPARSE_NOINLINE accuracy measure(const Value* x, Value* r) {
         system_.multiply(x, r);
@@ -100,11 +105,6 @@ private:
         });
         system_.multiply(mixed.data(), product.data());
         return product;
-    }
-
-    accuracy residuals_of(const Value* r) {
-        return {static_cast<double>(this->norm(r) / right_),
-                scaled_right_ == 0 ? 0 : static_cast<double>(scaled_norm(r) / scaled_right_)};
     }
 
     accuracy with_entries(accuracy found, const Value* x, Value* r) {

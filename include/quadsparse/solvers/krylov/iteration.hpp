@@ -24,7 +24,10 @@ public:
 
     const solve_options& options;
 
-    bool is_null_vector(const Value* v) { return meter_.is_null_vector(v); }
+    bool is_null_vector(const Value* v) {
+        buffer<Value> room(this->split() == nullptr ? 0 : this->size());
+        return meter_.is_null_vector(this->unknowns_of(v, room.data()));
+    }
 
     /// Where a step reads d, and where it writes the new one.
     struct correction {
@@ -152,7 +155,7 @@ private:
 
     /// Measures the round's best iterate, which it leaves in `reached`, and takes it as x if it is better.
     QUADSPARSE_NOINLINE accuracy offer_lowest(Value* reached, Value* r) {
-        this->add_scaled(start_, length_, corrections_[lowest_].data(), reached);
+        this->add_scaled(start_, length_, this->unknowns_of(corrections_[lowest_].data(), reached), reached);
         const accuracy now = meter_.measure(reached, r);
         // Among residuals that are all rounding, one that has converged may be a little larger.
         const bool better = now.meets<Value>(options.tolerance)
@@ -176,9 +179,11 @@ private:
         this->weigh(r);
         const real length = length_ = std::max(this->norm(r), std::numeric_limits<real>::min());
         this->scale(1 / length, r, r);
-        plain_factor_ =
-            this->weighs_rows() ? static_cast<double>(length / meter_.scaled_right()) : now.residual;
-        const bool has_scaled = !this->weighs_rows() && now.scaled_residual > 0 && rows_.least < rows_.most;
+        plain_factor_ = this->split() != nullptr ? now.larger_residual()
+                        : this->weighs_rows()    ? static_cast<double>(length / meter_.scaled_right())
+                                                 : now.residual;
+        const bool has_scaled = !this->weighs_rows() && this->split() == nullptr && now.scaled_residual > 0 &&
+                                rows_.least < rows_.most;
         scaled_factor_ = has_scaled ? now.scaled_residual / static_cast<double>(meter_.scaled_norm(r)) : 0;
         first_residual_ = lowest_residual_ = offered_residual_ = std::max(plain_factor_, now.scaled_residual);
 
@@ -201,8 +206,9 @@ private:
     /// residual is low.
     void raise_aim_to_rounding(double residual) {
         const real right = meter_.scaled_right() > 0 ? meter_.scaled_right() : meter_.right() / rows_.most;
-        const auto rounding =
-            static_cast<double>(epsilon * this->norm(corrections_[lowest_].data()) * (length_ / right));
+        buffer<Value> room(this->split() == nullptr ? 0 : this->size());
+        const Value* const d = this->unknowns_of(corrections_[lowest_].data(), room.data());
+        const auto rounding = static_cast<double>(epsilon * this->norm(d) * (length_ / right));
         aim_ = std::max(aim_, std::min(rounding, max_rounded_residual) / 4);
         next_look_ = 64 * rounding < aim_ ? 0 : residual / 16;
     }
@@ -213,6 +219,9 @@ private:
         if (r == nullptr) {
             return static_cast<double>(length) * first_residual_;
         }
+        if (this->split() != nullptr && plain <= aim_ && length > 0) {
+            return unsplit_estimate(length, r);
+        }
         // Scaling the rows takes a pass, so it waits until the plain residual is low enough.
         if (!scales_rows_ && scaled_factor_ > 0 && plain <= aim_) {
             scales_rows_ = true;
@@ -220,6 +229,17 @@ private:
         }
         return scales_rows_ ? std::max(plain, static_cast<double>(meter_.scaled_norm(r)) * scaled_factor_)
                             : plain;
+    }
+
+    /// It takes half a product, and corrects the estimates that follow.
+    QUADSPARSE_NOINLINE double unsplit_estimate(real length, const Value* r) {
+        buffer<Value> unsplit(this->size());
+        this->split()->true_residual(r, unsplit.data());
+        this->scale(length_, unsplit.data(), unsplit.data());
+        const double residual = meter_.residuals_of(unsplit.data()).larger_residual();
+        plain_factor_ = residual / static_cast<double>(length);
+        lowest_residual_ = first_residual_;
+        return residual;
     }
 
     const row_sizes<real>& rows_;

@@ -5,6 +5,7 @@
 #include <quadsparse/product/misuse.hpp>
 #include <quadsparse/solvers/krylov/iterate.hpp>
 #include <quadsparse/solvers/system/engine.hpp>
+#include <quadsparse/solvers/system/print_report.hpp>
 
 namespace quadsparse {
 

@@ -6,7 +6,8 @@ namespace quadsparse::detail {
 
 /// The system W A d = W r that a Krylov method sees, with the preconditioner M W^-1. The diagonal W is the
 /// identity unless A's rows are very uneven, or so large or small that squares would leave the type's range.
-/// Where there is no M, the rows' sizes then stand in for it.
+/// Where there is no M, the rows' sizes then stand in for it. A split preconditioner takes the place of all
+/// that.
 template <architecture Arch, field Value>
 class scaled_system : public vector_passes<Arch, Value> {
 public:
@@ -16,6 +17,9 @@ public:
     /// for which no row's weight is below `least_weight`.
     scaled_system(const linear_system<Value>& system, bool hermitian, real least_weight)
         : scaled_system::vector_passes(system.threads, system.size()), system_(system) {
+        if (system.split != nullptr) {
+            return;
+        }
         const row_sizes<real>& rows = system.rows;
         const bool uneven =
             rows.most > (system.precondition ? max_preconditioned_ratio : max_plain_ratio) * rows.least;
@@ -37,6 +41,8 @@ public:
 
     [[nodiscard]] bool weighs_rows() const { return weighs_rows_; }
 
+    [[nodiscard]] const split_maps<Value>* split() const { return system_.split; }
+
     /// Null unless the preconditioner only multiplies by these.
     [[nodiscard]] const Value* inverse_diagonal() const {
         return after_.empty() ? system_.inverse_diagonal : nullptr;
@@ -44,14 +50,28 @@ public:
 
     /// v = W v
     void weigh(Value* v) {
-        if (!after_.empty()) {
+        if (split() != nullptr) {
+            split()->split_residual(v, v);
+        } else if (!after_.empty()) {
             this->scale_each(after_.data(), v, v);
         }
     }
 
     void multiply(const Value* x, Value* y) {
+        if (split() != nullptr) {
+            return split()->multiply(x, y);
+        }
         system_.multiply(x, y);
         weigh(y);
+    }
+
+    /// Returns what a method's d adds to x, which is in `room` unless it is d itself. `room` may be d.
+    const Value* unknowns_of(const Value* d, Value* room) const {
+        if (split() == nullptr) {
+            return d;
+        }
+        split()->true_unknowns(d, room);
+        return room;
     }
 
     /// Returns the preconditioned r, which is in z unless that is r itself.

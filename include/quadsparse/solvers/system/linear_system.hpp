@@ -26,6 +26,17 @@ entry_passes<Value> entry_passes_of(const Matrix& A) {
             }};
 }
 
+/// For a preconditioner M1 M2 that is split between the two sides of A. All but `multiply` may work in place.
+template <field Value>
+struct split_maps {
+    /// M1^-1 A M2^-1
+    linear_map<Value> multiply;
+    /// M1^-1, M1, and M2^-1.
+    linear_map<Value> split_residual;
+    linear_map<Value> true_residual;
+    linear_map<Value> true_unknowns;
+};
+
 /// A square matrix and its preconditioner.
 template <field Value>
 struct linear_system {
@@ -37,6 +48,8 @@ struct linear_system {
     linear_map<Value> precondition = {};
     /// Set where `precondition` only multiplies by these, which a method may then do in a pass of its own.
     const Value* inverse_diagonal = nullptr;
+    /// May take the place of `precondition`.
+    const split_maps<Value>* split = nullptr;
 
     [[nodiscard]] std::size_t size() const { return multiply.rows; }
 };

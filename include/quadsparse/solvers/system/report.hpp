@@ -3,6 +3,7 @@
 #include <quadsparse/core/errors.hpp>
 
 #include <functional>
+#include <vector>
 
 namespace quadsparse {
 namespace detail {
@@ -35,6 +36,9 @@ struct solve_options {
     detail::size_option restart = 30;
     /// Gets each step's number and the method's estimate of |b - A x| / |b|. Returning false stops the solve.
     std::function<bool(int step, double residual)> progress = nullptr;
+    /// Gets the share that is done of a factorisation that solve() has chosen. Returning false stops the
+    /// solve.
+    std::function<bool(double share)> factor_progress = nullptr;
 };
 
 /// Why a solve ended.
@@ -54,16 +58,37 @@ enum class solve_reason : std::uint8_t {
     breakdown,
     /// The residual no longer falls.
     stagnation,
-    /// solve() could build no preconditioner, and did not converge without one.
-    zero_diagonal
+    /// solve() could build no preconditioner and no factor, and did not converge without one.
+    zero_diagonal,
+    /// Only for an attempt: another way was foreseen to take less work.
+    too_slow,
+    /// Only for an attempt: the factor would not fit in memory.
+    too_large
 };
 
 /// The reason as it is spelled in the enumeration, with a space for the underscore.
 [[nodiscard]] constexpr const char* name_of(solve_reason reason) noexcept {
-    constexpr const char* names[] = {"converged", "step limit", "stopped",    "not finite",   "indefinite",
-                                     "singular",  "breakdown",  "stagnation", "zero diagonal"};
+    constexpr const char* names[] = {"converged",     "step limit", "stopped",   "not finite",
+                                     "indefinite",    "singular",   "breakdown", "stagnation",
+                                     "zero diagonal", "too slow",   "too large"};
     return names[static_cast<std::size_t>(reason)];
 }
+
+/// One thing that solve() tried.
+struct solve_attempt {
+    /// As in solve_report.
+    std::string_view method;
+    /// As in solve_report.
+    std::string_view preconditioner;
+    /// Its own steps.
+    int steps = 0;
+    /// That of the best x after it.
+    double residual = 0;
+    /// Why it ended.
+    solve_reason reason = solve_reason::converged;
+    /// What a factorisation found, such as a row that depends on others. It is mostly empty.
+    std::string remark = {};
+};
 
 /// How a solve went. For several right-hand sides it has the most steps, the largest errors and the first
 /// failure.
@@ -76,7 +101,7 @@ struct [[nodiscard]] solve_report {
     double residual = 0;
     /// Why it ended.
     solve_reason reason = solve_reason::converged;
-    /// The last method that ran, such as "gmres".
+    /// The last method that ran, such as "gmres" or "cholesky".
     std::string_view method;
     /// Its preconditioner, such as "multigrid"; or "none", or "custom".
     std::string_view preconditioner;
@@ -84,6 +109,8 @@ struct [[nodiscard]] solve_report {
     std::string_view format;
     /// The largest |b - A x| / (|A| |x| + |b|) over the rows, for the x that is returned.
     double backward_error = 0;
+    /// What solve() tried, in order. It is empty for a method that you have called yourself.
+    std::vector<solve_attempt> attempts = {};
 };
 
 } // namespace quadsparse

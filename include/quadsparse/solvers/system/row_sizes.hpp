@@ -7,15 +7,30 @@
 
 namespace quadsparse::detail {
 
-/// Calls add(sums[row], column, value) for each entry.
-template <field Value, matrix Matrix, class Sum, callable<Sum&, std::size_t, Value> Add>
-void fold_rows([[maybe_unused]] int threads, const Matrix& A, Sum* sums, const Add& add) {
+/// Calls add(sums[row], column, value) for each entry. With `merge`, a long row has several sums that start
+/// as zero, and so do not wait for each other.
+template <field Value, matrix Matrix, class Sum, callable<Sum&, std::size_t, Value> Add,
+          class Merge = std::nullptr_t>
+void fold_rows([[maybe_unused]] int threads, const Matrix& A, Sum* sums, const Add& add,
+               [[maybe_unused]] const Merge& merge = {}) {
     if constexpr (csr_like<Matrix>) {
         const auto fold = [=, offsets = A.row_offsets().data(), cols = A.col_indices().data(),
                            values = A.values().data()](std::size_t first, std::size_t last) {
             for (std::size_t row = first, k = as_size(offsets[first]); row < last; ++row) {
                 Sum sum = sums[row];
-                for (const std::size_t end = as_size(offsets[row + 1]); k < end; ++k) {
+                const std::size_t end = as_size(offsets[row + 1]);
+                if constexpr (!std::is_null_pointer_v<Merge>) {
+                    if (end - k >= 8) {
+                        Sum parts[4] = {sum};
+                        for (; end - k >= 4; k += 4) {
+                            unrolled<4>([&](std::size_t i) {
+                                add(parts[i], as_size(cols[k + i]), widened<Value>(values[k + i]));
+                            });
+                        }
+                        sum = merge(merge(parts[0], parts[1]), merge(parts[2], parts[3]));
+                    }
+                }
+                for (; k < end; ++k) {
                     add(sum, as_size(cols[k]), widened<Value>(values[k]));
                 }
                 sums[row] = sum;
@@ -61,19 +76,40 @@ template <field Value, matrix Matrix>
 row_sizes<real_of<Value>> row_sizes_of(int threads, const Matrix& A) {
     using real = real_of<Value>;
     buffer<real> largest(as_size(A.rows()), 0);
-    fold_rows<Value>(threads, A, largest.data(), [](real& size, std::size_t /*col*/, Value entry) {
-        // The absolute value of a complex number is slow, and rough_size() is never below it.
-        size = complex_number<Value> && rough_size(entry) <= size ? size : std::max(size, std::abs(entry));
-    });
+    fold_rows<Value>(
+        threads, A, largest.data(),
+        [](real& size, std::size_t /*col*/, Value entry) {
+            // The absolute value of a complex number is slow, and rough_size() is never below it.
+            size =
+                complex_number<Value> && rough_size(entry) <= size ? size : std::max(size, std::abs(entry));
+        },
+        [](real a, real b) { return std::max(a, b); });
     return row_sizes<real>(std::move(largest));
 }
 
 /// sizes += |A| |x|
 template <field Value, matrix Matrix>
 void add_term_sizes(int threads, const Matrix& A, const Value* x, real_of<Value>* sizes) {
-    fold_rows<Value>(threads, A, sizes, [x](real_of<Value>& size, std::size_t col, Value entry) {
-        size += rough_size(entry) * rough_size(x[col]);
-    });
+    fold_rows<Value>(
+        threads, A, sizes,
+        [x](real_of<Value>& size, std::size_t col, Value entry) {
+            size += rough_size(entry) * rough_size(x[col]);
+        },
+        std::plus<>{});
+}
+
+/// Adds the sizes of each row's entries. With `mirrors`, an entry off the diagonal counts for its column too.
+template <field Value, csr_like Csr>
+QUADSPARSE_NOINLINE void add_row_sums(int threads, const Csr& A, bool mirrors, real_of<Value>* sums) {
+    fold_rows<Value>(
+        threads, A, sums,
+        [](real_of<Value>& sum, std::size_t /*col*/, Value entry) { sum += std::abs(entry); }, std::plus<>{});
+    for (std::size_t row = 0; mirrors && row < as_size(A.rows()); ++row) {
+        const auto [cols, values] = A.row(row);
+        for (std::size_t k = 0; k < cols.size(); ++k) {
+            sums[cols[k]] += as_size(cols[k]) == row ? 0 : std::abs(values[k]);
+        }
+    }
 }
 
 /// A sum of products in twice the precision of `Real` (Ogita, Rump and Oishi, 2005).

@@ -47,18 +47,34 @@ void end_row(rows_draft<Value>& A) {
     A.offsets.push_back(static_cast<std::int64_t>(A.columns.size()));
 }
 
-/// Zero where none is stored.
 template <field Value>
-QUADSPARSE_NOINLINE buffer<Value> diagonal_of(int threads, const rows_view<Value>& A) {
-    buffer<Value> diagonal(as_size(A.rows()));
-    for_each_range(threads, diagonal.size(), work_before_row(A), [&](std::size_t first, std::size_t last) {
-        for (std::size_t row = first; row < last; ++row) {
-            const interval entries = entries_of(A, row);
-            const std::size_t k = first_from(A.col_indices().data(), entries, row);
-            diagonal[row] = k < entries.last && as_size(A.col_indices()[k]) == row ? A.values()[k] : Value{};
-        }
-    });
-    return diagonal;
+struct diagonal_entries {
+    /// Zero where none is stored.
+    buffer<Value> values;
+    /// Each row's first entry that is not in the strict lower triangle.
+    buffer<std::int64_t> places;
+
+    diagonal_entries() = default;
+
+    QUADSPARSE_NOINLINE diagonal_entries(int threads, const rows_view<Value>& A, bool with_places = true)
+        : values(as_size(A.rows())), places(with_places ? values.size() : 0) {
+        for_each_range(threads, values.size(), work_before_row(A), [&](std::size_t first, std::size_t last) {
+            for (std::size_t row = first; row < last; ++row) {
+                const interval entries = entries_of(A, row);
+                const std::size_t k = first_from(A.col_indices().data(), entries, row);
+                values[row] =
+                    k < entries.last && as_size(A.col_indices()[k]) == row ? A.values()[k] : Value{};
+                if (with_places) {
+                    places[row] = static_cast<std::int64_t>(k);
+                }
+            }
+        });
+    }
+};
+
+template <field Value>
+buffer<Value> diagonal_of(int threads, const rows_view<Value>& A) {
+    return diagonal_entries<Value>(threads, A, /*with_places=*/false).values;
 }
 
 } // namespace quadsparse::detail

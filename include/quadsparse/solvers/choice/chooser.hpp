@@ -1,0 +1,334 @@
+#pragma once
+
+// The rule: iterate while the work that is spent, and that foreseen, stay below the work of a factorisation.
+
+#include <quadsparse/solvers/bicgstab.hpp>
+#include <quadsparse/solvers/choice/factor_attempt.hpp>
+#include <quadsparse/solvers/choice/owned_system.hpp>
+#include <quadsparse/solvers/choice/pace.hpp>
+#include <quadsparse/solvers/choice/solver_options.hpp>
+#include <quadsparse/solvers/conjugate_gradients.hpp>
+#include <quadsparse/solvers/gmres.hpp>
+#include <quadsparse/solvers/minres.hpp>
+
+namespace quadsparse::detail {
+
+/// Finds a way to solve systems with one matrix, and keeps it for the next. It borrows A and the hints.
+template <field Value>
+class any_chooser {
+public:
+    any_chooser() = default;
+    any_chooser(const any_chooser&) = delete;
+    any_chooser& operator=(const any_chooser&) = delete;
+    virtual ~any_chooser() = default;
+
+    /// The values that it borrows have changed.
+    virtual void take_new_values() = 0;
+    virtual solve_report solve(dense_view<const Value> B, dense_view<Value> X,
+                               const solve_options& options) = 0;
+};
+
+template <architecture Arch, field Value>
+class chooser final : public any_chooser<Value> {
+public:
+    chooser(int threads, const rows_view<Value>& A, const linear_map<Value>& packed,
+            const solver_options& hints)
+        : owned_(threads, A, packed), hints_(hints),
+          counts_{static_cast<double>(A.rows()), static_cast<double>(A.nnz())} {}
+
+    void take_new_values() override {
+        owned_.take_new_values();
+        is_classified_ = false;
+        solved_ = 0;
+    }
+
+    solve_report solve(dense_view<const Value> B, dense_view<Value> X,
+                       const solve_options& options) override {
+        job own{B, options};
+        solve_report report = solve_columns<Value>(B, X, [&](const Value* b, Value* x) {
+            own.b = b;
+            own.x = x;
+            solve_column(own);
+            ++own.column;
+            return own.report;
+        });
+        report.attempts = std::move(own.attempts);
+        return report;
+    }
+
+private:
+    using job = solve_job<Value>;
+
+    /// A sample has called A Hermitian, and it is not.
+    struct misjudged {};
+
+    enum class handover : std::uint8_t { none, to_rival, to_factor };
+
+    [[nodiscard]] const matrix_kind& kind() const { return owned_.kind(); }
+
+    [[nodiscard]] bool is_known_singular() const {
+        return factor_->is_ready() && (factor_->is_singular() || owned_.has_empty_rows());
+    }
+
+    static krylov_run<Value> function_for(method_choice method) {
+        using arch = baseline_of<Arch>;
+        return std::array{
+            function_of<krylov_job<conjugate_gradients_method, arch, Value>>(),
+            function_of<krylov_job<minres_method, arch, Value>>(),
+            function_of<krylov_job<bicgstab_method, arch, Value>>(),
+            function_of<krylov_job<gmres_method, arch, Value>>()}[static_cast<std::size_t>(method)];
+    }
+
+    void solve_column(job& own) {
+        // No set-up where x is already right, b is zero, or something is not finite.
+        own.report = function_for(method_choice::gmres)(owned_.bare_system(), {own.options.tolerance, 0},
+                                                        own.b, own.x);
+        own.report.method = own.report.preconditioner = "none";
+        own.report.format = owned_.is_packed() ? "qcsr" : "csr";
+        if (own.report.reason != solve_reason::step_limit || own.options.max_steps == 0) {
+            return;
+        }
+        if (!is_classified_) {
+            classify();
+        }
+        // With no better hint, as many solves will come as there have been.
+        own.solves = static_cast<double>(std::max<std::int64_t>(
+            {hints_.solves - solved_, static_cast<std::int64_t>(own.B.cols() - own.column), solved_}));
+        own.spent = own.foreseen_steps = 0;
+        own.has_tried_factor = false;
+        ++solved_;
+        try {
+            go_through_attempts(own);
+        } catch (const misjudged&) {
+            start_afresh();
+            go_through_attempts(own);
+        }
+    }
+
+    void classify() {
+        const bool had_empty_rows = owned_.has_empty_rows();
+        const matrix_kind before = kind();
+        owned_.classify(/*may_guess=*/!factor_ || before.hermitian);
+        if (factor_ && kind().is_like(before) && !had_empty_rows && !owned_.has_empty_rows()) {
+            factor_->take_new_values();
+        } else {
+            start_afresh();
+        }
+        is_classified_ = true;
+    }
+
+    void start_afresh() {
+        owned_.release();
+        factor_.emplace(owned_.system().threads, dense_kernels_for<front_kernels_job, Arch, Value>(),
+                        owned_.filled(), kind(), as_size<std::int64_t>(hints_.max_bytes));
+        attempts_ = attempts_for(kind(), owned_.system().size(), !hints_.near_null_vectors.empty());
+        first_attempt_ = 0;
+        // For so small a system, the work hardly counts.
+        prefers_factor_ = owned_.system().size() <= 200;
+    }
+
+    /// Only a first attempt with no set-up may rest on a sample of A.
+    void make_kind_sure() {
+        if (!owned_.confirm_kind()) {
+            throw misjudged{};
+        }
+    }
+
+    void go_through_attempts(job& own) {
+        if (prefers_factor_ && ends_with_factor(HUGE_VAL, own)) {
+            return;
+        }
+        bool is_indefinite = false;
+        // An attempt that has given way to the next is taken up again if that fails.
+        std::size_t paused = SIZE_MAX;
+        for (std::size_t k = first_attempt_, next = k + 1; k < attempts_.size() && own.steps_left() > 0;) {
+            const attempt& row = attempts_[k];
+            const double most =
+                pace::reach * own.solves * static_cast<double>(own.steps_left()) * step_work(row, counts_);
+            if (ends_with_factor(std::min(row.doubt * expected_work(row, own), most), own)) {
+                return;
+            }
+            for (; is_indefinite && next < attempts_.size() && attempts_[next].has_set_up(); ++next) {
+            }
+            const bool has_rival =
+                next < attempts_.size() && attempts_[next].has_set_up() && !row.has_set_up();
+            const handover end = iterate(row, has_rival ? &attempts_[next] : nullptr, own);
+            if (end == handover::to_factor ? ends_with_factor(HUGE_VAL, own)
+                                           : end == handover::none && has_ended(row, own)) {
+                first_attempt_ = end == handover::none && own.report.converged ? k : first_attempt_;
+                return;
+            }
+            make_kind_sure();
+            is_indefinite = is_indefinite || own.report.reason == solve_reason::indefinite;
+            if (end != handover::to_factor) {
+                const std::size_t resumed = std::exchange(paused, end == handover::to_rival ? k : SIZE_MAX);
+                k = resumed != SIZE_MAX ? resumed : next++;
+            }
+        }
+        // A caller who has lowered the step limit does not want far more work than that.
+        if (!((own.steps_left() > 0 || own.options.max_steps >= solve_options{}.max_steps) &&
+              ends_with_factor(HUGE_VAL, own))) {
+            give_up(own);
+        }
+    }
+
+    void give_up(job& own) const {
+        solve_reason& reason = own.report.reason;
+        if (factor_->is_too_large() && !own.has_tried_factor) {
+            own.note({factor_->name(), "none", 0, own.report.residual, solve_reason::too_large,
+                      factor_->remark()});
+        }
+        if (is_known_singular()) {
+            reason = solve_reason::singular;
+        } else if (own.steps_left() <= 0) {
+            reason = solve_reason::step_limit;
+        } else if (!kind().full_diagonal && reason != solve_reason::singular) {
+            reason = solve_reason::zero_diagonal;
+        }
+    }
+
+    [[nodiscard]] double expected_work(const attempt& row, const job& own) const {
+        return (owned_.has_built(row.preconditioner) ? 0 : set_up_work(row, counts_)) +
+               own.solves * std::max(row.steps, row.share_of_steps * own.foreseen_steps) *
+                   step_work(row, counts_);
+    }
+
+    bool factor_beats(double work, const job& own) {
+        return !own.has_tried_factor && factor_->is_cheaper_than(work, own.spent, own.solves);
+    }
+
+    /// Tries the factor if it is cheaper than this work, and returns whether that has ended the solve.
+    QUADSPARSE_NOINLINE bool ends_with_factor(double work, job& own) {
+        if (!factor_beats(work, own)) {
+            return false;
+        }
+        make_kind_sure();
+        own.has_tried_factor = true;
+        if (!factor_->is_ready() && !owned_.is_finite()) {
+            own.report.reason = solve_reason::not_finite;
+            return true;
+        }
+        if (!factor_->is_ready()) {
+            owned_.release();
+        }
+        factor_attempt<Value>{*factor_, own, owned_.bare_system(), function_for(method_choice::gmres)}.run();
+        prefers_factor_ = prefers_factor_ || own.report.converged;
+        if (owned_.has_empty_rows() && own.report.reason == solve_reason::stagnation &&
+            !is_at_rounding(own.report)) {
+            return false;
+        }
+        return own.report.reason != solve_reason::singular && own.report.reason != solve_reason::too_large;
+    }
+
+    static bool is_at_rounding(const solve_report& report) {
+        return report.reason == solve_reason::stagnation &&
+               report.backward_error <= 16 * few_roundings<Value>;
+    }
+
+    /// After an iteration that has ended by itself.
+    bool has_ended(const attempt& row, job& own) {
+        const solve_reason reason = own.report.reason;
+        const bool leaves_least_residual =
+            row.method == method_choice::conjugate_gradients ||
+            (row.method == method_choice::minres && row.preconditioner == preconditioner_choice::none);
+        if (reason == solve_reason::singular && leaves_least_residual) {
+            make_kind_sure();
+            // A factor tells better what is singular.
+            if (!ends_with_factor(pace::reach * own.spent, own)) {
+                own.report.reason = reason;
+            }
+            return true;
+        }
+        return own.report.converged || reason == solve_reason::stopped || is_at_rounding(own.report) ||
+               (reason == solve_reason::not_finite && !owned_.is_finite());
+    }
+
+    /// Runs an attempt from the best x so far, until it ends or another way is foreseen to be cheaper.
+    QUADSPARSE_NOINLINE handover iterate(const attempt& row, const attempt* rival, job& own) {
+        if (row.has_set_up()) {
+            make_kind_sure();
+        }
+        if (!owned_.prepare(row.preconditioner, hints_)) {
+            own.report.reason = owned_.is_finite() ? solve_reason::breakdown : solve_reason::not_finite;
+            return handover::none;
+        }
+        const solve_report start = own.report;
+        buffer<Value> start_x;
+        start_x.append(own.x, is_known_singular() ? owned_.system().size() : 0);
+        handover end = handover::none;
+        pace so_far;
+        const auto watch = [&](int step, double residual) {
+            own.spent += step_work(row, counts_);
+            if (own.options.progress && !own.options.progress(start.steps + step, residual)) {
+                return false;
+            }
+            end = step < own.steps_left() && so_far.add(residual) ? look_ahead(row, rival, so_far, own)
+                                                                  : handover::none;
+            return end == handover::none;
+        };
+        solve_report& report = own.report = function_for(row.method)(
+            owned_.system(), {own.options.tolerance, own.steps_left(), own.options.restart, std::cref(watch)},
+            own.b, own.x);
+        // On a singular matrix, x can grow without bound for a tiny gain.
+        if (!start_x.empty() && !report.converged &&
+            report.backward_error < std::pow(few_roundings<Value>, 0.6) * report.residual) {
+            std::ranges::copy(start_x, own.x);
+            report.residual = start.residual;
+            report.backward_error = start.backward_error;
+        }
+        end = report.converged ? handover::none : end;
+        report.reason = end == handover::none ? report.reason : solve_reason::too_slow;
+        report.preconditioner = owned_.preconditioner_name();
+        report.format = owned_.is_packed() ? "qcsr" : "csr";
+        own.note({report.method, report.preconditioner, report.steps, report.residual, report.reason});
+        report.steps += start.steps;
+        return end;
+    }
+
+    handover look_ahead(const attempt& row, const attempt* rival, const pace& so_far, job& own) {
+        // BiCGSTAB gains speed as often as it loses it.
+        const double left = so_far.steps_left(std::max<double>(own.options.tolerance, few_roundings<Value>),
+                                              kind().hermitian ? 1.5 : 1);
+        own.foreseen_steps = so_far.steps() + left;
+        const double steps = left + (own.solves - 1) * own.foreseen_steps;
+        const double work = steps * step_work(row, counts_);
+        if (rival != nullptr && expected_work(*rival, own) < work &&
+            !factor_beats(rival->doubt * expected_work(*rival, own), own)) {
+            return handover::to_rival;
+        }
+        if (factor_beats(std::max(work, own.spent), own)) {
+            return handover::to_factor;
+        }
+        constexpr double paying_products = 40;
+        if (!owned_.is_packed() && owned_.system().split == nullptr &&
+            steps * (row.method == method_choice::bicgstab ? 2 : 1) >= paying_products) {
+            owned_.pack();
+        }
+        return handover::none;
+    }
+
+    owned_system<Arch, Value> owned_;
+    const solver_options& hints_;
+    matrix_counts counts_;
+    bool is_classified_ = false;
+    buffer<attempt> attempts_;
+    /// The one that last converged.
+    std::size_t first_attempt_ = 0;
+    std::optional<owned_factor<Value>> factor_;
+    bool prefers_factor_ = false;
+    /// With these values.
+    std::int64_t solved_ = 0;
+};
+
+template <architecture Arch, field Value>
+struct chooser_job {
+    static constexpr bool is_precompiled = precompiled_value<Value> && std::same_as<Arch, default_arch>;
+
+    static std::unique_ptr<any_chooser<Value>> run(int threads, const rows_view<Value>& A,
+                                                   const linear_map<Value>& packed,
+                                                   const solver_options& hints) {
+        return std::make_unique<chooser<Arch, Value>>(threads, A, packed, hints);
+    }
+};
+
+} // namespace quadsparse::detail

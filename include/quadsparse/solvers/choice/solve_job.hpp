@@ -1,0 +1,50 @@
+#pragma once
+
+#include <quadsparse/core/field.hpp>
+#include <quadsparse/dense/matrix.hpp>
+#include <quadsparse/solvers/system/report.hpp>
+
+#include <algorithm>
+
+namespace quadsparse::detail {
+
+/// One call of a solver, and its right-hand side of the moment.
+template <field Value>
+struct solve_job {
+    dense_view<const Value> B;
+    const solve_options& options;
+    std::size_t column = 0;
+    const Value* b = nullptr;
+    Value* x = nullptr;
+    /// For this column.
+    solve_report report = {};
+    std::vector<solve_attempt> attempts = {};
+
+    /// The solves to come, this one included.
+    double solves = 1;
+    /// The work of its iterations so far, and all the steps that the last one has foreseen for itself.
+    double spent = 0;
+    double foreseen_steps = 0;
+    bool has_tried_factor = false;
+
+    /// The factor's solutions for a few columns, from `first_ready` on.
+    dense_matrix<Value> ready = {};
+    std::size_t first_ready = 0;
+
+    [[nodiscard]] std::int64_t steps_left() const { return options.max_steps - report.steps; }
+
+    /// Like attempts for several columns count as one.
+    QUADSPARSE_NOINLINE void note(const solve_attempt& tried) {
+        const auto same = std::ranges::find_if(attempts, [&](const solve_attempt& other) {
+            return column > 0 && other.method == tried.method &&
+                   other.preconditioner == tried.preconditioner && other.reason == tried.reason;
+        });
+        if (same == attempts.end()) {
+            return attempts.push_back(tried);
+        }
+        same->steps = std::max(same->steps, tried.steps);
+        same->residual = std::max(same->residual, tried.residual);
+    }
+};
+
+} // namespace quadsparse::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <quadsparse/solvers/choice/chooser.hpp>
+
+namespace quadsparse {
+
+/// Solves many systems with one matrix, as solve() does one. It owns a copy of A, and keeps the way that it
+/// has found and its set-up. A solve changes it, so one thread at a time may use it. It can be moved, but not
+/// copied.
+template <detail::field Value>
+class solver {
+public:
+    /// That of the vectors.
+    using value_type = Value;
+
+    /// It has no rows.
+    solver() = default;
+
+    /// The set-up waits for the first solve. Throws std::invalid_argument if A is not square, or a hint does
+    /// not fit it.
+    template <execution_policy Policy, detail::matrix_for<Value> Matrix>
+    solver(const Policy& policy, const Matrix& A, solver_options options = {})
+        : own_(std::make_unique<members>()) {
+        own_->threads = policy.threads();
+        own_->hints = std::move(options);
+        detail::with_square_rows<Value>("solver", own_->threads, A,
+                                        [&](const detail::rows_view<Value>& given) {
+                                            own_->places = detail::pattern_of(own_->threads, given);
+                                            own_->values.append(given.values());
+                                        });
+        detail::check_options(
+            "solver", {std::max<std::int64_t>(own_->hints.block_size, 1), own_->hints.near_null_vectors},
+            own_->places.rows());
+        own_->chooser = detail::function_of<detail::chooser_job<typename Policy::arch_type, Value>>()(
+            own_->threads, own_->places.with_values(own_->values), {}, own_->hints);
+    }
+
+    /// The same on one thread.
+    template <detail::matrix_for<Value> Matrix>
+    explicit solver(const Matrix& A, solver_options options = {})
+        : solver(serial<>{}, A, std::move(options)) {}
+
+    /// The number of rows.
+    [[nodiscard]] std::int64_t rows() const noexcept {
+        return own_ ? static_cast<std::int64_t>(own_->places.rows()) : 0;
+    }
+
+    /// Solves A x = b, for two vectors or two dense views. x holds the first guess. A failure to converge is
+    /// reported, not thrown. Throws std::invalid_argument if a size or an option is wrong, or x overlaps b.
+    template <class B, class X>
+        requires detail::dense_pair<B, X, Value>
+    solve_report solve(const B& b, X&& x, const solve_options& options = {}) {
+        const dense_view<const Value> right = detail::as_columns(detail::as_dense<const Value>(b));
+        const dense_view<Value> unknowns = detail::as_columns(detail::as_dense<Value>(x));
+        detail::check_options("solve", options);
+        detail::check_columns("solve", detail::as_size(rows()), right, unknowns, /*may_be_same=*/false);
+        return own_ ? own_->chooser->solve(right, unknowns, options)
+                    : solve_report{true, 0, 0, solve_reason::converged, "none", "none", "csr"};
+    }
+
+    /// Takes the values of a matrix with the same pattern, and keeps the analysis. Throws
+    /// std::invalid_argument, and changes nothing, where the pattern differs.
+    template <detail::matrix_for<Value> Matrix>
+    void update_values(const Matrix& A) {
+        detail::check_same_size(A, rows(), rows());
+        if (rows() == 0) {
+            return;
+        }
+        detail::with_square_rows<Value>(
+            "solver", own_->threads, A, [&](const detail::rows_view<Value>& given) {
+                if (const std::size_t row = own_->places.first_differing_row(own_->threads, given);
+                    row < own_->places.rows()) {
+                    detail::fail<std::invalid_argument>("update_values: the pattern differs in row ", row);
+                }
+                std::ranges::copy(given.values(), own_->values.begin());
+            });
+        own_->chooser->take_new_values();
+    }
+
+private:
+    struct members {
+        int threads = 1;
+        solver_options hints;
+        detail::pattern<> places;
+        detail::buffer<Value> values;
+        std::unique_ptr<detail::any_chooser<Value>> chooser;
+    };
+
+    std::unique_ptr<members> own_;
+};
+
+/// Takes its type from its arguments: any policy, a matrix, and any options.
+template <class First, class Second = solver_options>
+solver(const First&, const Second& = {}, const solver_options& = {})
+    -> solver<detail::value_among<First, Second>>;
+
+} // namespace quadsparse
