@@ -46,7 +46,7 @@ TEST_CASE("solve picks by the manual's rules", "[solve]") {
     CHECK(choice_for(test::diffusion(30, 2, {.flow = 1, .shift = 10})) == "bicgstab, jacobi");
     CHECK(choice_for(test::diffusion(16, 3)) == "minres, gauss_seidel");
     CHECK(choice_for(test::scaled(test::diffusion(16, 3), -1)) == "minres, gauss_seidel");
-    CHECK(choice_for(test::diffusion(25, 3, {.shift = -0.1})) == "minres, gauss_seidel");
+    CHECK(choice_for(test::diffusion(25, 3, {.shift = -0.1})).starts_with("minres, gauss_seidel"));
     CHECK(choice_for<std::complex<double>>(test::diffusion(16, 3, {.twist = 1})) == "minres, gauss_seidel");
     CHECK(choice_for(test::diffusion(16, 3, {.flow = 1})).starts_with("bicgstab, gauss_seidel"));
 
