@@ -7,7 +7,8 @@ import sys
 ROOT = pathlib.Path("include/quadsparse")
 LAYERS = """core simd execution dispatch formats dense graph
     kernels qcsr convert product algorithms/structure algorithms/assembly algorithms/algebra algorithms io tensor
-    solvers/system solvers/triangular solvers/direct solvers/multigrid solvers/krylov solvers/choice solvers interop""".split()
+    solvers/system solvers/triangular solvers/direct solvers/multigrid solvers/krylov solvers/choice solvers
+    spectral/parts spectral interop""".split()
 
 
 def layer_of(header: pathlib.PurePath) -> int:

@@ -88,13 +88,21 @@ if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsp
     # MKL comes first, so that it is CHOLMOD's BLAS too.
     if(TARGET quadsparse_mkl)
         target_link_libraries(bench_direct PUBLIC quadsparse_mkl)
-        target_compile_definitions(bench_direct PRIVATE BENCH_WITH_MKL)
+        target_compile_definitions(bench_direct PUBLIC BENCH_WITH_MKL)
     endif()
     target_link_libraries(bench_direct PUBLIC cholmod klu umfpack amd metis ${CMAKE_DL_LIBS})
     add_native_bench_objects(bench_direct_main direct/main.cpp direct/orderings.cpp harness/contest.cpp)
     target_include_directories(bench_direct_main SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
     add_executable(quadsparse_bench_direct)
     target_link_libraries(quadsparse_bench_direct PRIVATE bench_direct_main bench_direct bench_memory ${MUMPS_LIBRARY})
+
+    if(TARGET quadsparse_spectra)
+        add_native_bench_objects(bench_spectral spectral/fits.cpp spectral/main.cpp spectral/ours.cpp spectral/spectra.cpp)
+        target_include_directories(bench_spectral SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
+        target_link_libraries(bench_spectral PUBLIC bench_direct quadsparse_eigen quadsparse_spectra)
+        add_executable(quadsparse_bench_spectral)
+        target_link_libraries(quadsparse_bench_spectral PRIVATE bench_spectral bench_direct spqr ${MUMPS_LIBRARY})
+    endif()
 
     # The sequential MUMPS has an MPI of its own, which cannot stand beside PETSc's.
     find_library(MUMPS_MPI_LIBRARY dmumps)

@@ -15,7 +15,8 @@ function(add_example name)
     target_link_libraries(${name} PRIVATE quadsparse::quadsparse example_precompiled ${ARGN})
 endfunction()
 
-foreach(example conjugate_gradients first_product graph graph_convolution heat_flow inspect interior_point pagerank pose_graph solve topic_model)
+foreach(example conjugate_gradients first_product graph graph_convolution heat_flow inspect interior_point pagerank plate_modes pose_graph solve
+        spectral_clustering topic_model)
     add_example(${example})
 endforeach()
 add_example(cp_decomposition quadsparse_eigen)

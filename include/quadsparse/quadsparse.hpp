@@ -23,6 +23,7 @@
 #include <quadsparse/algorithms/structure/permutation.hpp>
 #include <quadsparse/algorithms/structure/select.hpp>
 #include <quadsparse/algorithms/structure/stack.hpp>
+#include <quadsparse/algorithms/structure/traversals.hpp>
 #include <quadsparse/convert/from_arrays.hpp>
 #include <quadsparse/convert/from_minimal_quadtree.hpp>
 #include <quadsparse/convert/to_coo.hpp>

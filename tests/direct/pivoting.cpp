@@ -161,6 +161,38 @@ TEMPLATE_TEST_CASE("a shift reaches a diagonal that is not stored, and a given o
     CHECK(std::abs(TestType(test::csr_of(test::dense_sample({{0, 2}, {2, 6}}))).condition() - 16) < 1e-12);
 }
 
+TEST_CASE("a null vector among rows with no diagonal is counted", "[pivoting]") {
+    const test::sample s{"lower",
+                         12,
+                         12,
+                         {{3, 2, -2},
+                          {4, 2, -1},
+                          {5, 3, -3},
+                          {6, 1, 0},
+                          {6, 2, 3},
+                          {6, 3, 1},
+                          {7, 6, -2},
+                          {8, 7, -1},
+                          {9, 2, -1},
+                          {9, 3, 2},
+                          {10, 10, 2},
+                          {11, 7, 0},
+                          {11, 8, 2},
+                          {11, 10, 2}}};
+    const qs::matrix_inertia found = qs::ldl(test::csr_of(s)).inertia();
+    CHECK((found.positive == 5 && found.negative == 4 && found.zero == 3));
+}
+
+TEST_CASE("lu finds a chain singular though no pivot is small", "[pivoting]") {
+    test::place_map places;
+    for (std::size_t row = 0; row + 1 < 1000; ++row) {
+        const double back = row % 2 == 0 ? 0.13 : 0.07;
+        places[{row, row}] -= places[{row, row + 1}] = -0.1;
+        places[{row + 1, row + 1}] -= places[{row + 1, row}] = -back;
+    }
+    CHECK(test::contains(refusal_by<qs::lu<double>>(test::sample_of(1000, places)).what(), "singular"));
+}
+
 TEST_CASE("a very sparse ldl goes column by column, until a pivot fails", "[pivoting]") {
     test::sample s = test::diffusion(40, 1, {.shift = -0.7});
     qs::ldl F(test::csr_of(s));

@@ -19,7 +19,7 @@ add_example_test(inspect_converted "3 x 3, 6 entries.*Hermitian" inspect hermiti
 set_tests_properties(example_inspect_convert PROPERTIES FIXTURES_SETUP converted)
 set_tests_properties(example_inspect_converted PROPERTIES FIXTURES_REQUIRED converted)
 
-foreach(example conjugate_gradients graph graph_convolution heat_flow interior_point pagerank pose_graph solve topic_model)
+foreach(example conjugate_gradients graph graph_convolution heat_flow interior_point pagerank plate_modes pose_graph solve spectral_clustering topic_model)
     add_example_test(${example}_help "usage: ${example}" ${example} --help)
 endforeach()
 add_example_test(conjugate_gradients "converged after" conjugate_gradients)
@@ -33,6 +33,10 @@ add_example_failure(solve_keeps_input "would replace" solve ${samples}/definite.
 add_example_test(heat_flow "\nwithin 0.001" heat_flow)
 add_example_test(heat_flow_file "\nwithin 0.001" heat_flow ${samples}/mesh-nodes.mtx ${samples}/mesh-triangles.mtx)
 add_example_test(interior_point "\noptimal. .* 400 negative eigenvalues, for 400" interior_point --side 20)
+# Leissa's frequencies for a free plate are 13.47, 19.60, 24.27 and 34.80, twice.
+add_example_test(plate_modes "3: frequency 0[.0-9]*\n.* 13.4.* 19.[56].* 24.2.* 34.[78].* 34.[78].*drew" plate_modes --side 60 --modes 8)
+add_example_test(spectral_clustering ": 1000 nodes.*: 1000 nodes.*: 1000 nodes.*: 1000 nodes" spectral_clustering)
+add_example_test(spectral_clustering_file "has 4 of 4 nodes" spectral_clustering ${samples}/edges.csv --clusters 2 --output clusters.csv)
 # Chi-squared is near the degrees of freedom, give or take 150.
 add_example_test(pose_graph "chi-squared 11[0-9][0-9][0-9][.0-9]*\nconverged, with 11400 degrees" pose_graph)
 # Two steps of unit variance, and the first one's heading swings the second sideways.

@@ -37,7 +37,7 @@ TEST_CASE("a search from the periphery of a path starts at one of its ends", "[g
     const std::array offsets{0, 1, 2, 3, 4, 4};
     const std::array columns{1, 2, 3, 4};
     const auto path = qs::detail::undirected_graph(5, offsets.data(), columns.data());
-    qs::detail::level_search search(path, /*by_degree=*/false);
+    qs::detail::level_search search(path.view(), /*by_degree=*/false);
     search.search_from_periphery(2);
     CHECK(search.levels.size() == 5);
     CHECK(search.order[0] % 4 == 0);

@@ -193,6 +193,16 @@ TEST_CASE("minres solves indefinite systems, and finds the least residual of sin
     CHECK(residual_of(std::complex(0.0), test::diffusion(20, 2, {.twist = 1, .shift = -1.01}), converged) <
           1.01e-8);
 
+    // A constraint stands twice, with two right-hand sides.
+    test::sample twice = test::saddle_point(7, 2);
+    twice.entries.insert(twice.entries.end(),
+                         {{twice.rows, 0, 1}, {0, twice.rows, 1}, {twice.rows, 1, -2}, {1, twice.rows, -2}});
+    twice.cols = ++twice.rows;
+    const std::vector<double> c = test::random_values(twice.rows);
+    CHECK(std::abs(residual_of(0.0, twice, qs::solve_reason::singular) *
+                       std::sqrt(2 * std::inner_product(c.begin(), c.end(), c.begin(), 0.0)) -
+                   std::abs(c[49] - c.back())) < 1e-6);
+
     // What is left of b is its mean.
     const std::vector<double> b = test::random_values(400);
     const double least = std::abs(std::accumulate(b.begin(), b.end(), 0.0)) /

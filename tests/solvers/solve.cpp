@@ -112,6 +112,30 @@ TEST_CASE("a singular system that has a solution gets one", "[solve]") {
     }
 }
 
+TEST_CASE("a singular unsymmetric system is solved exactly where it has a solution", "[solve]") {
+    std::vector<double> y(3);
+    CHECK(qs::solve(test::csr_of(test::dense_sample({{1, -1, 0}, {-2, 5, -3}, {0, -1, 1}})),
+                    std::vector{1, -2, 1e-5}, y)
+              .reason == qs::solve_reason::singular);
+    CHECK(std::abs(y[0]) < 1e6);
+    std::mt19937 engine(1);
+    for (std::size_t trial = 0; trial < 300; ++trial) {
+        INFO(trial);
+        const std::size_t rows = 2 + trial % 30;
+        test::place_map places;
+        for (std::size_t k = 0; k < 2 * rows; ++k) {
+            const std::size_t row = engine() % rows;
+            places[{row, engine() % rows}] += static_cast<double>(1 + k % 3);
+        }
+        const test::sample s = test::sample_of(rows, places);
+        std::vector<double> b(rows);
+        std::vector<double> x(rows);
+        qs::multiply(test::csr_of(s), test::random_values(rows), b);
+        CHECK(qs::solve(test::csr_of(s), b, x).converged);
+        CHECK(test::relative_residual(s, b, x) < 1.01e-8);
+    }
+}
+
 TEST_CASE("solve picks multigrid whatever the grid's width", "[solve]") {
     // Each width is a stride at which about a thousand samples cover the rows.
     for (const std::size_t width : {11U, 12U, 21U}) {

@@ -96,15 +96,16 @@ TEST_CASE("a factor beyond the memory limit is never started", "[solver]") {
     test::sample cycle{"cycle", 3000, 3000, {}};
     for (std::size_t row = 0; row < cycle.rows; ++row) {
         cycle.entries.push_back({row, (row + 1) % cycle.rows, 1});
+        cycle.entries.push_back({row, (row * row + 7) % cycle.rows, 1.5});
     }
     std::vector<double> x(cycle.rows);
     const qs::solve_report report =
         qs::solver(test::csr_of(cycle), {.max_bytes = 10'000})
-            .solve(test::random_values(cycle.rows), x, {.factor_progress = [](double) {
-                       FAIL_CHECK("it factors");
-                       return true;
-                   }});
-    CHECK(report.reason == qs::solve_reason::zero_diagonal);
+            .solve(test::random_values(cycle.rows), x, {.max_steps = 50, .factor_progress = [](double) {
+                                                            FAIL_CHECK("it factors");
+                                                            return true;
+                                                        }});
+    CHECK(report.reason == qs::solve_reason::step_limit);
     CHECK(test::contains(printed(report), "lu does not fit in memory (the factor needs about "));
     CHECK(test::contains(printed(report), "raise max_bytes"));
 }
@@ -207,5 +208,5 @@ TEST_CASE("a report prints each attempt, and advice after a failure", "[solver]"
     const std::string failed =
         printed(qs::solve(test::csr_of(test::dense_sample({{1, 2}, {3, 6}})), std::vector<double>{1, 0}, y));
     CHECK(test::contains(failed, "(the matrix is singular: row "));
-    CHECK(test::contains(failed, "Not solved. A is singular, and b is not in its range."));
+    CHECK(test::contains(failed, "Not solved. A is singular, and b seems not to be in its range."));
 }

@@ -5,12 +5,14 @@
 namespace quadsparse::detail {
 
 /// Searches a graph breadth first. A node that one search has reached stays out of the next.
-template <integer Index>
+template <integer Index, integer Offset>
 class level_search {
 public:
     /// With `by_degree`, the new neighbours of each node come in order of their degrees.
-    level_search(const pattern<Index>& G, bool by_degree)
-        : G_(G), by_degree_(by_degree), reached_(G.rows(), false) {}
+    level_search(pattern_view<Index, Offset> G, bool by_degree)
+        : G_(G), by_degree_(by_degree), reached_(G.rows(), false) {
+        order.reserve(G.rows() + 1);
+    }
 
     /// The nodes of all searches, level by level.
     buffer<Index> order;
@@ -19,25 +21,37 @@ public:
 
     [[nodiscard]] bool has_reached(std::size_t node) const { return reached_[node]; }
 
-    void search_from(Index start) {
+    /// Calls reach(node, parent, level) for each node but the first.
+    template <callable<Index, Index, std::size_t> Reach>
+    void search_from(Index start, const Reach& reach) {
         levels.clear();
-        std::size_t next = order.size();
-        order.push_back(start);
-        reached_[as_size(start)] = true;
-        while (next < order.size()) {
+        Index* const queue = order.data();
+        bool* const reached = reached_.data();
+        std::size_t end = order.size();
+        reached[start] = true;
+        queue[end++] = start;
+        for (std::size_t next = order.size(); next < end;) {
             levels.push_back(next);
-            for (const std::size_t level_end = order.size(); next < level_end; ++next) {
-                const std::size_t first_new = order.size();
-                for (const Index neighbour : G_.row(as_size(order[next]))) {
-                    if (!std::exchange(reached_[as_size(neighbour)], true)) {
-                        order.push_back(neighbour);
-                    }
+            for (const std::size_t level_end = end; next < level_end; ++next) {
+                const std::size_t first_new = end;
+                // With no branch, since it would often be mispredicted.
+                for (const Index neighbour : G_.row(as_size(queue[next]))) {
+                    queue[end] = neighbour;
+                    end += std::exchange(reached[neighbour], true) ? 0U : 1U;
+                }
+                for (std::size_t k = first_new; k < end; ++k) {
+                    reach(queue[k], queue[next], levels.size());
                 }
                 if (by_degree_) {
-                    std::sort(order.data() + first_new, order.end(), lower_degree());
+                    std::sort(queue + first_new, queue + end, lower_degree());
                 }
             }
         }
+        order.extend(end - order.size());
+    }
+
+    void search_from(Index start) {
+        search_from(start, [](Index, Index, std::size_t) {});
     }
 
     /// Searches the part of an undirected graph that holds `node`, from a peripheral node (George and Liu,
@@ -67,7 +81,7 @@ private:
         };
     }
 
-    const pattern<Index>& G_;
+    pattern_view<Index, Offset> G_;
     bool by_degree_;
     buffer<bool> reached_;
 };

@@ -7,6 +7,25 @@
 
 namespace quadsparse::detail {
 
+/// A pattern in someone else's arrays.
+template <integer Index, integer Offset>
+struct pattern_view {
+    std::size_t count;
+    const Offset* offsets;
+    const Index* columns;
+
+    [[nodiscard]] std::size_t rows() const { return count; }
+    [[nodiscard]] interval entries(std::size_t row) const {
+        return {as_size(offsets[row]), as_size(offsets[row + 1])};
+    }
+    [[nodiscard]] array_ref<Index> row(std::size_t i) const {
+        return {columns + offsets[i], entries(i).size()};
+    }
+};
+
+template <integer Index, integer Offset>
+pattern_view(std::size_t, const Offset*, const Index*) -> pattern_view<Index, Offset>;
+
 /// The places of a matrix's entries, by rows, with no values. It is also a graph, with each node's neighbours
 /// in its row.
 template <integer Index = std::int32_t>
@@ -21,6 +40,10 @@ struct pattern {
     }
     [[nodiscard]] array_ref<Index> row(std::size_t i) const {
         return {columns.data() + offsets[i], entries(i).size()};
+    }
+
+    [[nodiscard]] pattern_view<Index, std::int64_t> view() const {
+        return {rows(), offsets.data(), columns.data()};
     }
 
     /// Ends a row after the columns so far. The first call starts the first row.

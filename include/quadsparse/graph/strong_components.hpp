@@ -5,10 +5,11 @@
 namespace quadsparse::detail {
 
 /// Tarjan's method, with its own stack. No edge leads to a component with a higher label.
+template <integer Index, integer Offset>
 class strong_component_search {
 public:
     /// An entry in column c leads to node targets[c], or to node c where `targets` is null.
-    QUADSPARSE_NOINLINE strong_component_search(const pattern<>& G, const node_index* targets)
+    QUADSPARSE_NOINLINE strong_component_search(pattern_view<Index, Offset> G, const node_index* targets)
         : labels(G.rows(), no_node), times_(G.rows(), unseen) {
         for (node_index root = 0; as_size(root) < G.rows(); ++root) {
             if (times_[root] == unseen) {
@@ -19,8 +20,9 @@ public:
                 node_index next = no_node;
                 for (const std::size_t end = G.entries(as_size(top.node)).last;
                      top.entry < end && next == no_node; ++top.entry) {
-                    const node_index other =
-                        targets == nullptr ? G.columns[top.entry] : targets[G.columns[top.entry]];
+                    const node_index other = targets == nullptr
+                                                 ? static_cast<node_index>(G.columns[top.entry])
+                                                 : targets[G.columns[top.entry]];
                     next = times_[other] == unseen ? other : no_node;
                     top.earliest = std::min(top.earliest, times_[other]);
                 }
@@ -43,7 +45,7 @@ private:
     static constexpr std::uint32_t unseen = UINT32_MAX;
     static constexpr std::uint32_t closed = unseen - 1;
 
-    void enter(const pattern<>& G, node_index node) {
+    void enter(pattern_view<Index, Offset> G, node_index node) {
         path_.push_back(
             {node, times_[node] = static_cast<std::uint32_t>(open_.size()), G.entries(as_size(node)).first});
         open_.push_back(node);

@@ -108,7 +108,7 @@ private:
             return std::nullopt;
         }
         seen.next_test = share / 8;
-        if (state_.is_null_vector(p_.data())) {
+        if (state_.is_null_vector(p_.data(), /*is_definite=*/true)) {
             return keep_null_vector() ? solve_reason::breakdown : solve_reason::singular;
         }
         return share > 0 ? std::nullopt : std::optional(solve_reason::indefinite);

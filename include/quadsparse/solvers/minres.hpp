@@ -141,8 +141,9 @@ private:
 
     /// No step then lowers r, and more of them would only let x drift.
     bool is_null_residual(const Value* r) {
+        state_.secure_lowest();
         buffer<Value> z(state_.size());
-        return state_.is_null_vector(state_.preconditioned(r, z.data()));
+        return state_.is_null_vector(state_.preconditioned(r, z.data()), /*is_definite=*/false);
     }
 
     iteration<Arch, Value>& state_;

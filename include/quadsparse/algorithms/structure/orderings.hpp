@@ -80,7 +80,7 @@ template <matrix Matrix>
 [[nodiscard]] std::vector<detail::index_of<Matrix>> reverse_cuthill_mckee(const Matrix& A) {
     using Index = detail::index_of<Matrix>;
     const detail::pattern<Index> G = detail::undirected_graph_of("reverse_cuthill_mckee", A);
-    detail::level_search<Index> search(G, /*by_degree=*/true);
+    detail::level_search search(G.view(), /*by_degree=*/true);
     for (std::size_t node = 0; node < G.rows(); ++node) {
         if (!search.has_reached(node)) {
             search.search_from_periphery(static_cast<Index>(node));

@@ -11,6 +11,8 @@ enum class method_choice : std::uint8_t { conjugate_gradients, minres, bicgstab,
 /// Those after gauss_seidel have a set-up that counts.
 enum class preconditioner_choice : std::uint8_t {
     none,
+    /// With A^H, a method solves the normal equations, which have a solution wherever A x = b has one.
+    adjoint,
     jacobi,
     gauss_seidel,
     incomplete_cholesky,
@@ -75,11 +77,8 @@ QUADSPARSE_NOINLINE inline buffer<attempt> attempts_for(const matrix_kind& kind,
          {best, is_definite ? incomplete_cholesky : incomplete_lu, 10, is_definite ? 0.8 : 0.5,
           is_definite ? 4.0 : 2.0}},
         {!kind.hermitian && kind.full_diagonal, {gmres, incomplete_lu, 1000}},
-        {true,
-         {any, none,
-          !kind.hermitian                                 ? 2000
-          : kind.zero_share > 0 && kind.zero_share < 0.05 ? 30
-                                                          : 300.0}},
+        {kind.hermitian, {minres, none, kind.zero_share > 0 && kind.zero_share < 0.05 ? 30.0 : 300.0}},
+        {!kind.hermitian, {bicgstab, adjoint, 2000}},
         {!kind.hermitian, {gmres, none, 2000}}};
     buffer<attempt> attempts;
     for (const auto& [fits, row] : table) {

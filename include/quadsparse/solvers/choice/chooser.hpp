@@ -266,9 +266,11 @@ private:
                                                                   : handover::none;
             return end == handover::none;
         };
-        solve_report& report = own.report = function_for(row.method)(
-            owned_.system(), {own.options.tolerance, own.steps_left(), own.options.restart, std::cref(watch)},
-            own.b, own.x);
+        solve_report& report = own.report =
+            function_for(row.method)(owned_.system(),
+                                     {own.tolerance(factor_->is_ready() && factor_->is_singular()),
+                                      own.steps_left(), own.options.restart, std::cref(watch)},
+                                     own.b, own.x);
         // On a singular matrix, x can grow without bound for a tiny gain.
         if (!start_x.empty() && !report.converged &&
             report.backward_error < std::pow(few_roundings<Value>, 0.6) * report.residual) {

@@ -2,7 +2,6 @@
 
 #include <quadsparse/solvers/choice/owned_factor.hpp>
 #include <quadsparse/solvers/choice/solve_job.hpp>
-#include <quadsparse/solvers/krylov/accuracy.hpp>
 
 namespace quadsparse::detail {
 
@@ -50,14 +49,11 @@ private:
         return solve_reason::stopped;
     }
 
-    /// A singular factor can give a huge x, which a small backward error must not excuse. A hasty one may be
-    /// singular.
+    /// A hasty factor may be singular, which only a tiny residual rules out.
     [[nodiscard]] tolerance_option tolerance() const {
-        const tolerance_option& wanted = job.options.tolerance;
-        constexpr double rounding = 16 * few_roundings<Value>;
-        return factor.is_hasty() ? tolerance_option(std::min(+wanted, std::max(1e-11, rounding)))
-               : factor.is_singular() && !wanted.is_given() ? tolerance_option(std::max(+wanted, rounding))
-                                                            : wanted;
+        return factor.is_hasty() ? tolerance_option(std::min(+job.options.tolerance,
+                                                             std::max(1e-11, 16 * few_roundings<Value>)))
+                                 : job.tolerance(factor.is_singular());
     }
 
     QUADSPARSE_NOINLINE solve_reason solve() {

@@ -53,20 +53,26 @@ inline double sampled_mean(std::size_t items, function_ref<double(std::size_t)> 
     return items == 0 ? 0 : sum / static_cast<double>(divide_up(items, stride));
 }
 
+/// The share of the rows at this step from each other that have the same columns as one `distance` later.
+template <field Value>
+double share_of_twins(const rows_view<Value>& A, std::size_t step, std::size_t distance) {
+    return sampled_mean((as_size(A.rows()) - 1) / step, [&](std::size_t node) {
+        return std::ranges::equal(A.row(node * step).columns, A.row(node * step + distance).columns) ? 1.0
+                                                                                                     : 0.0;
+    });
+}
+
+template <field Value>
+double mean_block_size_of(const rows_view<Value>& A) {
+    return 1 / std::max(1 - share_of_twins(A, 1, 1), 1 / static_cast<double>(A.rows()));
+}
+
 template <field Value>
 void find_blocks(const rows_view<Value>& A, matrix_kind& kind) {
     const std::size_t rows = as_size(A.rows());
-    // The share of the rows at this step from each other that have the same columns as one `distance` later.
-    const auto share = [&](std::size_t step, std::size_t distance) {
-        return sampled_mean((rows - 1) / step, [&](std::size_t node) {
-            return std::ranges::equal(A.row(node * step).columns, A.row(node * step + distance).columns)
-                       ? 1.0
-                       : 0.0;
-        });
-    };
-    kind.mean_block_size = 1 / std::max(1 - share(1, 1), 1 / static_cast<double>(rows));
+    kind.mean_block_size = mean_block_size_of(A);
     for (const std::size_t size : {2U, 3U}) {
-        if (kind.mean_block_size > 1.5 && rows % size == 0 && share(size, size - 1) > 0.8) {
+        if (kind.mean_block_size > 1.5 && rows % size == 0 && share_of_twins(A, size, size - 1) > 0.8) {
             kind.block_size = size;
         }
     }

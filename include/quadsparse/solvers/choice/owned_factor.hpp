@@ -1,13 +1,13 @@
 #pragma once
 
-#include <quadsparse/solvers/choice/work.hpp>
+#include <quadsparse/solvers/choice/factor_forecast.hpp>
 #include <quadsparse/solvers/direct/cholesky_engine.hpp>
 #include <quadsparse/solvers/direct/ldl_engine.hpp>
 #include <quadsparse/solvers/direct/lu_engine.hpp>
 
 namespace quadsparse::detail {
 
-/// A solver's factorisation: first its cost, for which it orders A only when it must, and then the factor of
+/// A solver's factorisation: first its cost, and then the factor of
 /// the cheapest kind that A allows. It borrows A.
 template <field Value>
 class owned_factor {
@@ -16,39 +16,30 @@ public:
                  const matrix_kind& kind, std::size_t max_bytes)
         : is_hermitian_(kind.hermitian), is_like_graph_(kind.hermitian && kind.zero_share > 0.95),
           threads_(threads), kernels_(kernels), A_(A),
-          work_{{static_cast<double>(A.rows()), static_cast<double>(A.nnz())},
-                kind.mean_block_size,
-                kind.may_be_definite && !kind.negative     ? factor_choice::cholesky
-                : kind.hermitian || kind.complex_symmetric ? factor_choice::ldl
-                                                           : factor_choice::lu},
-          max_bytes_(max_bytes > 0 ? max_bytes : memory_of_machine() / 2) {}
+          forecast_({{static_cast<double>(A.rows()), static_cast<double>(A.nnz())},
+                     kind.mean_block_size,
+                     kind.may_be_definite && !kind.negative     ? factor_choice::cholesky
+                     : kind.hermitian || kind.complex_symmetric ? factor_choice::ldl
+                                                                : factor_choice::lu},
+                    sizeof(Value), max_bytes) {}
     QUADSPARSE_NOINLINE ~owned_factor() = default;
 
     [[nodiscard]] const char* name() const {
         constexpr const char* names[] = {"cholesky", "ldl", "lu"};
-        return names[static_cast<std::size_t>(work_.kind)];
+        return names[static_cast<std::size_t>(forecast_.work.kind)];
     }
     /// Why it is of no use, or may fail.
-    [[nodiscard]] const std::string& remark() const { return remark_; }
-    [[nodiscard]] bool is_too_large() const { return is_too_large_; }
+    [[nodiscard]] const std::string& remark() const { return is_too_large() ? forecast_.refusal : remark_; }
+    [[nodiscard]] bool is_too_large() const { return !forecast_.refusal.empty(); }
     [[nodiscard]] bool is_singular() const { return is_singular_; }
     [[nodiscard]] bool is_hasty() const { return is_hasty_; }
     [[nodiscard]] bool is_shifted() const { return is_hasty_ && is_like_graph_; }
     [[nodiscard]] bool is_ready() const { return is_ready_; }
 
     /// Whether it fits, and ends so many solves with less work. `spent` has gone into iterations.
-    QUADSPARSE_NOINLINE bool is_cheaper_than(double work, double spent, double solves) {
-        if (!counts_) {
-            const auto total = [&](const factor_counts& L) {
-                return work_.ordering() + work_.to_solve(L, solves);
-            };
-            if (!fits(work_.least()) || work <= total(work_.least()) ||
-                (work <= total(work_.guessed()) && spent < 2 * work_.ordering())) {
-                return false;
-            }
-            order();
-        }
-        return !is_too_large_ && work_.to_solve(*counts_, solves) < work;
+    bool is_cheaper_than(double work, double spent, double solves) {
+        return forecast_.is_cheaper_than(work, spent, solves,
+                                         [&]() -> const ordered_graph& { return order(); });
     }
 
     /// A has new values. The analysis stays.
@@ -56,7 +47,7 @@ public:
         is_ready_ = false;
         if (lu_ && !has_factored_) {
             lu_.reset();
-            counts_.reset();
+            forecast_.forget_order();
         }
     }
 
@@ -65,11 +56,11 @@ public:
     bool factor(const std::function<void(double)>& progress) {
         has_factored_ = true;
         return within_memory(progress, [&](const direct_options& options) {
-            if (work_.kind == factor_choice::cholesky && !factor_by_cholesky(options)) {
+            if (forecast_.work.kind == factor_choice::cholesky && !factor_by_cholesky(options)) {
                 cholesky_.reset();
-                work_.kind = factor_choice::ldl;
+                forecast_.work.kind = factor_choice::ldl;
             }
-            if (work_.kind == factor_choice::ldl) {
+            if (forecast_.work.kind == factor_choice::ldl) {
                 analyse(ldl_, options);
             }
             is_hasty_ = !cholesky_;
@@ -111,16 +102,6 @@ public:
     }
 
 private:
-    bool fits(const factor_counts& L) {
-        const double bytes = work_.elements(L) * sizeof(Value);
-        if (bytes > static_cast<double>(max_bytes_)) {
-            is_too_large_ = true;
-            remark_ = join("the factor needs about ", static_cast<std::uint64_t>(std::min(bytes, 1e19)),
-                           " bytes or more, and the limit is ", max_bytes_);
-        }
-        return !is_too_large_;
-    }
-
     [[nodiscard]] double small_shift() const {
         real_of<Value> largest = 0;
         for (const Value entry : A_.values()) {
@@ -130,17 +111,13 @@ private:
                std::pow(static_cast<double>(std::numeric_limits<real_of<Value>>::epsilon()), 0.4);
     }
 
-    void order() {
-        if (work_.kind == factor_choice::lu) {
-            lu_.emplace().analyse(threads_, A_, {.max_bytes = max_bytes_});
+    const ordered_graph& order() {
+        if (forecast_.work.kind != factor_choice::lu) {
+            return ordered_.emplace(is_like_graph_ ? ordered_graph_of(A_, {})
+                                                   : ldl_engine<Value>::order_for(A_, {}));
         }
-        const ordered_graph& G =
-            lu_ ? lu_->foresee(A_)
-                : ordered_.emplace(is_like_graph_ ? ordered_graph_of(A_, {})
-                                                  : ldl_engine<Value>::order_for(A_, {}));
-        const double share = G.repays_dissection() ? 0.7 : 1;
-        counts_ = {share * static_cast<double>(G.tree.entries), share * share * G.tree.operations};
-        fits(*counts_);
+        lu_.emplace().analyse(threads_, A_, {.max_bytes = forecast_.max_bytes()});
+        return lu_->foresee(A_);
     }
 
     template <class Engine>
@@ -161,7 +138,7 @@ private:
     QUADSPARSE_NOINLINE bool within_memory(const std::function<void(double)>& progress,
                                            function_ref<status(const direct_options&)> work) try {
         is_ready_ = false;
-        const status found = work({.max_bytes = max_bytes_, .progress = progress});
+        const status found = work({.max_bytes = forecast_.max_bytes(), .progress = progress});
         is_singular_ = !found.ok();
         remark_ = is_singular_ ? found.message() : "";
         is_ready_ = true;
@@ -170,8 +147,7 @@ private:
         cholesky_.reset();
         ldl_.reset();
         lu_.reset();
-        is_too_large_ = true;
-        remark_ = error.what();
+        forecast_.refusal = error.what();
         return false;
     }
 
@@ -182,17 +158,14 @@ private:
     int threads_;
     front_kernels<Value> kernels_;
     const rows_view<Value>& A_;
-    factor_work work_;
-    std::size_t max_bytes_;
+    factor_forecast forecast_;
     std::optional<ordered_graph> ordered_;
-    std::optional<factor_counts> counts_;
     std::optional<cholesky_engine<Value>> cholesky_;
     std::optional<ldl_engine<Value>> ldl_;
     std::optional<lu_engine<Value>> lu_;
     bool has_factored_ = false;
     bool is_ready_ = false;
     bool is_hasty_ = false;
-    bool is_too_large_ = false;
     bool is_singular_ = false;
     std::string remark_;
 };

@@ -140,6 +140,10 @@ private:
 
     bool build(const solver_options& hints) {
         switch (choice_) {
+        case preconditioner_choice::adjoint:
+            system_.precondition = {system_.size(), system_.size(), 1, this, {multiply_adjoint}};
+            name_ = "adjoint";
+            return true;
         case preconditioner_choice::jacobi:
             return build<jacobi_engine<Value>>({});
         case preconditioner_choice::gauss_seidel:
@@ -159,6 +163,16 @@ private:
         default:
             return true;
         }
+    }
+
+    /// Each row counts as if its largest entry were 1.
+    static void multiply_adjoint(const linear_map<Value>& map, const Value* r, Value* z) {
+        const auto& own = *static_cast<const owned_system*>(map.source);
+        std::fill_n(z, map.rows, Value{});
+        for_each_stored(own.A_, [=, inverses = own.sizes_.inverses.data()](std::size_t row, std::size_t col,
+                                                                           Value entry) {
+            z[col] += times(conjugated(entry) * inverses[row], r[row] * inverses[row]);
+        });
     }
 
     /// An engine that is there keeps its analysis.

@@ -2,7 +2,7 @@
 
 #include <quadsparse/core/field.hpp>
 #include <quadsparse/dense/matrix.hpp>
-#include <quadsparse/solvers/system/report.hpp>
+#include <quadsparse/solvers/krylov/accuracy.hpp>
 
 #include <algorithm>
 
@@ -32,6 +32,14 @@ struct solve_job {
     std::size_t first_ready = 0;
 
     [[nodiscard]] std::int64_t steps_left() const { return options.max_steps - report.steps; }
+
+    /// A singular matrix can give a huge x, which a small backward error must not excuse.
+    [[nodiscard]] tolerance_option tolerance(bool is_singular) const {
+        const tolerance_option& wanted = options.tolerance;
+        return is_singular && !wanted.is_given()
+                   ? tolerance_option(std::max(+wanted, 16 * few_roundings<Value>))
+                   : wanted;
+    }
 
     /// Like attempts for several columns count as one.
     QUADSPARSE_NOINLINE void note(const solve_attempt& tried) {

@@ -124,10 +124,12 @@ public:
 
     /// For nearly null vectors x and y on the two sides, a change of each entry by the share y^H A x / |y|
     /// |A| |x| makes A singular. Returns the row with the largest terms if that share is only rounding, and
-    /// else the number of rows. The scales are those that equilibrate A.
+    /// else the number of rows. The scales are those that equilibrate A. With `by_norms`, it is enough that A
+    /// x is only rounding beside x.
     [[nodiscard]] QUADSPARSE_NOINLINE std::size_t dependent_row(substitute with_factor,
                                                                 const buffer<real>& row_scales,
-                                                                const buffer<real>& col_scales) const {
+                                                                const buffer<real>& col_scales,
+                                                                bool by_norms = false) const {
         dense_matrix<Value> x(rows(), 1);
         dense_matrix<Value> y(rows(), 1);
         for (std::size_t row = 0; row < rows(); ++row) {
@@ -151,13 +153,20 @@ public:
             terms[row] += static_cast<double>(rough_size(value) * rough_size(x(col, 0)));
         });
         std::complex<double> product;
+        std::pair<real, std::size_t> longest;
+        real image_size = 0;
         double rounding = 0;
         for (std::size_t row = 0; row < rows(); ++row) {
+            longest = std::max(longest, {rough_size(x(row, 0)) / col_scales[row], row});
+            image_size = std::max(image_size, rough_size(image[row]) * row_scales[row]);
             product += static_cast<std::complex<double>>(conjugated(y(row, 0)) * image[row]);
             terms[row] *= static_cast<double>(rough_size(y(row, 0)));
             // Many equal terms all round the same way.
             rounding += terms[row] * ((std::same_as<real, float> ? 2 : 8) +
                                       static_cast<double>(given.row(row).size()) / 16);
+        }
+        if (by_norms && image_size < 64 * epsilon * longest.first) {
+            return longest.second;
         }
         return std::abs(product) > static_cast<double>(epsilon) * rounding
                    ? rows()

@@ -236,9 +236,10 @@ private:
         const auto tried = is_singular() || (is_trusted && !is_doubtful)
                                ? typename kept_matrix<Value>::trial{false, false}
                                : A_.try_out(with_factor, scales_.rows, is_trusted ? 0 : 3);
+        const bool is_only_rounding = smallest_ < 256 * epsilon * std::max<real>(growth_, 1);
         const bool is_stable = is_trusted || tried.is_stable;
         return {is_stable, is_stable && is_doubtful && !tried.is_regular
-                               ? A_.dependent_row(with_factor, scales_.rows, scales_.cols)
+                               ? A_.dependent_row(with_factor, scales_.rows, scales_.cols, is_only_rounding)
                                : rows()};
     }
 

@@ -132,7 +132,9 @@ private:
         };
         const matrix_scales<Value>& scales = matching_.scales;
         const bool is_trusted = is_strict || growth() < harmless_growth<Value>;
-        const bool is_doubtful = !(largest * growth() * doubtful_pivot<Value>(rows()) < 1);
+        // Along a chain, a matrix can be singular with no small pivot.
+        const bool is_doubtful =
+            !has_old_pivots_ || !(largest * growth() * doubtful_pivot<Value>(rows()) < 1);
         if (is_trusted && !is_doubtful) {
             return {};
         }
@@ -180,6 +182,7 @@ private:
     }
 
     const lu_plan& make_plan(bool is_strict) {
+        has_old_pivots_ = false;
         matching_ = {A_, /*favours_diagonal=*/!is_strict};
         return plan_.emplace(A_.places(), matching_.row_of_col, wanted_);
     }

@@ -20,7 +20,7 @@ struct lu_plan {
     QUADSPARSE_NOINLINE lu_plan(const pattern<>& A, const by_node<node_index>& row_of_col,
                                 const node_list& wanted) {
         if (wanted.empty()) {
-            strong_component_search search(A, row_of_col.data());
+            strong_component_search search(A.view(), row_of_col.data());
             blocks = std::move(search.labels);
             block_count = search.count;
         }

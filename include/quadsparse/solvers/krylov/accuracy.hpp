@@ -54,13 +54,14 @@ public:
         return system_.rows.inverses.empty() ? 0 : this->norm(v, system_.rows.inverses.data());
     }
 
-    /// Whether A v is small beside its terms, and v^H A v may be all rounding.
-    QUADSPARSE_NOINLINE bool is_null_vector(const Value* v) {
+    /// Whether A v is small beside its terms, and v^H A v may be all rounding. Unless A `is_definite`, the
+    /// large elements of v and of those terms need not meet.
+    QUADSPARSE_NOINLINE bool is_null_vector(const Value* v, bool is_definite) {
         buffer<Value> product(this->size());
         system_.multiply(v, product.data());
         const buffer<Value> terms = uncancelled_product(v);
-        real energy_terms = 0;
-        for (std::size_t i = 0; i < this->size(); ++i) {
+        real energy_terms = is_definite ? 0 : this->norm(v) * this->norm(terms.data());
+        for (std::size_t i = 0; i < this->size() && is_definite; ++i) {
             energy_terms += rough_size(v[i]) * rough_size(terms[i]);
         }
         return length_by_rows(product.data()) <=

@@ -24,9 +24,18 @@ public:
 
     const solve_options& options;
 
-    bool is_null_vector(const Value* v) {
+    bool is_null_vector(const Value* v, bool is_definite) {
         buffer<Value> room(this->split() == nullptr ? 0 : this->size());
-        return meter_.is_null_vector(this->unknowns_of(v, room.data()));
+        return meter_.is_null_vector(this->unknowns_of(v, room.data()), is_definite);
+    }
+
+    /// Measures the best iterate so far. On a singular matrix, x may later drift until the recurrence no
+    /// longer tells the truth.
+    QUADSPARSE_NOINLINE void secure_lowest() {
+        offered_residual_ = lowest_residual_;
+        buffer<Value> reached(this->size());
+        buffer<Value> left(this->size());
+        offer_lowest(reached.data(), left.data());
     }
 
     /// Where a step reads d, and where it writes the new one.
@@ -58,11 +67,7 @@ public:
             lowest_ = newest_;
         } else if (residual > max_rise * lowest_residual_ &&
                    2 * lowest_residual_ < std::min(offered_residual_, best_.larger_residual())) {
-            offered_residual_ = lowest_residual_;
-            // On a singular matrix, x may now drift until the recurrence no longer tells the truth.
-            buffer<Value> reached(this->size());
-            buffer<Value> left(this->size());
-            offer_lowest(reached.data(), left.data());
+            secure_lowest();
         }
         ++steps_;
         if (options.progress && !options.progress(steps_, residual)) {

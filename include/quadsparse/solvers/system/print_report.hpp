@@ -43,7 +43,8 @@ inline const char* advice_for(const solve_report& report) {
         return "Look for NaN or infinity in A, b and x. If there is none, scale the system: a value has "
                "overflowed.";
     case solve_reason::singular:
-        return "A is singular, and b is not in its range. Look for a missing boundary condition or ground, "
+        return "A is singular, and b seems not to be in its range. Look for a missing boundary condition or "
+               "ground, "
                "or for "
                "equations that contradict each other.";
     default:
@@ -58,10 +59,10 @@ inline const char* advice_for(const solve_report& report) {
     if (report.reason == solve_reason::step_limit) {
         return "Raise max_steps, or use a factorisation.";
     }
-    return report.attempts.empty()
-               ? "This method does not suit A. qs::solve picks one that does."
-               : "A is too near to singular for this tolerance and this type. Give a larger tolerance, "
-                 "use a wider type, or scale the unknowns.";
+    return report.attempts.empty() ? "This method does not suit A. qs::solve picks one that does."
+                                   : "Rounding in A x is too large beside b: A is badly scaled, or nearly "
+                                     "singular. Scale the rows, or call qs::lu, "
+                                     "which returns a backward stable x whatever its residual.";
 }
 
 } // namespace detail

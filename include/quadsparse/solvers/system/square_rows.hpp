@@ -10,13 +10,13 @@ namespace quadsparse::detail {
 template <class Matrix, class Value>
 concept matrix_for = matrix<Matrix> && holds<Value, value_of<Matrix>>;
 
-/// Calls use(view) for a square matrix, with sorted rows.
-template <field Value, matrix_for<Value> Matrix>
-void with_square_rows(const char* caller, int threads, const Matrix& A,
-                      function_ref<void(const rows_view<Value>&)> use) {
-    check_square(caller, A);
-    if (!std::in_range<std::int32_t>(A.rows())) {
-        fail<std::overflow_error>(caller, ": A has ", A.rows(), " rows, but may have at most ", INT32_MAX);
+/// Calls use(view), with sorted rows.
+template <field Value, matrix Matrix>
+void with_rows(const char* caller, int threads, const Matrix& A,
+               function_ref<void(const rows_view<Value>&)> use) {
+    if (!std::in_range<std::int32_t>(A.rows()) || !std::in_range<std::int32_t>(A.cols())) {
+        fail<std::overflow_error>(caller, ": A has ", A.rows(), " rows and ", A.cols(),
+                                  " columns, but may have at most ", INT32_MAX);
     }
     with_sorted_rows(parallel(threads), A, [&](const auto& sorted) {
         rows_draft<Value> room;
@@ -24,6 +24,13 @@ void with_square_rows(const char* caller, int threads, const Matrix& A,
              as_array_of(sorted.col_indices(), room.columns), as_array_of(sorted.values(), room.values),
              unchecked});
     });
+}
+
+template <field Value, matrix_for<Value> Matrix>
+void with_square_rows(const char* caller, int threads, const Matrix& A,
+                      function_ref<void(const rows_view<Value>&)> use) {
+    check_square(caller, A);
+    with_rows<Value>(caller, threads, A, use);
 }
 
 } // namespace quadsparse::detail
