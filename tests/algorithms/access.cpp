@@ -47,7 +47,7 @@ TEST_CASE("every format gives its elements, entries, diagonal and dense copy", "
             }
             CHECK(by_element == dense);
             CHECK(qs::diagonal(A).back() == dense[(std::min(s.rows, s.cols) - 1) * (s.cols + 1)]);
-            test::places listed;
+            test::placed_values listed;
             for (const auto [row, col, value] : qs::entries(A)) {
                 listed[{row, col}] += value;
             }

@@ -13,7 +13,7 @@ using csr = qs::csr_matrix<double>;
 using doubles = std::vector<double>;
 
 test::sample product_of(const test::sample& a, const test::sample& b) {
-    test::places sums;
+    test::placed_values sums;
     for (const test::entry& left : a.entries) {
         for (const test::entry& right :
              std::ranges::equal_range(b.entries, left.col, {}, &test::entry::row)) {
@@ -32,7 +32,7 @@ TEST_CASE("sums and sparse products agree with a map of places", "[algebra]") {
             test::random_matrix(a.rows, a.cols, a.entries.size() / 2, test::values::distinct, 2));
         const test::sample c = test::with_whole_values(test::random_matrix(
             a.cols, a.cols % 2 == 0 ? 50 : 900'000, 3 * a.cols, test::values::distinct, 3));
-        test::places sums;
+        test::placed_values sums;
         for (const auto& [factor, term] : {std::pair(complex(2), a), {complex(0, -3), b}}) {
             for (const test::entry& e : term.entries) {
                 sums[{e.row, e.col}] += factor * e.value;
@@ -136,7 +136,7 @@ TEST_CASE("every triangular solve inverts its triangle", "[algebra]") {
         const bool unit = variant / 2 % 2 == 0;
         const unsigned operation = variant / 4 % 3;
         const std::size_t size = 1 + 17 * (variant / 12);
-        test::places stored;
+        test::placed_values stored;
         for (const test::entry& e :
              test::random_matrix(size, size, 20 * size, test::values::distinct, variant).entries) {
             stored[{e.row, e.col}] = e.value / 16.0;

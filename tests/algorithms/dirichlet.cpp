@@ -58,7 +58,7 @@ TEST_CASE("a Dirichlet plan fixes rows that store no diagonal", "[assembly]") {
         const auto is_fixed = [&](std::size_t i) {
             return std::ranges::count(fixed, static_cast<int>(i)) > 0;
         };
-        test::places expected;
+        test::placed_values expected;
         doubles lifted(9, 1);
         for (const test::entry& e : s.entries) {
             expected[{e.row, e.col}] = is_fixed(e.row) || is_fixed(e.col) ? 0 : e.value.real();

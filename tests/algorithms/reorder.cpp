@@ -23,7 +23,7 @@ TEST_CASE("a permutation lists the old position of each new one", "[reorder]") {
     for (const test::sample& s : test::varied_samples()) {
         const ints rows = shuffled_order(s.rows, 1);
         const ints cols = shuffled_order(s.cols, 2);
-        test::places moved;
+        test::placed_values moved;
         for (const test::entry& e : s.entries) {
             moved[{std::ranges::find(rows, static_cast<int>(e.row)) - rows.begin(),
                    std::ranges::find(cols, static_cast<int>(e.col)) - cols.begin()}] = e.value;

@@ -13,7 +13,7 @@ test::sample whole_sample(std::size_t rows, std::size_t cols, std::size_t entrie
 
 /// Checks make(policy) on one thread and on three.
 template <class Make>
-void check_result(std::size_t rows, std::size_t cols, const test::places& expected, const Make& make) {
+void check_result(std::size_t rows, std::size_t cols, const test::placed_values& expected, const Make& make) {
     for (const int threads : {1, 3}) {
         const test::thread_watch watch(true);
         CHECK(test::holds(make(qs::parallel(threads)), test::from_places(rows, cols, expected)));
@@ -21,8 +21,8 @@ void check_result(std::size_t rows, std::size_t cols, const test::places& expect
     }
 }
 
-test::places places_of(const test::sample& s, std::size_t down = 0, std::size_t across = 0,
-                       test::places all = {}) {
+test::placed_values places_of(const test::sample& s, std::size_t down = 0, std::size_t across = 0,
+                       test::placed_values all = {}) {
     for (const test::entry& e : s.entries) {
         all[{e.row + down, e.col + across}] = e.value.real();
     }
@@ -36,7 +36,7 @@ TEST_CASE("a masked product is the product at the mask's places", "[structure]")
     for (const test::sample& b : {whole_sample(90, 70, 900, 1), whole_sample(90, 900'000, 900, 1),
                                   test::with_whole_values(test::frame(90, 2000))}) {
         const test::sample a = whole_sample(60, 90, 700, 2);
-        test::places product;
+        test::placed_values product;
         for (const test::entry& left : a.entries) {
             for (const test::entry& right : b.entries) {
                 if (left.col == right.row && (left.row * 7 + right.col) % (b.cols / 30 % 97 + 1) == 0) {
@@ -71,7 +71,7 @@ TEMPLATE_TEST_CASE("a sampled product has a dot product at each place", "[struct
         std::ranges::generate(data, [&, k = std::size_t{0}]() mutable { return element(k++); });
         const qs::dense_view X(data.data(), s.rows, width, qs::row_major);
         const qs::dense_view Y(data.data(), s.cols, width, qs::col_major);
-        test::places dots;
+        test::placed_values dots;
         for (const test::entry& e : s.entries) {
             std::complex<double>& dot = dots[{e.row, e.col}];
             for (std::size_t k = 0; k < width; ++k) {
@@ -95,8 +95,8 @@ TEST_CASE("select takes rows and columns in any order, with repeats", "[structur
     std::vector<short> cols(150);
     std::ranges::generate(rows, [&] { return engine() % s.rows; });
     std::ranges::generate(cols, [&] { return static_cast<short>(engine() % s.cols); });
-    test::places whole;
-    test::places part;
+    test::placed_values whole;
+    test::placed_values part;
     for (const test::entry& e : s.entries) {
         for (std::size_t i = 0; i < rows.size(); ++i) {
             for (std::size_t j = 0; rows[i] == e.row && j < cols.size(); ++j) {
@@ -142,8 +142,8 @@ TEST_CASE("matrices are stacked, and joined from a grid", "[structure]") {
 TEST_CASE("entries multiply place by place, and each by each", "[structure]") {
     const test::sample a = whole_sample(30, 20, 250, 1);
     for (const test::sample& b : {a, whole_sample(30, 20, 90, 2)}) {
-        test::places common;
-        test::places each;
+        test::placed_values common;
+        test::placed_values each;
         for (const test::entry& left : a.entries) {
             for (const test::entry& right : b.entries) {
                 const double value = left.value.real() * right.value.real();

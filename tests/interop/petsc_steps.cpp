@@ -3,7 +3,7 @@
 #include "interop/petsc_fixture.hpp"
 #include "support/systems.hpp"
 
-#include <quadsparse/solvers/solve.hpp>
+#include <quadsparse/solvers/solvers.hpp>
 
 namespace {
 

@@ -115,7 +115,7 @@ TEST_CASE("a singular system that has a solution gets one", "[solve]") {
 TEST_CASE("a singular unsymmetric system is solved exactly where it has a solution", "[solve]") {
     std::vector<double> y(3);
     CHECK(qs::solve(test::csr_of(test::dense_sample({{1, -1, 0}, {-2, 5, -3}, {0, -1, 1}})),
-                    std::vector{1, -2, 1e-5}, y)
+                    std::vector{1.0, -2.0, 1e-5}, y)
               .reason == qs::solve_reason::singular);
     CHECK(std::abs(y[0]) < 1e6);
     std::mt19937 engine(1);

@@ -8,9 +8,9 @@
 
 namespace test {
 
-using places = std::map<std::pair<std::size_t, std::size_t>, std::complex<double>>;
+using placed_values = std::map<std::pair<std::size_t, std::size_t>, std::complex<double>>;
 
-inline sample from_places(std::size_t rows, std::size_t cols, const places& values) {
+inline sample from_places(std::size_t rows, std::size_t cols, const placed_values& values) {
     sample s{"expected", rows, cols, {}};
     for (const auto& [place, value] : values) {
         s.entries.push_back({place.first, place.second, value});
