@@ -96,3 +96,15 @@ TEST_CASE("singular triplets take a transpose and threads, and refuse bad input"
     s.entries[0].value = HUGE_VAL;
     CHECK_ERROR(std::invalid_argument, "holds NaN or infinity", qs::singular_triplets(test::csr_of(s), 1));
 }
+
+TEST_CASE("a tight cluster of singular values converges behind outliers, which rule out a filter",
+          "[triplets]") {
+    std::vector<double> values{31, 30};
+    for (int k = 2; k < 2000; ++k) {
+        values.push_back(k < 90 ? 1 - 1e-7 * k : 0.99 * (2000 - k) / 2000);
+    }
+    const auto found =
+        qs::singular_triplets(test::csr_of(test::diagonal_sample(values)), 10, {.max_steps = 1000});
+    CHECK(found.converged);
+    CHECK(std::abs(found.values[9] - values[9]) < 1e-8);
+}

@@ -138,10 +138,15 @@ private:
         if (is_trusted && !is_doubtful) {
             return {};
         }
+        // With terms this large, one trial that passes tells little of the next right-hand side.
+        constexpr status unstable{"the pivots are not stable from row ", 0, " on"};
+        if (!is_trusted && !(growth() * std::numeric_limits<real>::epsilon() < real{1e-3F})) {
+            return unstable;
+        }
         const auto tried = A_.try_out(with_factor, scales.rows, is_trusted ? 0 : 3);
         if (!is_trusted &&
             !(tried.is_stable && A_.try_out(with_factor, scales.cols, 3, /*adjoint=*/true).is_stable)) {
-            return {"the pivots are not stable from row ", 0, " on"};
+            return unstable;
         }
         const std::size_t row = is_doubtful && !tried.is_regular
                                     ? A_.dependent_row(with_factor, scales.rows, scales.cols)
@@ -197,7 +202,7 @@ private:
         ordered_graph& ordered = *plan.ordered;
         has_fronts_ = plan.has_fronts;
         front_threshold_ = real{1} / (is_strict ? 4 : 100);
-        scalar_.threshold = real{1} / (is_strict ? 1 : 1000);
+        scalar_.threshold = real{1} / (is_strict ? 1 : 10);
         const memory_check memory{name, 2 * sizeof(Value), max_bytes_};
         if (has_fronts()) {
             analysis_ = {threads, ordered, factor_form::fronts, memory,

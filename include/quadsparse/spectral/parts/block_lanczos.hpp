@@ -34,6 +34,7 @@ public:
         if (basis_.size() > sizes_.most) {
             basis_.restart(pairs_, sizes_.kept);
             nearest_ = SIZE_MAX;
+            widen_if_slow();
         }
         for (double unchecked = 0;;) {
             block W = basis_.new_block(basis_.blocks[0].rows);
@@ -51,8 +52,9 @@ public:
                 unchecked = 0;
                 pairs_ = basis_.solve([&](real value) { return by_size_ ? -std::abs(value) : -value; });
                 narrow_to_outliers(aim);
-                if (const real worst = worst_residual(aim, least_value); ends || worst <= aim) {
-                    return worst;
+                worst_ = worst_residual(aim, least_value);
+                if (ends || worst_ <= aim) {
+                    return worst_;
                 }
             }
         }
@@ -91,6 +93,16 @@ public:
     }
 
 private:
+    /// A cluster of more values than a restart keeps hardly converges.
+    void widen_if_slow() {
+        constexpr std::size_t max_spare = 20 * block_width;
+        ++restarts_;
+        if (restarts_ % 6 == 0 && 10 * worst_ > std::exchange(earlier_worst_, worst_) && spare_ < max_spare) {
+            spare_ += 4 * block_width;
+            sizes_ = basis_sizes(wanted_ + spare_);
+        }
+    }
+
     /// Squares of the operator's results must fit the type.
     void bring_into_range(block& W) {
         vector_passes<Arch, Value> passes(threads_, W.values.size());
@@ -153,6 +165,11 @@ private:
     std::size_t wanted_;
     basis_sizes sizes_;
     bool by_size_;
+    int restarts_ = 0;
+    std::size_t spare_ = 0;
+    /// The last cycle's result, and that of a few cycles ago.
+    real worst_ = 0;
+    real earlier_worst_ = 1;
     /// The blocks that hold most of the next product.
     std::size_t nearest_ = SIZE_MAX;
     real unit_ = 1;

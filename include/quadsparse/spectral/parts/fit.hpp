@@ -46,11 +46,11 @@ public:
         const Value* const b = scaled.data();
         counter_.steps = 0;
         short_.clear(x);
-        least_squares_report report = measure(b, x);
+        least_squares_report report = measure(b, x, /*is_zero=*/true);
         try {
             // For a small problem, the work hardly counts.
             if (!report.converged) {
-                takes_factor(std::min(A_.rows, A_.cols) <= 200 ? HUGE_VAL : 30 * step_work_);
+                takes_factor(std::min(A_.rows, A_.cols) <= 200 ? HUGE_VAL : 50 * step_work_);
             }
             for (int idle = 0, exact_rounds = 0;
                  idle < 3 && !counter_.has_ended() && std::isfinite(report.gradient);) {
@@ -96,10 +96,12 @@ private:
             for (const Value entry : A.entries->values()) {
                 largest = std::max(largest, rough_size(entry));
             }
+            using wide = std::conditional_t<complex_number<Value>, std::complex<double>, double>;
+            const real unit = 1 / largest;
             buffer<double> squares(A_.cols, 0);
             for (std::size_t k = 0; k < A.entries->values().size(); ++k) {
                 squares[as_size(A.entries->col_indices()[k])] +=
-                    std::norm(static_cast<std::complex<double>>(A.entries->values()[k] * (1 / largest)));
+                    std::norm(static_cast<wide>(A.entries->values()[k] * unit));
             }
             for (const double own : squares) {
                 lengths_.push_back(largest * static_cast<real>(std::sqrt(own)));
@@ -108,7 +110,7 @@ private:
         real least = std::numeric_limits<real>::max();
         real most = 0;
         for (real& length : lengths_) {
-            length = std::hypot(length, damping_);
+            length = damping_ > 0 ? std::hypot(length, damping_) : length;
             least = length > 0 ? std::min(least, length) : least;
             most = std::max(most, length);
         }
@@ -143,7 +145,7 @@ private:
         const double aim =
             is_factored_ ? std::pow(epsilon, 0.4) : std::max(tolerance_ / gradient / 4, 64 * epsilon);
         const linear_map<Value> precondition = precondition_;
-        lsmr<Arch, Value> method(threads_, A_, damping_, precondition, std::move(r_));
+        lsmr<Arch, Value> method(threads_, A_, damping_, precondition, std::move(r_), std::move(gradient_));
         pace so_far;
         while (static_cast<double>(method.gradient_share()) > aim) {
             method.step(x);
@@ -158,13 +160,14 @@ private:
         }
     }
 
-    /// Leaves the residual in r_.
-    least_squares_report measure(const Value* b, const Value* x) {
+    /// Leaves the residual r in r_, and A^H r in gradient_.
+    least_squares_report measure(const Value* b, const Value* x, bool is_zero = false) {
         vector_passes<Arch, Value> rows(threads_, A_.rows);
         r_.resize(long_.size());
-        A_(x, r_.data());
+        is_zero ? rows.clear(r_.data()) : A_(x, r_.data());
         rows.add_scaled(b, Value{-1}, r_.data(), r_.data());
-        buffer<Value> gradient(A_.cols);
+        buffer<Value>& gradient = gradient_;
+        gradient.resize(A_.cols);
         const real right = rows.norm(b);
         const real missing = rows.norm(r_.data());
         A_.adjoint()(r_.data(), gradient.data());
@@ -196,6 +199,7 @@ private:
     /// Of A's columns.
     buffer<real> lengths_;
     buffer<Value> r_;
+    buffer<Value> gradient_;
     std::optional<normal_equations<Value>> normal_;
     linear_map<Value> precondition_;
     bool is_factored_ = false;

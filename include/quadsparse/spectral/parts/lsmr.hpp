@@ -12,14 +12,16 @@ class lsmr {
 public:
     using real = real_of<Value>;
 
-    /// An empty preconditioner is the identity. r has A's rows, and with damping its columns too.
+    /// An empty preconditioner is the identity. r has A's rows, and with damping its columns too. `gradient`
+    /// is the adjoint's product with r.
     lsmr(int threads, const linear_map<Value>& A, real damping, const linear_map<Value>& precondition,
-         buffer<Value> r)
+         buffer<Value> r, buffer<Value> gradient)
         : A_(A), damping_(damping), precondition_(precondition), long_(threads, r.size()),
-          short_(threads, A.cols), u_(std::move(r)), image_(std::max(u_.size(), A.cols)), p_(A.cols, Value{}),
-          v_(precondition ? A.cols : 0), h_(A.cols), last_h_(A.cols, Value{}) {
+          short_(threads, A.cols), u_(std::move(r)), image_(std::max(u_.size(), A.cols)),
+          p_(std::move(gradient)), v_(precondition ? A.cols : 0), h_(A.cols), last_h_(A.cols, Value{}) {
         beta_ = normalise_u();
-        alpha_ = next_v();
+        short_.scale(beta_ > 0 ? 1 / beta_ : 0, p_.data(), p_.data());
+        alpha_ = normalise_v();
         short_.copy(v(), h_.data());
         turned_alpha_ = alpha_;
         gradient_ = first_gradient_ = alpha_ * beta_;
@@ -69,13 +71,18 @@ private:
         return length;
     }
 
-    /// p = A^H u - beta p, and v is p after the preconditioner. Returns the length that both are divided by.
+    /// p = A^H u - beta p
     real next_v() {
         A_.adjoint()(u_.data(), image_.data());
         if (damping_ > 0) {
             short_.add_scaled(image_.data(), damping_, &u_[A_.rows], image_.data());
         }
         short_.add_scaled(image_.data(), -beta_, p_.data(), p_.data());
+        return normalise_v();
+    }
+
+    /// v is p after the preconditioner. Returns the length that both are divided by.
+    real normalise_v() {
         if (precondition_) {
             precondition_(p_.data(), v_.data());
         }

@@ -17,13 +17,14 @@ public:
                      std::function<void(double)> progress)
         : threads_(threads), kernels_(kernels), A_(A), products_(products), is_wide_(A.rows() < A.cols()),
           max_bytes_(max_bytes > 0 ? max_bytes : memory_of_machine() / 2), progress_(std::move(progress)) {
-        buffer<double> lengths(as_size(std::max(A.rows(), A.cols())), 0);
-        for (std::size_t row = 0; row < as_size(A.rows()); ++row) {
-            for (const node_index col : A.row(row).columns) {
-                ++lengths[is_wide_ ? as_size(col) : row];
-            }
+        buffer<std::int64_t> lengths(as_size(std::max(A.rows(), A.cols())), 0);
+        for (std::size_t k = 0; is_wide_ && k < A.col_indices().size(); ++k) {
+            ++lengths[as_size(A.col_indices()[k])];
         }
-        terms_ = std::inner_product(lengths.begin(), lengths.end(), lengths.begin(), 0.0);
+        for (std::size_t k = 0; k < lengths.size(); ++k) {
+            const auto length = static_cast<double>(is_wide_ ? as_size(lengths[k]) : entries_of(A, k).size());
+            terms_ += length * length;
+        }
     }
 
     /// Whether to form and factor them takes less than this work.
