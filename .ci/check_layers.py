@@ -7,12 +7,14 @@ import sys
 ROOT = pathlib.Path("include/quadsparse")
 LAYERS = """core simd execution dispatch formats dense graph
     kernels qcsr convert product algorithms/structure algorithms/assembly algorithms/algebra algorithms io tensor
-    solvers/system solvers/triangular solvers/direct solvers/multigrid solvers/krylov solvers/choice solvers
+    solvers/system solvers/triangular solvers/direct solvers/multigrid solvers/krylov solvers solvers/choice
     spectral/parts spectral interop""".split()
+# These choose among the other public solvers.
+CHOOSERS = {"solvers/solve.hpp", "solvers/solver.hpp", "solvers/solvers.hpp"}
 
 
 def layer_of(header: pathlib.PurePath) -> int:
-    folder = header.parent.as_posix()
+    folder = "solvers/choice" if header.as_posix() in CHOOSERS else header.parent.as_posix()
     # The parts of QCSR include each other.
     return LAYERS.index("qcsr" if folder.startswith("qcsr") else folder)
 

@@ -22,7 +22,7 @@ void check_result(std::size_t rows, std::size_t cols, const test::placed_values&
 }
 
 test::placed_values places_of(const test::sample& s, std::size_t down = 0, std::size_t across = 0,
-                       test::placed_values all = {}) {
+                              test::placed_values all = {}) {
     for (const test::entry& e : s.entries) {
         all[{e.row + down, e.col + across}] = e.value.real();
     }
