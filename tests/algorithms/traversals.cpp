@@ -11,7 +11,7 @@ using distance_table = std::vector<std::vector<double>>;
 distance_table all_distances(const test::sample& s, bool weighted, bool directed = true) {
     distance_table D(s.rows, std::vector<double>(s.rows, HUGE_VAL));
     for (const test::entry& e : s.entries) {
-        D[e.row][e.col] = weighted ? e.value.real() : 1;
+        D[e.row][e.col] = weighted ? test::value_as<int>(e.value) : 1;
         D[e.col][e.row] = directed ? D[e.col][e.row] : 1;
     }
     for (std::size_t via = 0; via < s.rows; ++via) {
@@ -71,7 +71,7 @@ TEST_CASE("traversals agree with the table of all distances", "[traversals]") {
             check_paths(qs::breadth_first(A, trial / 2), all_distances(s, false), trial / 2);
             check_paths(qs::shortest_paths(A, trial / 2), all_distances(s, true), trial / 2);
         };
-        check(test::csr_of(s));
+        check(test::csr_of<int>(s));
         check(test::coo_of<int>(s, true));
     }
 }
@@ -89,6 +89,8 @@ TEST_CASE("traversals bear a long cycle, and refuse bad input", "[traversals]") 
                 qs::breadth_first(A, -1));
     CHECK_ERROR(std::invalid_argument, "must be square",
                 qs::connected_components(test::csr_of(test::frame(3, 4))));
+    s.entries[7].value = 0.5;
+    CHECK(qs::shortest_paths(test::csr_of(s), 5).distance[9] == 3.5);
     s.entries[7].value = -1;
     CHECK_ERROR(std::invalid_argument, "the weight at (7, 8) is negative",
                 qs::shortest_paths(test::csr_of(s), 9));

@@ -108,7 +108,7 @@ TEMPLATE_TEST_CASE("a Krylov method names why it ends, and never claims a false 
     const auto ending = [&](const test::sample& system, const std::vector<double>& right,
                             const qs::solve_options& options = {}) {
         x.assign(system.rows, 0);
-        const qs::solve_report report = TestType{}(test::csr_of(system), right, x, options);
+        qs::solve_report report = TestType{}(test::csr_of(system), right, x, options);
         CHECK(report.converged == (report.reason == qs::solve_reason::converged));
         CHECK(std::ranges::all_of(x, [](double value) { return std::isfinite(value); }));
         CHECK(report.steps < 1000);

@@ -118,6 +118,10 @@ TEST_CASE("no copy is missed, even where there are more than a block holds", "[e
             check_pairs(qs::eigenpairs(A, count, {.target = 1.0}), s, all, spectrum::nearest, 1);
         }
     }
+    // One start finds eight copies each of several values.
+    const auto many =
+        qs::eigenpairs(test::csr_of(copies_of(test::diffusion(40, 1), 20)), 17, {.max_bytes = 1});
+    CHECK((many.converged && std::abs(many.values[16] - std::ranges::max(grid_values(40, 1))) < 1e-9));
     // The last wanted value has many copies, and close neighbours.
     std::vector<double> crowded = grid_values(900, 1);
     crowded.insert(crowded.end(), 40, crowded[885]);

@@ -151,3 +151,24 @@ TEST_CASE("a fit takes columns and a transpose, and refuses bad input", "[fit]")
              .converged);
     CHECK(!qs::least_squares(grid, test::random_values(900), x, {.tolerance = 1e-30}).converged);
 }
+
+TEMPLATE_TEST_CASE("a fit stays out of the null space where b is outside the range", "[fit]",
+                   SPECTRAL_TYPES) {
+    // A regression on four groups, an intercept, which is their sum, and one feature.
+    for (unsigned seed = 0; seed < 20; ++seed) {
+        INFO("seed " << seed);
+        std::mt19937 engine(seed);
+        test::sample s{"groups", 200, 6, {}};
+        for (std::size_t row = 0; row < s.rows; ++row) {
+            s.entries.insert(
+                s.entries.end(),
+                {{row, engine() % 4, 1}, {row, 4, 1}, {row, 5, std::normal_distribution<double>()(engine)}});
+        }
+        const std::vector<TestType> b = test::random_values<TestType>(s.rows);
+        std::vector<TestType> x(s.cols);
+        const qs::least_squares_report report = qs::least_squares(test::csr_of<TestType>(s), b, x);
+        CHECK((report.converged && report.preconditioner == std::string_view("cholesky")));
+        const std::vector<test::exact> wanted = dense_fit(s, b, 0);
+        CHECK(test::distance_of({wanted.begin(), wanted.end()}, 1, x) < test::spectral_error<TestType>);
+    }
+}

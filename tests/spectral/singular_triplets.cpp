@@ -108,3 +108,12 @@ TEST_CASE("a tight cluster of singular values converges behind outliers, which r
     CHECK(found.converged);
     CHECK(std::abs(found.values[9] - values[9]) < 1e-8);
 }
+
+TEST_CASE("no copy of a singular value is missed, where several values have many", "[triplets]") {
+    std::vector<double> values(450);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+        values[k] = static_cast<double>(1 + k % 15);
+    }
+    const auto found = qs::singular_triplets(test::csr_of(test::diagonal_sample(values)), 30);
+    CHECK((found.converged && std::abs(found.values[29] - 15) < 1e-9));
+}

@@ -273,7 +273,7 @@ private:
                                      own.b, own.x);
         // On a singular matrix, x can grow without bound for a tiny gain.
         if (!start_x.empty() && !report.converged &&
-            report.backward_error < std::pow(few_roundings<Value>, 0.6) * report.residual) {
+            report.backward_error < std::sqrt(few_roundings<Value>) * report.residual) {
             std::ranges::copy(start_x, own.x);
             report.residual = start.residual;
             report.backward_error = start.backward_error;

@@ -37,17 +37,17 @@ public:
             const std::size_t locked = found.values.size();
             found.merge(round(wanted));
             if (found.have_all_converged()) {
-                const bool has_gained =
-                    locked < count_ || total_key() < last_total - found.gap_at(count_ - 1);
+                has_gained_ = locked < count_ || counter_.has_ended() ||
+                              total_key() < last_total - found.gap_at(count_ - 1);
                 last_total = total_key();
                 const std::size_t missing = counter_.is_stopped ? 1 : count_missing();
                 if (missing == 0 || counter_.has_ended()) {
                     return missing == 0;
                 }
-                idle = has_gained ? 0 : idle + 2;
+                idle = has_gained_ ? 0 : idle + 2;
                 wanted = std::min({missing, count_, block_width});
                 filter_.degree = 1;
-                ++random_starts_;
+                has_restarted_ = true;
                 continue;
             }
             const auto passed = as_size(std::ranges::count_if(
@@ -80,11 +80,17 @@ protected:
     virtual bool prefers_factor(real /*first*/, real /*last*/) { return false; }
 
     /// A start of eight vectors finds eight copies of a value. Where it has found that many, there may be
-    /// more.
+    /// more, until a new random start finds nothing better.
     virtual std::size_t count_missing() {
+        if (count_ == P_.rows() || found.first_like(count_ - 1) == 0) {
+            return 0;
+        }
+        if (has_restarted_) {
+            return has_gained_ ? block_width : 0;
+        }
         for (std::size_t end = found.first_like(count_ - 1); end > 0; end = found.first_like(end - 1)) {
-            if (end - found.first_like(end - 1) >= block_width * random_starts_) {
-                return count_ - end;
+            if (end - found.first_like(end - 1) >= block_width) {
+                return block_width;
             }
         }
         return 0;
@@ -200,7 +206,9 @@ private:
     }
 
     std::size_t rounds_ = 0;
-    std::size_t random_starts_ = 1;
+    bool has_restarted_ = false;
+    /// Whether the last round may have found a better value.
+    bool has_gained_ = true;
     /// The share of the tolerance that a round aims at.
     real strictness_ = real{1} / 2;
     chebyshev_filter<real> filter_{};

@@ -59,11 +59,14 @@ public:
                 if (report.converged && (report.gradient == 0 || !is_factored_ || exact_rounds > 1)) {
                     break;
                 }
-                exact_rounds += is_factored_ ? 1 : 0;
+                const double missing = report.residual;
                 const double before = report.gradient;
                 const bool was_factored = is_factored_;
                 round(before, x);
                 report = measure(b, x);
+                // Where A x = b has a solution, the residual tells more than the gradient.
+                const bool is_falling = 2 * report.residual < missing && report.residual > 64 * epsilon;
+                exact_rounds += was_factored && !(is_falling && exact_rounds > 0) ? 1 : 0;
                 idle = 2 * report.gradient < before || was_factored != is_factored_ || takes_factor(HUGE_VAL)
                            ? 0
                            : idle + 1;
@@ -142,12 +145,18 @@ private:
     void round(double gradient, Value* x) {
         // Steps with scaled columns leave a part in A's null space, which no later step removes.
         const bool is_scaled = precondition_ && !is_factored_;
-        const double aim =
-            is_factored_ ? std::pow(epsilon, 0.4) : std::max(tolerance_ / gradient / 4, 64 * epsilon);
+        const double aim = is_factored_
+                               ? std::pow(epsilon, 0.4)
+                               : std::max(std::max(tolerance_ / 4, 4 * epsilon) / gradient, 64 * epsilon);
         const linear_map<Value> precondition = precondition_;
         lsmr<Arch, Value> method(threads_, A_, damping_, precondition, std::move(r_), std::move(gradient_));
         pace so_far;
-        while (static_cast<double>(method.gradient_share()) > aim) {
+        // Steps that chase the gradient's rounding would run off into A's null space.
+        const auto is_rounding = [&] {
+            return is_factored_ && method.gradient_over_residual() <= normal_->least_gradient() &&
+                   4 * gradient * static_cast<double>(method.gradient_share()) <= default_tolerance;
+        };
+        while (static_cast<double>(method.gradient_share()) > aim && !is_rounding()) {
             method.step(x);
             counter_.residual = gradient * static_cast<double>(method.gradient_share());
             if (!counter_.count(step_work_)) {

@@ -23,7 +23,7 @@ public:
         short_.scale(beta_ > 0 ? 1 / beta_ : 0, p_.data(), p_.data());
         alpha_ = normalise_v();
         short_.copy(v(), h_.data());
-        turned_alpha_ = alpha_;
+        turned_alpha_ = first_alpha_ = alpha_;
         gradient_ = first_gradient_ = alpha_ * beta_;
     }
 
@@ -31,6 +31,9 @@ public:
     [[nodiscard]] real gradient_share() const {
         return first_gradient_ > 0 ? std::abs(gradient_) / first_gradient_ : 0;
     }
+
+    /// The same over the first |r|.
+    [[nodiscard]] real gradient_over_residual() const { return gradient_share() * first_alpha_; }
 
     /// Adds a step to x. The gradient is not zero.
     QUADSPARSE_NOINLINE void step(Value* x) {
@@ -112,6 +115,7 @@ private:
     real turned_alpha_ = 0;
     real gradient_ = 0;
     real first_gradient_ = 0;
+    real first_alpha_ = 0;
     real cosine_ = 1;
     real sine_ = 0;
     real last_rho_ = 1;

@@ -52,7 +52,9 @@ public:
                            std::real(std::ranges::max(diagonal_of(threads_, view_), {},
                                                       [](Value v) { return std::real(v); }));
         shift_ = damping * damping;
-        if (!factor_->factor_definite(1, shift_) && !factor_->factor_definite(1, shift_ += least)) {
+        is_deficient_ = !factor_->factor_definite(1, shift_);
+        shift_ += is_deficient_ ? least : 0;
+        if (is_deficient_ && !factor_->factor_definite(1, shift_)) {
             return {};
         }
         is_damped_ = damping * damping >= least;
@@ -61,6 +63,12 @@ public:
             static_cast<const normal_equations*>(map.source)->apply(p, v);
         };
         return {products_.cols, products_.cols, threads_, this, {apply}};
+    }
+
+    /// Rounding leaves a gradient of this share of the residual, as the factor measures it. It is large where
+    /// the factor amplifies A's null space.
+    [[nodiscard]] real least_gradient() const {
+        return 2 * std::pow(std::numeric_limits<real>::epsilon(), is_deficient_ ? real{0.75F} : 1);
     }
 
 private:
@@ -94,6 +102,7 @@ private:
     rows_view<Value> view_;
     std::optional<shifted_factor<Value>> factor_;
     real shift_ = 0;
+    bool is_deficient_ = false;
     bool is_damped_ = false;
     mutable buffer<Value> room_;
 };

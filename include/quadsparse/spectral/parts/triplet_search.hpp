@@ -55,9 +55,23 @@ public:
         // Rounding may keep a small value of the Gram matrix from its own tolerance, where its triplet is
         // good.
         const bool is_whole = search.run() || (!counter.has_ended() && !search.found.have_all_converged());
+        // Where only rounding is left, the search may end short, and any vectors serve.
+        for (std::size_t k = 0; is_whole && k < count && search.found.values.size() < count; ++k) {
+            block_list<Value> any;
+            any.push_back(
+                block_basis<Arch, Value>(threads_, identity_, {}, count + k).random_block(short_.rows));
+            search.found.merge({std::move(any)});
+        }
         rights = std::move(search.found.vectors);
         find_lefts(search.found.values);
         measure();
+        const auto has_missed = [&] { return static_cast<double>(std::ranges::max(residuals)) > tolerance; };
+        for (int tries = 0; tries < 4 && is_whole && has_missed(); ++tries) {
+            refine();
+        }
+        for (real& value : values) {
+            value /= unit_;
+        }
         return is_whole && values.size() == count;
     }
 
@@ -87,7 +101,7 @@ private:
     /// `squares` are the Gram matrix's values.
     void find_lefts(const buffer<real>& squares) {
         const std::size_t count = squares.size();
-        const bool is_plain = squares.back() > plain_share * plain_share * squares[0];
+        const bool is_plain = squares.back() > plain_share * plain_share * std::abs(squares[0]);
         block_basis<Arch, Value> basis(threads_, identity_);
         // B V = Q R, and R stands in the corner of [0 R; R^H 0].
         dense_matrix<Value> H(is_plain ? 0 : 2 * count, is_plain ? 0 : 2 * count);
@@ -152,7 +166,21 @@ private:
         }
     }
 
-    /// Also takes the unit out of the values.
+    /// A step of subspace iteration on B, for values whose squares are lost in the Gram matrix's rounding.
+    void refine() {
+        block_basis<Arch, Value> basis(threads_, identity_);
+        for (const block& U : std::exchange(lefts, {})) {
+            block V(short_.rows);
+            multiply(true, U.view(), V.view());
+            V.in_use = U.in_use;
+            static_cast<void>(basis.append(std::move(V)));
+        }
+        rights = std::move(basis.blocks);
+        find_lefts(buffer<real>(std::exchange(values, {}).size(), 0));
+        residuals.clear();
+        measure();
+    }
+
     void measure() {
         block image(short_.rows);
         for (std::size_t b = 0; b < rights.size(); ++b) {
@@ -168,9 +196,6 @@ private:
             for (std::size_t j = 0; j < used; ++j) {
                 residuals.push_back(squares[j] == 0 ? 0 : std::sqrt(squares[j]) / values[0]);
             }
-        }
-        for (real& value : values) {
-            value /= unit_;
         }
     }
 
