@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/product/misuse.hpp>
 #include <quadsparse/spectral/parts/fit.hpp>
 
 namespace quadsparse {
