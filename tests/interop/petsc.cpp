@@ -24,7 +24,7 @@ TEST_CASE("products follow new values and a new pattern") {
         PETSC(MatDiagonalScale(grid.A, grid.x, nullptr));
         grid.check_products();
         PETSC(MatSetOption(grid.A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
-        for (const PetscInt col : {1, 5, side * side * side - 1}) {
+        for (const PetscInt col : {1, 5, grid_side * grid_side * grid_side - 1}) {
             PETSC(MatSetValue(grid.A, 0, col, 1.5, ADD_VALUES));
             reassemble(grid.A);
             grid.check_products();

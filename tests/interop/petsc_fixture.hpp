@@ -11,7 +11,7 @@
 
 #define PETSC(...) REQUIRE((__VA_ARGS__) == 0)
 
-inline constexpr PetscInt side = 12;
+inline constexpr PetscInt grid_side = 12;
 
 inline void start_petsc() {
     if (PetscInitializeCalled == PETSC_FALSE) {
@@ -27,7 +27,7 @@ inline PetscInt local_rows(bool one_rank_idle) {
     MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
     MPI_Comm_size(PETSC_COMM_WORLD, &ranks);
     const int busy = one_rank_idle ? std::max(ranks - 1, 1) : ranks;
-    return rank < busy ? side * side * side / busy : 0;
+    return rank < busy ? grid_side * grid_side * grid_side / busy : 0;
 }
 
 inline void reassemble(Mat A) {
@@ -44,7 +44,7 @@ struct wrapped_grid {
 
     wrapped_grid(double drift, bool one_rank_idle) {
         start_petsc();
-        PETSC(assemble_diffusion(side, drift, local_rows(one_rank_idle), &A));
+        PETSC(assemble_diffusion(grid_side, drift, local_rows(one_rank_idle), &A));
         PETSC(quadsparse::petsc_wrap(A, &fast));
         PETSC(MatCreateVecs(fast, &x, &y));
         PETSC(VecDuplicate(y, &expected));
