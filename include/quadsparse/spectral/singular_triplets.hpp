@@ -36,7 +36,8 @@ public:
     bool converged = false;
     /// The singular values.
     std::vector<detail::real_of<Value>> values;
-    /// The larger of |A v - sigma u| and |A^H u - sigma v|, over the largest value. It is computed afresh.
+    /// |A^H u - sigma v| over the largest value, computed afresh; for a wide matrix, |A v - sigma u|. The
+    /// other of the two is zero but for rounding.
     std::vector<detail::real_of<Value>> residuals;
     /// The steps taken.
     int steps = 0;
