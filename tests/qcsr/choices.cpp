@@ -31,6 +31,29 @@ TEST_CASE("the builder picks the encoding that suits the structure", "[leaves]")
           0);
 }
 
+TEST_CASE("short row groups of both heights lie side by side", "[leaves]") {
+    const auto Q = qs::to_qcsr(test::csr_of(test::short_groups(values::distinct)));
+    std::array<std::int64_t, 4> by_depth{};
+    for (const qs::detail::run& r : qs::detail::qcsr_access::storage(Q).runs) {
+        by_depth.at(qs::detail::run_shapes.at(r.shape).height / qs::detail::tile_height) += r.entries;
+    }
+    CHECK(by_depth[2] > Q.nnz() / 3);
+    CHECK(by_depth[3] > Q.nnz() / 4);
+    CHECK(share(test::short_groups(values::constant), {}, coding::constant) == 1);
+}
+
+TEST_CASE("a band clears only the rows that no run opens, where those are few", "[leaves]") {
+    const auto unopened = [](const test::sample& s) {
+        const auto Q = qs::to_qcsr(test::csr_of(s));
+        const qs::detail::band& first = qs::detail::qcsr_access::storage(Q).bands[0];
+        return first.lists_unopened ? std::int64_t{first.unopened} : -1;
+    };
+    CHECK(unopened(test::short_groups(values::distinct)) == 12);
+    CHECK(unopened(test::every_length(values::distinct)) == 9);
+    CHECK(unopened(test::grid(130, values::distinct)) == 0);
+    CHECK(unopened(test::random_matrix(150, 150, 50, values::distinct)) == -1);
+}
+
 TEST_CASE("an encoding can be forced", "[leaves]") {
     const test::sample s = test::blocks(24, values::distinct);
     for (const encoding forced : {encoding::csr, encoding::slices, encoding::column_order}) {

@@ -1,6 +1,7 @@
 #include "support/samples.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 #include <set>
@@ -89,6 +90,20 @@ sample blocks(std::size_t nodes, values kind) {
     return make("blocks", starts.back(), starts.back(), places, kind);
 }
 
+sample short_groups(values kind) {
+    pattern places;
+    std::size_t top = 0;
+    for (std::size_t group = 0; group < 108; ++group) {
+        const std::size_t height = 2 + group % 4;
+        const std::size_t length = std::array<std::size_t, 3>{1, 6, 13}.at(group % 3);
+        for (std::size_t k = 0; k < height * length; ++k) {
+            places.emplace(top + k / length, (group * 37 + k % length * (1 + group % 5)) % 151);
+        }
+        top += height + (group % 9 == 0 ? 1 : 0);
+    }
+    return make("short groups", top, 151, places, kind);
+}
+
 sample similar_rows(values kind) {
     pattern places;
     for (std::size_t row = 0; row < 60; ++row) {
@@ -161,6 +176,7 @@ const std::vector<sample>& small_samples() {
                                   values::float_exact, values::few}) {
             all.insert(all.end(), {every_length(kind), grid(21, kind), blocks(24, kind), similar_rows(kind)});
         }
+        all.insert(all.end(), {short_groups(values::distinct), short_groups(values::constant)});
         return all;
     }();
     return samples;

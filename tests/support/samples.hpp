@@ -37,6 +37,8 @@ sample grid(std::size_t side, values kind);
 sample blocks(std::size_t nodes, values kind);
 /// Rows that share most of their columns with their neighbours.
 sample similar_rows(values kind);
+/// Groups of 2 to 5 equal rows, of a few lengths, with some empty rows between them.
+sample short_groups(values kind);
 /// With `symmetric`, mirrors the pattern.
 sample random_matrix(std::size_t rows, std::size_t cols, std::size_t entries, values kind, unsigned seed = 1);
 /// Full first and last rows and columns, and a diagonal.

@@ -14,25 +14,30 @@ namespace quadsparse::detail {
 using local_index = std::uint16_t;
 inline constexpr std::size_t max_leaf_side = std::size_t{1} << 16;
 
-/// The rows of a lane tile. However many of them a register holds, the layout stays the same.
+/// The lanes of a lane tile. However many of them a register holds, the layout stays the same.
 inline constexpr std::size_t tile_height = 8;
 
-/// tile_height rows of equal length side by side, one row a lane. With `Consecutive`, rows and columns rise
-/// by one from lane to lane, and only the first lane's are stored.
-template <bool Consecutive, value_source Values>
+/// tile_height lanes of equal length side by side. A lane holds `Depth` neighbouring rows with the same
+/// columns. With `Consecutive`, rows and columns rise by one from lane to lane, and only the first lane's are
+/// stored.
+template <bool Consecutive, std::size_t Depth, value_source Values>
 struct lane_tile {
-    static constexpr std::size_t height = tile_height;
+    static constexpr std::size_t height = tile_height * Depth;
     static constexpr bool has_spans = false;
-    static constexpr std::size_t indices_per_step = Consecutive ? 1 : height;
+    static constexpr std::size_t indices_per_step = Consecutive ? 1 : tile_height;
 
+    /// The first row of each lane.
     const local_index* rows;
     const local_index* cols;
     std::size_t length;
     Values values;
 
-    QUADSPARSE_INLINE std::size_t row(std::size_t i) const { return Consecutive ? rows[0] + i : rows[i]; }
+    /// `i` runs through the lanes' first rows, then through their second ones, and so on.
+    QUADSPARSE_INLINE std::size_t row(std::size_t i) const {
+        return Consecutive ? rows[0] + i : rows[i % tile_height] + i / tile_height;
+    }
     QUADSPARSE_INLINE std::size_t single_col(std::size_t i, std::size_t k) const {
-        return Consecutive ? cols[k] + i : cols[k * height + i];
+        return Consecutive ? cols[k] + i : cols[k * tile_height + i % tile_height];
     }
     QUADSPARSE_INLINE auto value(std::size_t i, std::size_t k) const { return values.at(k * height + i); }
 };

@@ -3,6 +3,7 @@
 // y += tile * x for one vector: a kernel for each kind of tile, and each serves every flow and every algebra.
 
 #include <quadsparse/kernels/operation.hpp>
+#include <quadsparse/kernels/running_sum.hpp>
 #include <quadsparse/kernels/tiles.hpp>
 #include <quadsparse/simd/prefetch.hpp>
 
@@ -18,6 +19,15 @@ QUADSPARSE_INLINE Pack load_lanes(const Value* x, const Index* indices) {
     }
 }
 
+template <bool Consecutive, class Pack, number Value, integer Index>
+QUADSPARSE_INLINE void store_lanes(const Pack& sums, Value* y, const Index* indices) {
+    if constexpr (Consecutive) {
+        sums.store(y + *indices);
+    } else {
+        sums.scatter(y, indices);
+    }
+}
+
 template <bool Consecutive, class Pack, number Value, integer Index, class Add>
 QUADSPARSE_INLINE void add_lanes(const Pack& terms, Value* y, const Index* indices, const Add& add) {
     if constexpr (Consecutive) {
@@ -27,51 +37,14 @@ QUADSPARSE_INLINE void add_lanes(const Pack& terms, Value* y, const Index* indic
     }
 }
 
-/// One row a lane.
-template <architecture Arch, flow Flow, class Algebra, bool Consecutive, value_source Values>
-QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op, tile_origin at,
-                                       const lane_tile<Consecutive, Values>& tile) {
-    using Value = typename Algebra::value_type;
-    // A complex product has enough arithmetic to pay for joining two halves.
-    using rows = pack<Value, tile_height,
-                      std::conditional_t<Consecutive || complex_number<Value>, Arch, gather_arch<Arch>>>;
-    const Algebra& algebra = op.algebra;
-
-    rows sums = rows::broadcast(algebra.zero());
-    rows row_x = sums;
-    if constexpr (spreads_to_columns<Flow>) {
-        row_x = algebra.scale(load_lanes<rows, Consecutive>(op.x + at.row, tile.rows));
-    }
-    Values values = tile.values;
-    const local_index* cols = tile.cols;
-    const local_index* const end = cols + tile.length * tile.indices_per_step;
-    do {
-        const rows a = algebra.template entries<rows>(values, 0);
-        if constexpr (sums_rows<Flow>) {
-            sums = algebra.multiply_add(sums, a, load_lanes<rows, Consecutive>(op.x + at.col, cols));
-        }
-        if constexpr (spreads_to_columns<Flow>) {
-            add_lanes<Consecutive>(algebra.product(a, row_x), op.y + at.col, cols, algebra.add);
-        }
-        values = values.after(tile_height);
-        cols += tile.indices_per_step;
-    } while (cols != end);
-    if constexpr (sums_rows<Flow>) {
-        sums = algebra.scale(sums);
-        if (!Consecutive && op.overwrite) {
-            sums.scatter(op.y + at.row, tile.rows);
-        } else {
-            add_lanes<Consecutive>(sums, op.y + at.row, tile.rows, algebra.add);
-        }
-    }
-}
-
-/// A Pack of a row tile's entries from k on, in every row. `cols` gives their columns; row_x is x at the
-/// rows, scaled.
-template <flow Flow, bool Consecutive, class Pack, class Operands, class Tile, integer Index>
-QUADSPARSE_KERNEL_PART void row_step(Pack* sums, const Operands& op, std::size_t first_col, const Tile& tile,
-                                     std::size_t k, const Index* cols,
-                                     const typename Pack::value_type* row_x) {
+/// One pack of columns in `Height` rows that share them. The values of row i start i * row_stride on, and
+/// row_x(i) is x at that row, scaled.
+template <flow Flow, bool Consecutive, std::size_t Height, class Sum, class Operands, integer Index,
+          value_source Values, callable<std::size_t> RowX>
+QUADSPARSE_KERNEL_PART void column_step(Sum* sums, const Operands& op, std::size_t first_col,
+                                        const Index* cols, const Values& values, std::size_t row_stride,
+                                        const RowX& row_x) {
+    using Pack = typename Sum::pack_type;
     const auto& algebra = op.algebra;
     Pack col_x;
     Pack spread;
@@ -79,14 +52,13 @@ QUADSPARSE_KERNEL_PART void row_step(Pack* sums, const Operands& op, std::size_t
         col_x = load_lanes<Pack, Consecutive>(op.x + first_col, cols);
     }
     QUADSPARSE_UNROLL
-    for (std::size_t i = 0; i < Tile::height; ++i) {
-        const Pack a = algebra.template entries<Pack>(tile.values, i * tile.row_stride + k);
+    for (std::size_t i = 0; i < Height; ++i) {
+        const Pack a = algebra.template entries<Pack>(values, i * row_stride);
         if constexpr (sums_rows<Flow>) {
-            sums[i] = algebra.multiply_add(sums[i], a, col_x);
+            sums[i].add(algebra, a, col_x);
         }
         if constexpr (spreads_to_columns<Flow>) {
-            const Pack x = Pack::broadcast(row_x[i]);
-            spread = i == 0 ? algebra.product(a, x) : algebra.multiply_add(spread, a, x);
+            spread = i == 0 ? algebra.product(a, row_x(i)) : algebra.multiply_add(spread, a, row_x(i));
         }
     }
     if constexpr (spreads_to_columns<Flow>) {
@@ -94,10 +66,83 @@ QUADSPARSE_KERNEL_PART void row_step(Pack* sums, const Operands& op, std::size_t
     }
 }
 
+/// Asks ahead for the stream of values, as a kernel takes `Count` of them from k on.
+template <std::size_t Count, class Operands, value_source Values>
+QUADSPARSE_INLINE void prefetch_values([[maybe_unused]] const Operands& op,
+                                       [[maybe_unused]] const Values& values,
+                                       [[maybe_unused]] std::size_t k) {
+    if constexpr (requires { values.listed(); }) {
+        if (op.streamed) {
+            QUADSPARSE_UNROLL
+            for (std::size_t byte = 0; byte < Count * sizeof *values.listed(); byte += cache_line) {
+                prefetch_stream(values.listed() + k, byte);
+            }
+        }
+    }
+}
+
+/// One row a lane, or a few that share each load of x.
+template <architecture Arch, flow Flow, class Algebra, bool Consecutive, std::size_t Depth,
+          value_source Values>
+QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op, tile_origin at,
+                                       const lane_tile<Consecutive, Depth, Values>& tile) {
+    using Value = typename Algebra::value_type;
+    // A complex product has enough arithmetic to pay for joining two halves.
+    using rows = pack<Value, tile_height,
+                      std::conditional_t<Consecutive || complex_number<Value>, Arch, gather_arch<Arch>>>;
+    const Algebra& algebra = op.algebra;
+
+    running_sum<rows, Algebra, Depth> sums[Depth];
+    rows row_x[Depth];
+    QUADSPARSE_UNROLL
+    for (std::size_t d = 0; d < Depth; ++d) {
+        sums[d].clear(algebra);
+        if constexpr (spreads_to_columns<Flow>) {
+            row_x[d] = algebra.scale(load_lanes<rows, Consecutive>(op.x + at.row + d, tile.rows));
+        }
+    }
+    Values values = tile.values;
+    const local_index* cols = tile.cols;
+    const local_index* const end = cols + tile.length * tile.indices_per_step;
+    do {
+        if constexpr (Consecutive || Depth > 1) {
+            prefetch_values<tile_height * Depth>(op, values, 0);
+        }
+        column_step<Flow, Consecutive, Depth>(sums, op, at.col, cols, values, tile_height,
+                                              [&](std::size_t d)
+                                                  QUADSPARSE_INLINE_LAMBDA { return row_x[d]; });
+        values = values.after(tile.height);
+        cols += tile.indices_per_step;
+    } while (cols != end);
+    if constexpr (sums_rows<Flow>) {
+        QUADSPARSE_UNROLL
+        for (std::size_t d = 0; d < Depth; ++d) {
+            const rows sum = algebra.scale(sums[d].total());
+            if (op.overwrite) {
+                store_lanes<Consecutive>(sum, op.y + at.row + d, tile.rows);
+            } else {
+                add_lanes<Consecutive>(sum, op.y + at.row + d, tile.rows, algebra.add);
+            }
+        }
+    }
+}
+
+/// A Pack of a row tile's entries from k on, in every row. `cols` gives their columns; row_x is x at the
+/// rows, scaled.
+template <flow Flow, bool Consecutive, class Sum, class Operands, class Tile, integer Index>
+QUADSPARSE_KERNEL_PART void row_step(Sum* sums, const Operands& op, std::size_t first_col, const Tile& tile,
+                                     std::size_t k, const Index* cols,
+                                     const typename Operands::value_type* row_x) {
+    column_step<Flow, Consecutive, Tile::height>(
+        sums, op, first_col, cols, tile.values.after(k), tile.row_stride,
+        [&](std::size_t i) QUADSPARSE_INLINE_LAMBDA { return Sum::pack_type::broadcast(row_x[i]); });
+}
+
 /// Sets `sums` to those of a row tile's spans, two in each register. An odd one is left.
-template <class Pair, class Span, class Operands, class Tile>
-QUADSPARSE_KERNEL_PART void sum_span_pairs(Span* sums, const Operands& op, std::size_t first_col,
+template <class Pair, class Sum, class Operands, class Tile>
+QUADSPARSE_KERNEL_PART void sum_span_pairs(Sum* sums, const Operands& op, std::size_t first_col,
                                            const Tile& tile) {
+    using Span = typename Sum::pack_type;
     if (tile.spans < 2) {
         return;
     }
@@ -112,6 +157,7 @@ QUADSPARSE_KERNEL_PART void sum_span_pairs(Span* sums, const Operands& op, std::
         const Pair col_x = Pair::join(Span::load(x + tile.cols[span]), Span::load(x + tile.cols[span + 1]));
         QUADSPARSE_UNROLL
         for (std::size_t i = 0; i < Tile::height; ++i) {
+            prefetch_values<Pair::size>(op, tile.values, i * tile.row_stride + span * span_width);
             wide[i] = algebra.multiply_add(
                 wide[i], algebra.template entries<Pair>(tile.values, i * tile.row_stride + span * span_width),
                 col_x);
@@ -119,7 +165,7 @@ QUADSPARSE_KERNEL_PART void sum_span_pairs(Span* sums, const Operands& op, std::
     }
     QUADSPARSE_UNROLL
     for (std::size_t i = 0; i < Tile::height; ++i) {
-        sums[i] = wide[i].template half<0>().combine(wide[i].template half<1>(), algebra.add);
+        sums[i] = {wide[i].template half<0>().combine(wide[i].template half<1>(), algebra.add)};
     }
 }
 
@@ -136,10 +182,10 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     using single = pack<Value, 1, Arch>;
     const Algebra& algebra = op.algebra;
     Value row_x[Height];
-    single totals[Height];
+    plain_sum<single> totals[Height];
     QUADSPARSE_UNROLL
     for (std::size_t i = 0; i < Height; ++i) {
-        totals[i] = single::broadcast(algebra.zero());
+        totals[i].clear(algebra);
         if constexpr (spreads_to_columns<Flow>) {
             row_x[i] = algebra.scale(scalar_pack<Value>{op.x[at.row + tile.first_row + i]}).value;
         }
@@ -148,31 +194,36 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     std::size_t k = 0;
     if constexpr (HasSpans || lanes<real_of<Value>, Arch> > 1) {
         if (Height > 1 || tile.length >= min_lane_row) {
-            using span = pack<Value, span_width, Arch>;
-            span sums[Height];
+            running_sum<pack<Value, span_width, Arch>, Algebra, Height> sums[Height];
             QUADSPARSE_UNROLL
             for (std::size_t i = 0; i < Height; ++i) {
-                sums[i] = span::broadcast(algebra.zero());
+                sums[i].clear(algebra);
             }
             // Two spans of y would each need a store of their own, which leaves nothing gained.
             if constexpr (HasSpans && Flow == flow::forward && has_halves<Arch> &&
-                          lanes<Value, Arch> > span_width) {
+                          lanes<Value, Arch> > span_width && !complex_number<Value>) {
                 sum_span_pairs<pack<Value, 2 * span_width, Arch>>(sums, op, at.col, tile);
                 cols += tile.spans / 2 * 2;
                 k = tile.spans / 2 * 2 * span_width;
             }
             for (; HasSpans && k < tile.spans * span_width; k += span_width, ++cols) {
+                QUADSPARSE_UNROLL
+                for (std::size_t i = 0; Height > 1 && i < Height; ++i) {
+                    prefetch_values<span_width>(op, tile.values, i * tile.row_stride + k);
+                }
                 row_step<Flow, true>(sums, op, at.col, tile, k, cols, row_x);
             }
+
             for (; k + span_width <= tile.length; k += span_width, cols += span_width) {
                 row_step<Flow, false>(sums, op, at.col, tile, k, cols, row_x);
             }
             QUADSPARSE_UNROLL
             for (std::size_t i = 0; i < Height; ++i) {
-                totals[i] = single::broadcast(sums[i].fold(algebra.add));
+                totals[i] = {single::broadcast(sums[i].total().fold(algebra.add))};
             }
         }
     }
+
     for (; k < tile.length; ++k, ++cols) {
         row_step<Flow, false>(totals, op, at.col, tile, k, cols, row_x);
     }
@@ -180,8 +231,8 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
         QUADSPARSE_UNROLL
         for (std::size_t i = 0; i < Height; ++i) {
             Value& y = op.y[at.row + tile.first_row + i];
-            const Value sum = algebra.scale(scalar_pack<Value>{totals[i].fold(algebra.add)}).value;
-            y = Height == 1 && op.overwrite ? sum : algebra.add(y, sum);
+            const Value sum = algebra.scale(scalar_pack<Value>{totals[i].total().fold(algebra.add)}).value;
+            y = op.overwrite ? sum : algebra.add(y, sum);
         }
     }
 }
@@ -220,10 +271,10 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
                 }
             }
             // Column order is chosen for large matrices, so the tile itself comes from memory.
-            prefetch(tile.rows + k, 1024);
-            prefetch(tile.cols + k, 1024);
+            prefetch_stream(tile.rows + k);
+            prefetch_stream(tile.cols + k);
             if constexpr (requires { tile.values.listed(); }) {
-                prefetch(tile.values.listed() + k, 2048);
+                prefetch_stream(tile.values.listed() + k);
             }
             entry_step<Flow, wide>(op, at, tile, k);
         }

@@ -23,6 +23,7 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_rows(const Operands& shared
                                                           std::size_t first, std::size_t last) {
     Operands op = shared;
     op.overwrite = Overwrite;
+    op.streamed = false;
     const Offset* const offsets = A.row_offsets().data();
     const Index* const cols = A.col_indices().data();
     const listed_values<Value> values{A.values().data()};
@@ -77,38 +78,11 @@ QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const coo_matrix<
     }
 }
 
-/// Diagonals and row groups are bound by their values' bytes. For other tiles, even the test for a prefetch
-/// costs more than that saves.
-template <class Tile>
-concept streams_values = requires(const Tile& tile) { tile.values.listed(); } && Tile::height > 1 &&
-                         (Tile::has_spans || Tile::indices_per_step == 1);
-
-/// Asks for the values that follow a tile's in each of its streams. The processor's own prefetcher stops at
-/// each page.
-template <streams_values Tile>
-QUADSPARSE_INLINE void prefetch_values(const Tile& tile) {
-    constexpr std::size_t ahead = 2048;
-    constexpr std::size_t planes = Tile::has_spans ? Tile::height : 1;
-    const auto* values = tile.values.listed();
-    const std::size_t bytes = tile.length * sizeof *values * (Tile::height / planes);
-    QUADSPARSE_UNROLL
-    for (std::size_t plane = 0; plane < planes; ++plane) {
-        for (std::size_t byte = 0; byte < bytes && byte < ahead; byte += cache_line) {
-            prefetch(values, ahead + byte);
-        }
-        if constexpr (Tile::has_spans) {
-            values += tile.row_stride;
-        }
-    }
-}
-
 /// What a walk calls for each tile.
 template <architecture Arch, flow Flow, class Operands>
 struct tile_product {
     Operands op;
     tile_origin at;
-    /// The values come from far away.
-    bool streamed;
     /// op.x has the hot columns alone, and an entry tile's places among those follow its columns.
     bool gathered = false;
 
@@ -120,11 +94,6 @@ struct tile_product {
 
     template <class Tile>
     QUADSPARSE_KERNEL_PART void operator()(const Tile& tile) const {
-        if constexpr (streams_values<Tile>) {
-            if (streamed) [[unlikely]] {
-                prefetch_values(tile);
-            }
-        }
         accumulate<Arch, Flow>(op, at, tile);
     }
 };
@@ -134,21 +103,25 @@ template <architecture Arch, flow Flow, class Operands, number Value>
 QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const qcsr_storage<Value>& Q,
                                        std::size_t first, std::size_t last) {
     constexpr flow one_way = Flow == flow::mirrored ? flow::forward : Flow;
-    const bool streamed = Q.values.size() * sizeof(Value) >= cached_bytes;
+    tile_product<Arch, one_way, Operands> product{shared, {}};
+    product.op.streamed = Q.values.size() * sizeof(Value) >= cached_bytes;
     for (std::size_t b = first; b < last; ++b) {
-        Q.for_each_run(Q.bands[b], [&](const leaf& l, const run& r) {
-            Operands op = shared;
-            op.overwrite = op.overwrite && r.opens_rows;
-            tile_origin at{Q.bands[b].first_row, l.first_col};
-            const bool gathered = Flow == flow::forward && r.gathered;
-            if (gathered) {
-                op.x = op.hot_x;
-                at.col = load_count(&Q.words[r.first_word + 3 * std::size_t{r.entries}]);
+        if (Flow == flow::forward && shared.overwrite) {
+            for (const local_index row : Q.unopened_rows(Q.bands[b])) {
+                shared.y[Q.bands[b].first_row + row] = shared.algebra.zero();
             }
+        }
+        Q.for_each_run(Q.bands[b], [&](const leaf& l, const run& r) {
+            product.op.overwrite = shared.overwrite && r.opens_rows;
+            product.gathered = Flow == flow::forward && r.gathered;
+            product.op.x = product.gathered ? shared.hot_x : shared.x;
+            product.at = {Q.bands[b].first_row,
+                          product.gathered ? load_count(&Q.words[r.first_word + 3 * std::size_t{r.entries}])
+                                           : l.first_col};
             if (Flow != flow::mirrored || !r.mirrored) {
-                walk_run(Q, r, tile_product<Arch, one_way, Operands>{op, at, streamed, gathered}, codings{});
+                walk_run(Q, r, product, codings{});
             } else if constexpr (Flow == flow::mirrored) {
-                walk_plain_run(Q, r, tile_product<Arch, Flow, Operands>{op, at, streamed});
+                walk_mirrored_run(Q, r, tile_product<Arch, Flow, Operands>{product.op, product.at});
             }
         });
     }

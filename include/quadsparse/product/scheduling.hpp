@@ -128,7 +128,7 @@ void multiply_bands(operation<Algebra, Count> op,
     op.overwrite = !op.start;
     op.unpacking_room = unpacking_room;
     for (std::size_t b = bands.first; b < bands.last; ++b) {
-        if (Count == vectors::one || op.start) {
+        if (op.start || (Count == vectors::one && !Q.bands[b].lists_unopened)) {
             start_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
         }
         multiply(op, Q, b, b + 1);

@@ -78,16 +78,20 @@ struct row_filler {
     template <class Tile>
     QUADSPARSE_INLINE void operator()(const Tile& tile) const {
         if constexpr (requires { Tile::height; }) {
-            std::size_t places[Tile::height];
-            QUADSPARSE_UNROLL
-            for (std::size_t i = 0; i < Tile::height; ++i) {
-                places[i] = as_size(cursors[tile.row(i)]);
-                cursors[tile.row(i)] = static_cast<unpacked_index>(places[i] + tile.length);
-            }
-            for (std::size_t k = 0; k < tile.length; ++k) {
+            // A tall tile goes in parts, which keeps the code small.
+            constexpr std::size_t together = std::min(Tile::height, tile_height);
+            for (std::size_t top = 0; top < Tile::height; top += together) {
+                std::size_t places[together];
                 QUADSPARSE_UNROLL
-                for (std::size_t i = 0; i < Tile::height; ++i) {
-                    put(places[i] + k, column_of(tile, i, k), tile.value(i, k));
+                for (std::size_t i = 0; i < together; ++i) {
+                    places[i] = as_size(cursors[tile.row(top + i)]);
+                    cursors[tile.row(top + i)] = static_cast<unpacked_index>(places[i] + tile.length);
+                }
+                for (std::size_t k = 0; k < tile.length; ++k) {
+                    QUADSPARSE_UNROLL
+                    for (std::size_t i = 0; i < together; ++i) {
+                        put(places[i] + k, column_of(tile, i, k), tile.value(top + i, k));
+                    }
                 }
             }
         } else {

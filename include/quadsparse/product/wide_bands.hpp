@@ -15,8 +15,8 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_group(const wide_opera
     over_slabs<Arch, Flow, max_slab_packs<Arch, typename Algebra::value_type>(Height), Flow == flow::forward>(
         shared, [&](const wide_operands<Algebra>& op, auto part) QUADSPARSE_INLINE_LAMBDA {
             multiply_wide_rows<Flow, Height>(op, part, at,
-                                             Entries{given.cols, given.values, given.length, given.spans, 1,
-                                                     given.value_step, given.row_step},
+                                             Entries{given.cols, given.values, given.length, given.spans,
+                                                     given.col_step, given.value_step, given.row_step},
                                              fresh);
         });
 }
@@ -37,7 +37,7 @@ public:
     void start_leaf(std::size_t first_col) { first_col_ = first_col; }
 
     template <bool Consecutive, value_source Values>
-    QUADSPARSE_INLINE void take(const lane_tile<Consecutive, Values>& tile) {
+    QUADSPARSE_INLINE void take(const lane_tile<Consecutive, 1, Values>& tile) {
         with_values(tile.values, tile.length, tile_height,
                     [&](std::size_t k, std::size_t length, const Stored* values, std::size_t step) {
                         list(
@@ -48,6 +48,21 @@ public:
                              tile_height,
                              take_rows(tile)});
                     });
+    }
+
+    /// Each lane is a row group.
+    template <std::size_t Depth>
+        requires(Depth > 1)
+    QUADSPARSE_INLINE void take(const lane_tile<false, Depth, listed_values<Stored>>& tile) {
+        flush();
+        for (std::size_t i = 0; i < tile_height; ++i) {
+            const row_tile<Depth, local_index, listed_values<Stored>> group{
+                tile.rows[i], tile.cols + i, tile.length, tile.values.after(i)};
+            multiply_wide_group<Arch, Flow, Depth>(op_, {first_row_ + group.first_row, first_col_},
+                                                   entries_type{group.cols, group.values.values, group.length,
+                                                                0, tile_height, tile.height, tile_height},
+                                                   take_rows(group));
+        }
     }
 
     template <std::size_t Height, value_source Values, bool HasSpans>
@@ -257,7 +272,7 @@ QUADSPARSE_FLATTEN void multiply_wide(const wide_operands<Algebra>& op, const qc
                     (Flow != flow::mirrored || r.mirrored)) {
                     product.start_leaf(l.first_col);
                     if constexpr (Flow == flow::mirrored) {
-                        walk_plain_run(Q, r, wide_tile_product<band_type>{&product});
+                        walk_mirrored_run(Q, r, wide_tile_product<band_type>{&product});
                     } else {
                         walk_run(Q, r, wide_tile_product<band_type>{&product}, codings{});
                     }

@@ -14,10 +14,9 @@ struct run_shape {
     bool single_entries = false;
     /// In each step, all lanes have the same value.
     bool uniform_steps = false;
-    /// It takes no coding but plain.
+    /// It takes no coding but plain, and is never mirrored. So it adds one walker to a build, and not
+    /// several.
     bool plain = false;
-    /// No row of the leaf is in more than one tile of this encoding.
-    bool rows_once = false;
     /// The time of a product, in thirds of a CSR entry's. A load of x costs about twice a multiplication.
     std::uint8_t work_per_word = 2;
     std::uint8_t work_per_entry = 1;

@@ -48,6 +48,11 @@ struct band {
     std::size_t first_run;
     /// The estimated work of this band and all before it.
     std::size_t work;
+    /// Whether the rows that no run opens are so few that they are listed, among the words. A product then
+    /// clears only those.
+    bool lists_unopened = false;
+    std::uint32_t unopened = 0;
+    std::size_t first_unopened = 0;
 };
 
 /// The quadtree, flattened into bands. It does not depend on the index type, so neither do the kernels.
@@ -80,6 +85,10 @@ struct qcsr_storage {
 
     [[nodiscard]] auto work_before_band() const {
         return [this](std::size_t b) { return b == 0 ? 0 : bands[b - 1].work; };
+    }
+
+    [[nodiscard]] QUADSPARSE_INLINE array_ref<local_index> unopened_rows(const band& b) const {
+        return {words.data() + b.first_unopened, b.unopened};
     }
 
     /// Calls visit(leaf, run) for each run of a band.

@@ -54,12 +54,19 @@ QUADSPARSE_INLINE void walk_run(const qcsr_storage<Value>& Q, const run& r, cons
     by_coding[r.coding][r.shape](&Q.words[r.first_word], &Q.values[r.first_value], r.entries, visit);
 }
 
-/// The same for a run that is known to be plain, which compiles fewer walkers.
+/// The one coding of mirrored runs.
+struct mirrored_coding : plain_coding {
+    template <number Value>
+    static constexpr bool suits(run_shape shape) {
+        return !shape.plain;
+    }
+};
+
+/// The same for a mirrored run, which compiles fewer walkers.
 template <number Value, class Visit>
-QUADSPARSE_INLINE void walk_plain_run(const qcsr_storage<Value>& Q, const run& r, const Visit& visit) {
-    using plain = codings::at<codings::position_of(value_coding::plain)>;
-    walkers<Value, Visit, plain>::by_shape[r.shape](&Q.words[r.first_word], &Q.values[r.first_value],
-                                                    r.entries, visit);
+QUADSPARSE_INLINE void walk_mirrored_run(const qcsr_storage<Value>& Q, const run& r, const Visit& visit) {
+    walkers<Value, Visit, mirrored_coding>::by_shape[r.shape](&Q.words[r.first_word],
+                                                              &Q.values[r.first_value], r.entries, visit);
 }
 
 /// Stands for a coding in which each entry's value is its number in the run.

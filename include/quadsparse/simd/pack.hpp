@@ -16,10 +16,11 @@ namespace quadsparse::detail {
 //   broadcast(v), generate(f)               make one from a value, or with f(i) in lane i
 //   load(p), gather(p, indices)             read one; these also widen
 //   a.store(p), a.scatter(p, indices)       write one
-//   a.scatter_with(p, indices, f)           p[index] = f(p[index], lane), lane by lane, so that an index may
-//   repeat a.combine(b, f), a.fold(f)              f takes two values, or two registers a + b, a * b,
-//   c.plus_product(a, b), a.conjugate() a.times_parts(b), c.plus_parts(a, b)    the same products, with real
-//   and imaginary parts kept apart
+//   a.scatter_with(p, indices, f)           p[index] = f(p[index], lane), lane by lane: an index may repeat
+//   a.combine(b, f), a.fold(f)              f takes two values, or two registers
+//   a + b, a * b, c.plus_product(a, b)      arithmetic, with a.conjugate()
+//   a.times_parts(b), c.plus_parts(a, b)    the same products, with real and imaginary parts kept apart
+//   a.parts<1, 0>()                         picks each value's parts anew: here, it swaps them
 
 /// indices[i], of an even number of them. Gathers are bound by loads, so 16-bit indices are loaded in pairs.
 template <integer Index>
@@ -38,6 +39,7 @@ template <number Value>
 struct scalar_pack {
     using value_type = Value;
     static constexpr std::size_t size = 1;
+    static constexpr std::size_t registers = complex_number<Value> ? 2 : 1;
     Value value;
 
     QUADSPARSE_INLINE static scalar_pack broadcast(Value v) { return {v}; }
@@ -85,6 +87,10 @@ struct scalar_pack {
     QUADSPARSE_INLINE scalar_pack plus_parts(scalar_pack a, scalar_pack b) const {
         return *this + a.times_parts(b);
     }
+    template <int First, int Second>
+    QUADSPARSE_INLINE scalar_pack parts() const {
+        return {{First == 0 ? value.real() : value.imag(), Second == 0 ? value.real() : value.imag()}};
+    }
 };
 
 /// One full register. Complex values lie in it as in memory, real and imaginary parts in turn.
@@ -94,6 +100,7 @@ struct register_pack {
     using real = real_of<Value>;
     using batch = xsimd::batch<real, Arch>;
     static constexpr std::size_t size = lanes<Value, Arch>;
+    static constexpr std::size_t registers = 1;
     batch values;
 
     QUADSPARSE_INLINE static register_pack broadcast(Value v) {
@@ -144,9 +151,9 @@ struct register_pack {
     }
     template <integer Index, class Combine>
     QUADSPARSE_INLINE void scatter_with(Value* p, const Index* indices, const Combine& f) const {
-        const auto parts = to_lanes(values);
+        const auto reals = to_lanes(values);
         unrolled<size>([&](std::size_t i) QUADSPARSE_INLINE_LAMBDA {
-            p[indices[i]] = f(p[indices[i]], value_at(parts, i));
+            p[indices[i]] = f(p[indices[i]], value_at(reals, i));
         });
     }
 
@@ -159,10 +166,10 @@ struct register_pack {
         if constexpr (has_halves<Arch>) {
             return half<0>().combine(half<1>(), f).fold(f);
         } else {
-            const auto parts = to_lanes(values);
-            Value folded = value_at(parts, 0);
+            const auto reals = to_lanes(values);
+            Value folded = value_at(reals, 0);
             unrolled<size - 1>([&](std::size_t i)
-                                   QUADSPARSE_INLINE_LAMBDA { folded = f(folded, value_at(parts, i + 1)); });
+                                   QUADSPARSE_INLINE_LAMBDA { folded = f(folded, value_at(reals, i + 1)); });
             return folded;
         }
     }
@@ -206,17 +213,21 @@ struct register_pack {
     QUADSPARSE_INLINE register_pack plus_parts(register_pack a, register_pack b) const {
         return {xsimd::fma(a.values, b.values, values)};
     }
+    template <int First, int Second>
+    QUADSPARSE_INLINE register_pack parts() const {
+        return {shuffle_pairs<First, Second>(values)};
+    }
 
 private:
     QUADSPARSE_INLINE static batch alternating(real even, real odd) {
         return from_lanes<batch>([&](std::size_t i) { return i % 2 == 0 ? even : odd; });
     }
     template <std::size_t Count>
-    QUADSPARSE_INLINE static Value value_at(const std::array<real, Count>& parts, std::size_t i) {
+    QUADSPARSE_INLINE static Value value_at(const std::array<real, Count>& reals, std::size_t i) {
         if constexpr (complex_number<Value>) {
-            return {parts[2 * i], parts[2 * i + 1]};
+            return {reals[2 * i], reals[2 * i + 1]};
         } else {
-            return parts[i];
+            return reals[i];
         }
     }
 };
@@ -226,6 +237,7 @@ template <number Value, class Half>
 struct double_pack {
     using value_type = Value;
     static constexpr std::size_t size = 2 * Half::size;
+    static constexpr std::size_t registers = 2 * Half::registers;
     Half low;
     Half high;
 
@@ -285,6 +297,10 @@ struct double_pack {
     }
     QUADSPARSE_INLINE double_pack plus_parts(const double_pack& a, const double_pack& b) const {
         return {low.plus_parts(a.low, b.low), high.plus_parts(a.high, b.high)};
+    }
+    template <int First, int Second>
+    QUADSPARSE_INLINE double_pack parts() const {
+        return {low.template parts<First, Second>(), high.template parts<First, Second>()};
     }
 };
 

@@ -10,13 +10,26 @@ namespace quadsparse::detail {
 /// An array of fewer bytes is taken to be in some cache, where asking ahead for it only costs.
 inline constexpr std::size_t cached_bytes = std::size_t{8} << 20;
 
+/// The numbers are the compiler's.
+enum class cache_level : std::uint8_t { second = 2, first = 3 };
+
 /// Asks for the cache line that lies `bytes` after an address. It need not exist.
+template <cache_level Level = cache_level::first>
 QUADSPARSE_INLINE void prefetch([[maybe_unused]] const void* address,
                                 [[maybe_unused]] std::size_t bytes = 0) {
 #if defined(__GNUC__)
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + bytes), 0,
+                       static_cast<int>(Level));
 #endif
+}
+
+/// Asks for a line of a stream a page ahead, since the processor's own prefetcher stops at each page. The
+/// line goes to the second-level cache: a request for the first would hold one of the few buffers that loads
+/// wait in.
+QUADSPARSE_INLINE void prefetch_stream(const void* address, std::size_t bytes = 0) {
+    constexpr std::size_t page = 4096;
+    prefetch<cache_level::second>(address, page + bytes);
 }
 
 /// The same pointer. The compiler then adds offsets to it, and does not keep a base of its own for each.

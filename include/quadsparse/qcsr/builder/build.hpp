@@ -24,6 +24,7 @@ QUADSPARSE_NOINLINE void join_shares(int threads, const object_array<qcsr_storag
             b.first_leaf += Q.leaves.size();
             b.last_leaf += Q.leaves.size();
             b.first_run += Q.runs.size();
+            b.first_unopened += at.word;
             b.work += Q.bands.empty() ? 0 : Q.bands.back().work;
             Q.bands.push_back(b);
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/qcsr/builder/hot_columns.hpp>
+#include <quadsparse/qcsr/builder/opened_rows.hpp>
 #include <quadsparse/qcsr/options.hpp>
 #include <quadsparse/qcsr/walk.hpp>
 
@@ -25,20 +26,45 @@ public:
 
     /// Adds runs to the last leaf of the last band.
     QUADSPARSE_NOINLINE void encode(bool mirrored) {
+        leaf.mirrored = mirrored;
+        leaf.may_be_coded = allowed_[codings::position_of(value_coding::constant)];
+        leaf.needs_coding =
+            options_.coding != value_coding::automatic && options_.coding != value_coding::plain;
         leaf.wants_uniform_steps = !mirrored && allowed_[codings::position_of(value_coding::per_diagonal)];
         for (const turn now : turns) {
             offer(now, encodings{});
         }
-        for (std::size_t shape = 0; shape < drafts_.size(); ++shape) {
+        // Only the first leaf of a band can know that nothing has written its rows.
+        const bool opens = !mirrored && out_.runs.size() == out_.bands.back().first_run;
+        if (opens) {
+            opening_.start(leaf.pending.leaf_rows);
+        }
+        for (std::size_t shape = next_shape(); shape < drafts_.size(); shape = next_shape()) {
             if (run_shapes[shape].single_entries && !hot_.list.empty()) {
                 hot_.split(drafts_[shape], out_.leaves.back().first_col, gathered_);
-                append(gathered_, shape, mirrored, /*gathered=*/true);
+                append(gathered_, shape, /*opens_rows=*/false, /*gathered=*/true);
             }
-            append(drafts_[shape], shape, mirrored, /*gathered=*/false);
+            append(drafts_[shape], shape, opens && opening_.add(drafts_[shape].rows), /*gathered=*/false);
+        }
+        if (opens) {
+            opening_.list_unopened(out_.bands.back(), out_.words);
         }
     }
 
 private:
+    /// The draft with the most rows, or drafts_.size() if all are empty. It goes first, so that it opens
+    /// them.
+    [[nodiscard]] std::size_t next_shape() const {
+        std::size_t best = drafts_.size();
+        for (std::size_t shape = 0; shape < drafts_.size(); ++shape) {
+            if (!drafts_[shape].indices.empty() &&
+                (best == drafts_.size() || drafts_[shape].rows.size() > drafts_[best].rows.size())) {
+                best = shape;
+            }
+        }
+        return best;
+    }
+
     template <class... Encodings>
     void offer(turn now, type_list<Encodings...> /*all*/) {
         run_draft* drafts = drafts_.data();
@@ -54,7 +80,7 @@ private:
     }
 
     /// Turns a draft into a run, and empties it.
-    QUADSPARSE_NOINLINE void append(run_draft& draft, std::size_t shape, bool mirrored, bool gathered) {
+    QUADSPARSE_NOINLINE void append(run_draft& draft, std::size_t shape, bool opens_rows, bool gathered) {
         if (draft.indices.empty()) {
             return;
         }
@@ -68,8 +94,8 @@ private:
               static_cast<std::uint32_t>(sources.size()),
               static_cast<std::uint8_t>(shape),
               0,
-              mirrored,
-              !mirrored && opens_rows(run_shapes[shape]),
+              leaf.mirrored,
+              opens_rows,
               gathered};
         code_values(r, {leaf.values, {sources.data(), sources.size()}, run_shapes[shape]}, codings{});
         out_.words.append(draft.indices);
@@ -81,19 +107,10 @@ private:
         ++out_.leaves.back().runs;
         const std::size_t thirds = run_shapes[shape].work_per_word * draft.indices.size() +
                                    run_shapes[shape].work_per_entry * sources.size();
-        out_.bands.back().work += thirds * (mirrored ? 2 : 1) / 3;
+        out_.bands.back().work += thirds * (leaf.mirrored ? 2 : 1) / 3;
         draft.indices.clear();
         sources.clear();
-        draft.tiles = 0;
-    }
-
-    /// Whether a run that is added now is the first in its band to hold each of its rows.
-    [[nodiscard]] bool opens_rows(const listed_shape& shape) const {
-        const band& b = out_.bands.back();
-        return shape.rows_once && b.last_leaf - b.first_leaf == 1 &&
-               (out_.runs.size() == b.first_run ||
-                (out_.runs.back().opens_rows &&
-                 run_shapes[out_.runs.back().shape].encoding == shape.encoding));
+        draft.rows.clear();
     }
 
     template <class... Codings>
@@ -119,6 +136,7 @@ private:
     qcsr_storage<Value>& out_;
     std::array<run_draft, run_shapes.size()> drafts_;
     run_draft gathered_;
+    opened_rows opening_;
 };
 
 } // namespace quadsparse::detail

@@ -76,7 +76,7 @@ private:
                 : entries <= max_entries_ && rows.size() <= max_band_rows;
         // A few long rows stay together, so that they can share columns.
         const bool few_rows =
-            rows.size() <= 2 * max_planes && 3 * entries <= as_size(A_.nnz()) && entries <= max_band_entries;
+            rows.size() <= tile_height && 3 * entries <= as_size(A_.nnz()) && entries <= max_band_entries;
         if (small || few_rows || entries == 0 || rows.size() == 1) {
             subtrees.push_back({rows, depth, scattered || (streamed_ && range > first_level_bytes)});
             return;
@@ -98,7 +98,8 @@ private:
     [[nodiscard]] std::size_t scattered_range(interval entries) const {
         constexpr std::size_t samples = 8;
         constexpr std::size_t sample_size = 256;
-        if (entries.size() < samples * sample_size) {
+        const std::size_t harmless_bytes = streamed_ ? first_level_bytes : second_level_bytes;
+        if (entries.size() < samples * sample_size || as_size(A_.cols()) <= harmless_bytes / sizeof(Value)) {
             return 0;
         }
         std::size_t lines = 0;

@@ -24,16 +24,17 @@ public:
     }
 
     QUADSPARSE_NOINLINE void build(const subtree& top) {
-        strip root{top.rows, {}, {}};
+        strip root{top.rows, {}, buffer<row_piece>(top.rows.size())};
+        row_piece* piece = root.pieces.data();
         for (std::size_t row = top.rows.first; row < top.rows.last; ++row) {
             interval entries{as_size(offsets_[row]), as_size(offsets_[row + 1])};
             if (!blocks_.empty()) {
                 entries.first = first_from(columns_, entries, blocks_.first_col(row));
             }
-            if (entries.size() > 0) {
-                root.pieces.push_back({row, entries});
-            }
+            *piece = {row, entries};
+            piece += entries.size() > 0 ? 1 : 0;
         }
+        root.pieces.resize(as_size(piece - root.pieces.data()));
         subdivision<Index> tree(columns_, leaf_size_);
         tree.add_node(root, {0, cols_}, top.depth, 0);
         tree.split(std::move(root), [&](const strip& leaves) {
@@ -77,24 +78,40 @@ private:
         pending.cols.clear();
         pending.sources.clear();
         const std::size_t first_entry = as_size(offsets_[leaves.rows.first]);
-        const std::size_t first_col = node.cols.first;
+        pending.rows.resize(node.pieces.size());
+        pending_entries::row* next = pending.rows.data();
+        // Entries that lie end to end are copied in one loop, however short their rows.
+        interval stretch{0, 0};
+        std::size_t count = 0;
         for (std::size_t p = node.pieces.first; p < node.pieces.last; ++p) {
             auto [row, entries] = leaves.pieces[p];
             if (!blocks_.empty()) {
                 (mirrored ? entries.first : entries.last) =
                     first_from(columns_, entries, blocks_.last_col(row));
             }
-            if (entries.size() > 0) {
-                pending.rows.push_back({static_cast<std::uint32_t>(row - leaves.rows.first),
-                                        static_cast<std::uint32_t>(pending.cols.size()),
-                                        static_cast<std::uint32_t>(entries.size())});
+            *next = {static_cast<std::uint32_t>(row - leaves.rows.first), static_cast<std::uint32_t>(count),
+                     static_cast<std::uint32_t>(entries.size())};
+            next += entries.size() > 0 ? 1 : 0;
+            count += entries.size();
+            if (entries.first != stretch.last) {
+                load_entries(stretch, first_entry, node.cols.first);
+                stretch.first = entries.first;
             }
-            local_index* const cols = pending.cols.extend(entries.size());
-            source_index* const sources = pending.sources.extend(entries.size());
-            for (std::size_t k = 0; k < entries.size(); ++k) {
-                cols[k] = static_cast<local_index>(as_size(columns_[entries.first + k]) - first_col);
-                sources[k] = static_cast<source_index>(entries.first + k - first_entry);
-            }
+            stretch.last = entries.last;
+        }
+        load_entries(stretch, first_entry, node.cols.first);
+        pending.rows.resize(as_size(next - pending.rows.data()));
+    }
+
+    QUADSPARSE_NOINLINE void load_entries(interval entries, std::size_t first_entry, std::size_t first_col) {
+        local_index* const cols = encoder_.leaf.pending.cols.extend(entries.size());
+        source_index* const sources = encoder_.leaf.pending.sources.extend(entries.size());
+        const Index* const given = columns_ + entries.first;
+        const auto first_source = static_cast<source_index>(entries.first - first_entry);
+        for (source_index k = 0, count = static_cast<source_index>(entries.size()); k < count; ++k) {
+            cols[k] = static_cast<local_index>(static_cast<local_index>(given[k]) -
+                                               static_cast<local_index>(first_col));
+            sources[k] = first_source + k;
         }
     }
 

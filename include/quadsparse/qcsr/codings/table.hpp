@@ -57,7 +57,7 @@ struct table_coding {
 
     template <number Value>
     static constexpr bool suits(run_shape shape) {
-        return std::same_as<Value, double> && shape.lanes;
+        return std::same_as<Value, double> && shape.lanes && !shape.plain;
     }
 
     /// Refuses values that are too many, or too seldom repeated to halve the bytes.

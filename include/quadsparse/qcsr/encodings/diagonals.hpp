@@ -23,6 +23,7 @@ struct diagonals : lane_run<true> {
         pending_entries& pending = leaf.pending;
         shared_columns& shared = leaf.shared;
         buffer<step_kind> kinds;
+        search_pace pace;
         for (std::size_t first = 0; first < pending.rows.size();) {
             if (!pending.adjacent(first, tile_height)) {
                 ++first;
@@ -42,9 +43,11 @@ struct diagonals : lane_run<true> {
                 write_tile(pending.rows[first].index, leaf, kinds, drafts[0], drafts[1]);
             }
             // A row that broke the tile starts the next, which aligns tiles with the lines of a grid.
-            first += height;
+            first += height + pace.rows_to_skip(height > 2);
         }
-        pending.drop_empty_rows();
+        if (!kinds.empty()) {
+            pending.drop_empty_rows();
+        }
     }
 
 private:
@@ -66,7 +69,8 @@ private:
         kinds.resize(length);
         for (std::size_t k = 0; k < length; ++k) {
             std::size_t i = 1;
-            while (i < tile_height && leaf.same_value(shared.sources(0)[k], shared.sources(i)[k])) {
+            while (leaf.wants_uniform_steps && i < tile_height &&
+                   leaf.same_value(shared.sources(0)[k], shared.sources(i)[k])) {
                 ++i;
             }
             kinds[k] = i == tile_height ? step_kind::uniform : step_kind::varied;
@@ -89,8 +93,10 @@ private:
         if (length == 0) {
             return;
         }
-        const tile_draft tile = add_tile(run, length);
-        *tile.rows = static_cast<local_index>(row);
+        local_index* const words = run.add_tile(length, 1 + length);
+        source_index* const sources = run.planes[0].extend(tile_height * length);
+        words[0] = static_cast<local_index>(row);
+        run.add_rows(row, tile_height);
         // A transposed product stalls if it loads a part of y that it has just stored. So each sweep takes
         // diagonals that are at least a tile apart, and leaves their neighbours to the next.
         for (std::size_t step = 0; step < length;) {
@@ -99,9 +105,9 @@ private:
                 if (kinds[k] == wanted && shared.cols()[k] >= free_col) {
                     kinds[k] = step_kind::written;
                     free_col = shared.cols()[k] + tile_height;
-                    tile.cols[step] = shared.cols()[k];
+                    words[1 + step] = shared.cols()[k];
                     for (std::size_t i = 0; i < tile_height; ++i) {
-                        tile.sources[step * tile_height + i] = shared.sources(i)[k];
+                        sources[step * tile_height + i] = shared.sources(i)[k];
                     }
                     ++step;
                 }

@@ -6,6 +6,7 @@
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/kernels/tiles.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -37,8 +38,21 @@ struct pending_entries {
     }
 
     [[nodiscard]] bool same_cols(const row& a, const row& b) const {
-        return a.length == b.length &&
+        return a.length == b.length && cols[a.first] == cols[b.first] &&
                std::memcmp(&cols[a.first], &cols[b.first], a.length * sizeof(local_index)) == 0;
+    }
+
+    void set_lengths(std::size_t first, std::size_t count, std::uint32_t length) {
+        for (std::size_t i = first; i < first + count; ++i) {
+            rows[i].length = length;
+        }
+    }
+
+    /// Where the row with this index is among `rows`.
+    [[nodiscard]] std::size_t place_of(std::size_t index) const {
+        return as_size(
+            std::partition_point(rows.begin(), rows.end(), [&](const row& r) { return r.index < index; }) -
+            rows.begin());
     }
 
     /// Whether rows[first] and the `count` - 1 after it are neighbours in the matrix.
@@ -47,28 +61,51 @@ struct pending_entries {
     }
 
     QUADSPARSE_NOINLINE void drop_empty_rows() {
-        std::size_t kept = 0;
-        for (const row& r : rows) {
-            rows[kept] = r;
-            kept += r.length > 0 ? 1U : 0U;
+        row* kept = rows.begin();
+        for (const row r : rows) {
+            *kept = r;
+            kept += r.length > 0 ? 1 : 0;
         }
-        rows.resize(kept);
+        rows.resize(as_size(kept - rows.begin()));
     }
 };
 
-/// The values of a run lie in up to this many planes, which a walk reads side by side: one core draws far
-/// more from memory through several streams than through one.
-inline constexpr std::size_t max_planes = 4;
+/// The values of a run of row groups lie in one plane for each of a group's rows, which a walk reads side by
+/// side.
+inline constexpr std::size_t max_planes = 3;
+
+/// A search among neighbouring rows tries ever fewer places while it finds nothing, since most leaves that
+/// have no such rows at some places have none at all.
+class search_pace {
+public:
+    /// The rows to pass over after an attempt.
+    std::size_t rows_to_skip(bool found) {
+        misses_ = found ? 0 : std::min(misses_ + 1, misses_per_row * max_skipped);
+        return misses_ / misses_per_row;
+    }
+
+private:
+    static constexpr std::size_t misses_per_row = 32;
+    static constexpr std::size_t max_skipped = 12;
+    std::size_t misses_ = 0;
+};
 
 /// One run before its values are coded: its index words, and the entries of each plane.
 struct run_draft {
     buffer<local_index> indices;
     std::array<buffer<source_index>, max_planes> planes;
-    std::size_t tiles = 0;
+    /// The rows that its tiles hold, each once. Single entries list none.
+    buffer<local_index> rows;
+
+    void add_rows(std::size_t first, std::size_t count) {
+        local_index* const added = rows.extend(count);
+        for (std::size_t i = 0; i < count; ++i) {
+            added[i] = static_cast<local_index>(first + i);
+        }
+    }
 
     /// Starts a tile. Its length is stored less one, so that 65,536 fits. Returns the `words` that follow.
-    QUADSPARSE_NOINLINE local_index* add_tile(std::size_t length, std::size_t words) {
-        ++tiles;
+    local_index* add_tile(std::size_t length, std::size_t words) {
         local_index* const header = indices.extend(1 + words);
         *header = static_cast<local_index>(length - 1);
         return header + 1;

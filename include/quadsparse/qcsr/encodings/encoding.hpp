@@ -28,6 +28,12 @@ struct leaf_draft {
     const Value* values = nullptr;
     /// Its rows read x all over.
     bool scattered = false;
+    /// Each entry stands for its mirror image too.
+    bool mirrored = false;
+    /// Values that repeat may be stored once.
+    bool may_be_coded = false;
+    /// The options name a coding.
+    bool needs_coding = false;
     /// A coding will store a step's value once where all its lanes have the same.
     bool wants_uniform_steps = false;
     /// Its matrix is bound by bytes, and not by the work for each tile.
@@ -35,7 +41,7 @@ struct leaf_draft {
 
     [[nodiscard]] bool same_value([[maybe_unused]] source_index a, [[maybe_unused]] source_index b) const {
         if constexpr (bitwise_comparable<Value>) {
-            return wants_uniform_steps && same_bits(values[a], values[b]);
+            return same_bits(values[a], values[b]);
         } else {
             return false;
         }

@@ -14,7 +14,7 @@ enum class leaf_encoding : std::uint8_t { automatic, csr, slices, diagonals, row
 
 namespace detail {
 
-/// A product takes the runs of a leaf in this order.
+/// In each turn, they are offered a leaf in this order.
 using encodings = type_list<listed<leaf_encoding::csr, local_csr>,            //
                             listed<leaf_encoding::slices, slices>,            //
                             listed<leaf_encoding::row_groups, row_groups>,    //

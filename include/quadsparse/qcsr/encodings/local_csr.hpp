@@ -11,14 +11,14 @@ namespace quadsparse::detail {
 struct local_csr {
     static constexpr const char* name = "csr";
     static constexpr const char* colour = "#56b4e9";
-    static constexpr std::array shapes{run_shape{.plain = true, .rows_once = true}};
+    static constexpr std::array shapes{run_shape{.plain = true}};
 
     template <number Value>
     static void take(turn now, bool forced, leaf_draft<Value>& leaf, run_draft* drafts) {
         // A leaf with more rows than this for each entry lists its rows instead, or memory would not follow
         // nnz.
         constexpr std::size_t max_rows_per_entry = 16;
-        if (now == turn::whole_leaf && forced &&
+        if (now == turn::whole_leaf && forced && !leaf.mirrored &&
             leaf.pending.leaf_rows <= max_rows_per_entry * leaf.pending.cols.size()) {
             write(leaf.pending, drafts[0]);
         }
@@ -50,6 +50,7 @@ private:
             store_count(offsets + 2 * row, end);
         }
         for (const pending_entries::row& row : pending.rows) {
+            run.add_rows(row.index, 1);
             run.indices.append(pending.cols_of(row));
             run.planes[0].append(pending.sources_of(row));
         }

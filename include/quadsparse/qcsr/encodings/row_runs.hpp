@@ -28,10 +28,18 @@ struct row_run {
         local_index* const words = run.add_tile(length, 2 + length - spans * (span_width - 1));
         words[0] = static_cast<local_index>(first_row);
         words[1] = static_cast<local_index>(spans);
+        run.add_rows(first_row, height);
+        if (spans == 0) {
+            std::memcpy(words + 2, cols.data(), bytes_of(cols));
+        }
         for (std::size_t i = 0; i < height; ++i) {
             source_index* const ordered = run.planes[i].extend(length);
+            if (spans == 0) {
+                std::memcpy(ordered, sources + i * stride, length * sizeof(source_index));
+                continue;
+            }
             for (std::size_t k = 0, span = 0, single = 0; k < length;) {
-                if (span < spans && starts_span(k)) {
+                if (starts_span(k)) {
                     words[2 + span] = cols[k];
                     std::memcpy(ordered + span++ * span_width, sources + i * stride + k,
                                 span_width * sizeof(source_index));

@@ -4,10 +4,12 @@
 // first-level cache, and each window into tiles, in an order that puts rows which do not wait for each other
 // side by side.
 //
-//   tile         its words, after the kind            its values
-//   lanes        length, 4 rows, 4 columns a step     4 a step
-//   short_row    length, row, columns                 in that order
-//   group1 to 4  row, spans, quads, singles, columns  4 or 1 for each row in turn
+// After its kind, a tile has these index words and values:
+//
+// - lanes: the length, 4 rows, and 4 columns for each step. It has 4 values for each step.
+// - short_row: the length, the row, and the columns. It has a value for each column.
+// - group1 to group4: the first row, the numbers of spans, quads and singles, and then their columns. A span
+//   is 4 consecutive columns with one word, and a quad is any 4. Each has the values of every row in turn.
 //
 // A group's values end with the triangle that its own rows form. Rows and columns count from the window's
 // base, in 16 bits where they fit and else in 32.
