@@ -12,24 +12,33 @@ function(add_native_bench_objects name)
 endfunction()
 
 # What is not timed needs no more than -O1, which builds faster.
-add_native_bench_objects(bench_harness main.cpp options.cpp harness/chart.cpp harness/contest.cpp
-    harness/outcome.cpp harness/tables.cpp matrices/generators.cpp matrices/sources.cpp products/jobs.cpp)
-target_compile_options(bench_harness PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>)
+add_native_bench_objects(bench_harness main.cpp options.cpp harness/chart.cpp harness/outcome.cpp harness/tables.cpp products/jobs.cpp)
+add_native_bench_objects(bench_inputs harness/contest.cpp matrices/generators.cpp matrices/sources.cpp)
+foreach(untimed bench_harness bench_inputs)
+    target_compile_options(${untimed} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>)
+endforeach()
 add_native_bench_objects(bench_memory harness/memory.cpp)
 
 include(peers.cmake)
 
-# The demo leaves out everything but the product with one vector, in double precision.
-add_native_bench_objects(bench_demo_real products/ours.cpp)
-target_compile_definitions(bench_demo_real PRIVATE BENCH_VALUE=double)
-add_native_bench_objects(bench_demo_complex products/ours.cpp)
-target_compile_definitions(bench_demo_complex PRIVATE "BENCH_VALUE=std::complex<double>")
-set_target_properties(bench_demo_real bench_demo_complex PROPERTIES EXCLUDE_FROM_ALL ON)
+# The demo leaves out everything but the product with one vector and one solve, in double precision.
 add_executable(quadsparse_demo EXCLUDE_FROM_ALL)
-target_link_libraries(quadsparse_demo PRIVATE bench_harness bench_memory bench_demo_real bench_demo_complex ${bench_peers})
+target_link_libraries(quadsparse_demo PRIVATE bench_harness bench_inputs bench_memory ${bench_peers})
+add_executable(quadsparse_demo_solve EXCLUDE_FROM_ALL demo/main.cpp)
+target_include_directories(quadsparse_demo_solve PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(quadsparse_demo_solve PRIVATE bench_inputs quadsparse_native quadsparse_warnings)
+foreach(value double "std::complex<double>")
+    string(MAKE_C_IDENTIFIER "bench_demo_${value}" name)
+    add_native_bench_objects(${name}_product products/ours.cpp)
+    add_native_bench_objects(${name}_solve demo/solve.cpp)
+    set_target_properties(${name}_product ${name}_solve PROPERTIES EXCLUDE_FROM_ALL ON COMPILE_DEFINITIONS "BENCH_VALUE=${value}")
+    target_link_libraries(quadsparse_demo PRIVATE ${name}_product)
+    target_link_libraries(quadsparse_demo_solve PRIVATE ${name}_solve)
+endforeach()
+add_dependencies(quadsparse_demo quadsparse_demo_solve)
 
 add_executable(quadsparse_bench)
-target_link_libraries(quadsparse_bench PRIVATE bench_harness bench_memory)
+target_link_libraries(quadsparse_bench PRIVATE bench_harness bench_inputs bench_memory)
 
 foreach(value double float "std::complex<double>" "std::complex<float>")
     string(MAKE_C_IDENTIFIER "bench_ours_${value}" name)

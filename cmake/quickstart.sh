@@ -4,7 +4,7 @@ set -euo pipefail
 
 usage() {
     cat <<'TEXT'
-usage: cmake/quickstart.sh demo [--tables] [FILE]   compare the products, on a built-in matrix or a Matrix Market file
+usage: cmake/quickstart.sh demo [--tables] [FILE]   time the product and solve the system, for a built-in matrix or a Matrix Market file
        cmake/quickstart.sh test [-DNAME=VALUE...]   build and run the tests, with any further CMake options
 TEXT
 }
@@ -49,11 +49,13 @@ demo)
         echo "There is no file $2" >&2
         exit 2
     fi
+    matrix=${2:-fem3:0.02}
     install_packages libbenchmark-dev libeigen3-dev librsb-dev
     cmake -S "$root" --preset bench --log-level=WARNING
     cmake --build "$root/build/bench" --target quadsparse_demo --parallel "$jobs"
     OMP_PROC_BIND=true "$root/build/bench/bench/quadsparse_demo" --benchmark_min_time=0.01 $summary \
-        --contenders='^(?!.*(paper|1 thread))' "${2:-fem3:0.02}"
+        --contenders='^(?!.*(paper|1 thread))' "$matrix"
+    OMP_PROC_BIND=true "$root/build/bench/bench/quadsparse_demo_solve" "$matrix"
     ;;
 test)
     install_packages catch2 git python3

@@ -44,7 +44,7 @@ double measurement::seconds() const {
 }
 
 void contest::add(const std::string& name, role kind, const std::function<prepared()>& prepare) {
-    if (name != plain_csr && !wanted_(name + suffix)) {
+    if (name != plain_csr && name != plain_read && !wanted_(name + suffix)) {
         return;
     }
     prepared ready;

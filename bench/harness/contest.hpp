@@ -24,6 +24,8 @@ enum class role : std::uint8_t {
 
 /// The name of the contender whose time is the unit of every cost.
 inline constexpr const char* plain_csr = "plain CSR";
+/// The name of the loop that only reads, whose speed is the limit for a large matrix.
+inline constexpr const char* plain_read = "plain read";
 inline constexpr const char* simd_csr = "SIMD CSR";
 inline constexpr const char* threaded_simd_csr = "OpenMP SIMD CSR";
 

@@ -1,13 +1,11 @@
 #include "harness/memory.hpp"
 
-#include "harness/contest.hpp"
-
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/execution/partition.hpp>
 
-#include <benchmark/benchmark.h>
-
+#include <atomic>
 #include <fstream>
+#include <memory>
 #include <numeric>
 #include <string>
 
@@ -17,6 +15,16 @@
 
 namespace bench {
 namespace {
+
+using word_array = quadsparse::detail::buffer<std::uint64_t>;
+
+std::uint64_t sum_of(const word_array& words, int threads) {
+    std::atomic<std::uint64_t> sum = 0;
+    quadsparse::detail::for_each_range(threads, words.size(), [&](std::size_t first, std::size_t last) {
+        sum += std::accumulate(words.data() + first, words.data() + last, std::uint64_t{0});
+    });
+    return sum;
+}
 
 std::size_t status_bytes(const std::string& key) {
     std::ifstream status("/proc/self/status");
@@ -30,19 +38,16 @@ std::size_t status_bytes(const std::string& key) {
 
 } // namespace
 
-double memory_bandwidth(int threads) {
-    static const quadsparse::detail::buffer<std::uint64_t> words(std::size_t{1} << 26, 1);
-    const double seconds = seconds_of([&] {
-        quadsparse::detail::for_each_range(threads, words.size(), [](std::size_t first, std::size_t last) {
-            std::uint64_t sum = std::accumulate(words.data() + first, words.data() + last, std::uint64_t{0});
-            benchmark::DoNotOptimize(sum);
-        });
-    });
-    return static_cast<double>(quadsparse::detail::bytes_of(words)) / seconds;
+prepared streaming_loop(std::size_t bytes, int threads) {
+    const auto words = std::make_shared<word_array>(bytes / sizeof(std::uint64_t), 1);
+    return {.run = [words, threads] { sum_of(*words, threads); },
+            .bytes = bytes,
+            .check = [words, threads] { return sum_of(*words, threads) == words->size(); }};
 }
 
 void empty_caches(int threads) {
-    static_cast<void>(memory_bandwidth(threads));
+    static const word_array words(std::size_t{1} << 26, 1);
+    sum_of(words, threads);
 }
 
 std::size_t peak_memory_of(const std::function<void()>& work) {

@@ -1,12 +1,14 @@
 #pragma once
 
+#include "harness/contest.hpp"
+
 #include <cstddef>
 #include <functional>
 
 namespace bench {
 
-/// Bytes a second that this many threads read from an array far larger than the caches.
-double memory_bandwidth(int threads);
+/// Sums an array of so many bytes in huge pages, on so many threads.
+prepared streaming_loop(std::size_t bytes, int threads);
 
 /// How far `work` raises the resident memory at its peak. 0 on systems that do not tell.
 std::size_t peak_memory_of(const std::function<void()>& work);

@@ -18,8 +18,6 @@ struct outcome {
     double flops = 0;
     /// The dense operands, which every contender must move besides its matrix.
     double vector_bytes = 0;
-    /// What the same threads read from memory in a second; 0 where it does not apply.
-    double bandwidth = 0;
     std::vector<measurement> measurements;
 
     /// The fastest contender with one of these roles, or null.

@@ -153,7 +153,9 @@ std::vector<column> headline_columns() {
         {"memory %", 0,
          [](const outcome& o) {
              const double moved = bytes_per_entry(o, headline(o)) * o.entries + o.vector_bytes;
-             return o.bandwidth == 0 ? none : 100 * moved / seconds(headline(o)) / o.bandwidth;
+             const measurement* const limit = o.named(plain_read);
+             return 100 * moved / seconds(headline(o)) * seconds(limit) /
+                    (bytes_per_entry(o, limit) * o.entries);
          }},
         {"cost", 1,
          [](const outcome& o) {
@@ -246,7 +248,8 @@ void print_tables(std::ostream& out, std::span<const outcome> outcomes, bool det
            "CSR ratio: our CSR over the fastest peer that needs no set-up.\n"
            "set-up, cost: time in plain CSR products. pays after: products until QCSR has overtaken our "
            "CSR.\n"
-           "memory %: bytes moved, as a share of the measured bandwidth of memory; above 100 in cache.\n";
+           "memory %: for a large matrix, our bytes a second over those of a plain read in the same "
+           "rounds.\n";
 }
 
 } // namespace bench

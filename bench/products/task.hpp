@@ -32,6 +32,8 @@ struct product_kind {
     bool transposed = false;
     int vectors = 1;
     bool row_major = true;
+    /// X and Y start on a cache line. Otherwise they lie where std::vector puts them.
+    bool aligned = false;
 };
 
 /// y = A x or its transpose, on packed operands that every contender shares.

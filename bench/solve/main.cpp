@@ -93,6 +93,9 @@ int run(const std::vector<std::string>& arguments) {
         }
         if (rank == 0) {
             result.print();
+            std::printf("  best, in ms: qs::solve %.4g, direct peer %.4g, iterative peer %.4g\n",
+                        1e3 * result.best(team::automatic), 1e3 * result.best(team::direct_peer),
+                        1e3 * result.best(team::iterative_peer));
             if (chosen.levels) {
                 std::puts(describe_multigrid(p, ranks).c_str());
             }
