@@ -1,9 +1,12 @@
 set(output_of_README "^6 6\n1 2\n$")
-set(output_of_tutorial "converged.*middle: 0.0736.*as fast")
+set(output_of_tutorial "as fast.*converged.*middle: 0.0736.*modes: 19.7[0-9]* 49.3[0-9]* 49.3[0-9]* 78.9")
+
+set(set_up ${PROJECT_SOURCE_DIR}/docs/samples.md)
 
 function(add_samples name)
     set(extract ${CMAKE_CURRENT_SOURCE_DIR}/extract_samples.py)
-    add_custom_command(OUTPUT ${name}.cpp COMMAND Python3::Interpreter ${extract} ${name}.cpp ${ARGN} DEPENDS ${extract} ${ARGN})
+    add_custom_command(OUTPUT ${name}.cpp COMMAND Python3::Interpreter ${extract} ${name}.cpp ${set_up} ${ARGN}
+        DEPENDS ${extract} ${set_up} ${ARGN})
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE quadsparse::quadsparse)
     target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
@@ -21,7 +24,7 @@ endfunction()
 
 set(adapters ${PROJECT_SOURCE_DIR}/docs/adapters.md)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-list(REMOVE_ITEM pages ${adapters})
+list(REMOVE_ITEM pages ${adapters} ${set_up})
 add_samples(manual_samples ${pages})
 quadsparse_add_dispatch(manual_samples ARCHITECTURES sse2)
 

@@ -1,8 +1,8 @@
 """Joins the C++ samples of Markdown pages into one program: extract_samples.py OUTPUT PAGE...
 
 The program runs the samples of the page whose name it is given. A sample with a main function runs as it is. Any other runs
-after a fresh copy of its page's set-up, which is the sample after "<!-- set-up -->". One that specialises a template only stands
-outside the functions.
+after a fresh copy of the first page's set-up and of its own page's. A set-up is the sample after "<!-- set-up -->". A sample that
+specialises a template only stands outside the functions.
 """
 
 import pathlib
@@ -12,16 +12,18 @@ import sys
 includes = {"#include <string_view>"}
 samples = []
 calls = []
+common = None
 for page in map(pathlib.Path, sys.argv[2:]):
     text = page.read_text()
-    set_up = ""
+    set_up = common or ""
     for match in re.finditer(r"^(<!-- set-up -->\n)?```cpp\n(.*?)^```", text, re.S | re.M):
         includes.update(re.findall(r"^#include <.*?>", match[2], re.M))
         line = text.count("\n", 0, match.start(2)) + 1
         code = f'\n#line {line} "{page}"\n' + re.sub(r"^#include.*", "", match[2], flags=re.M)
         name = f"sample_{len(samples)}"
         if match[1]:
-            set_up = code
+            set_up += code
+            common = common or code
         elif re.search(r"^template <>", code, re.M):
             samples.append(code)
         else:
