@@ -172,27 +172,3 @@ TEMPLATE_TEST_CASE("a fit stays out of the null space where b is outside the ran
         CHECK(test::distance_of({wanted.begin(), wanted.end()}, 1, x) < test::spectral_error<TestType>);
     }
 }
-
-TEMPLATE_TEST_CASE("columns of very different lengths still give the shortest fit", "[fit]", double,
-                   std::complex<double>) {
-    constexpr std::size_t cols = 1500;
-    for (const std::size_t repeats : {0U, 1U, 5U}) {
-        for (const int max_bytes : {0, 1}) {
-            INFO(repeats << " repeats, max_bytes " << max_bytes);
-            // One column is very short, and each copy is three times as long as its original.
-            test::sample s = fit_sample(4 * cols, cols, repeats, 1);
-            for (test::entry& e : s.entries) {
-                e.value *= e.col == cols / 2 ? 1e-4 : e.col >= cols - repeats ? 3 : 1;
-            }
-            std::vector<TestType> x(cols);
-            const qs::least_squares_report report =
-                qs::least_squares(test::csr_of<TestType>(s), test::random_values<TestType>(s.rows), x,
-                                  {.max_bytes = max_bytes});
-            REQUIRE(report.converged);
-            CHECK(report.preconditioner == (repeats == 0 || max_bytes == 1 ? "jacobi" : "cholesky"));
-            for (std::size_t k = 0; k < repeats; ++k) {
-                CHECK(std::abs(x[cols - 1 - k] - 3.0 * x[k]) < 1e-5);
-            }
-        }
-    }
-}

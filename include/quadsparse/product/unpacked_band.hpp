@@ -90,7 +90,7 @@ struct row_filler {
                 for (std::size_t k = 0; k < tile.length; ++k) {
                     QUADSPARSE_UNROLL
                     for (std::size_t i = 0; i < together; ++i) {
-                        put(places[i] + k, column_of(tile, i, k), tile.value(top + i, k));
+                        put(places[i] + k, column_of(tile, top + i, k), tile.value(top + i, k));
                     }
                 }
             }

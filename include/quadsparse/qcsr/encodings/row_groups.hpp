@@ -21,7 +21,6 @@ constexpr std::size_t next_group_height(std::size_t rows) {
 struct row_groups {
     static constexpr const char* name = "row groups";
     static constexpr const char* colour = "#009e73";
-    /// Groups that run alone, at their height less two; and then groups side by side, at their height.
     static constexpr std::array shapes{run_shape{.height = 2}, run_shape{.height = max_group_height},
                                        run_shape{.height = 2 * tile_height, .lanes = true, .plain = true},
                                        run_shape{.height = 3 * tile_height, .lanes = true, .plain = true}};
@@ -32,14 +31,14 @@ struct row_groups {
             // Groups side by side have plain values, so one that repeats the group before is left to the
             // codings.
             pending_entries::row before{};
-            const auto goes_in_lane = [&](const pending_entries::row& row) {
+            const auto admit_to_lanes = [&](const pending_entries::row& row) {
                 const array_ref<source_index> own = leaf.pending.sources_of(row);
                 const array_ref<source_index> last = leaf.pending.sources_of(std::exchange(before, row));
                 return row.length <= max_lane_length && !leaf.mirrored && !leaf.needs_coding &&
                        !(leaf.may_be_coded && last.size() > 0 && leaf.same_value(own[0], last[0]) &&
                          leaf.same_value(own[own.size() - 1], last[last.size() - 1]));
             };
-            write_equal_rows(leaf.pending, goes_in_lane, drafts);
+            write_equal_rows(leaf.pending, admit_to_lanes, drafts);
         } else if (now == turn::similar_rows) {
             write_similar_rows(leaf.pending, leaf.shared, drafts);
         }
@@ -60,9 +59,15 @@ private:
     /// With fewer loads of x saved, diagonals are the better choice for a group that runs alone.
     static constexpr std::size_t min_saved = 24;
 
+    /// Positions in `shapes`.
+    static constexpr std::size_t shape_alone(std::size_t height) { return height - 2; }
+    static constexpr std::size_t shape_in_lanes(std::size_t height) {
+        return shape_alone(max_group_height) + height - 1;
+    }
+
     /// Takes neighbouring rows whose columns are all the same. It must come first, while rows lie end to end.
     QUADSPARSE_NOINLINE static void
-    write_equal_rows(pending_entries& pending, function_ref<bool(const pending_entries::row&)> goes_in_lane,
+    write_equal_rows(pending_entries& pending, function_ref<bool(const pending_entries::row&)> admit_to_lanes,
                      run_draft* drafts) {
         // By their height less two.
         std::array<buffer<pending_entries::row>, 2> short_groups;
@@ -76,7 +81,7 @@ private:
             for (std::size_t height = 0; equal > 1; first += height, equal -= height) {
                 height = next_group_height(equal);
                 found = true;
-                if (goes_in_lane(pending.rows[first])) {
+                if (admit_to_lanes(pending.rows[first])) {
                     short_groups[height - 2].push_back(pending.rows[first]);
                     pending.set_lengths(first, height, 0);
                 } else {
@@ -86,7 +91,7 @@ private:
             first += equal;
         }
         for (const std::size_t height : {2U, 3U}) {
-            write_equal_lanes(pending, short_groups[height - 2], height, drafts[height]);
+            write_equal_lanes(pending, short_groups[height - 2], height, drafts[shape_in_lanes(height)]);
             // Groups that fill no tile get their entries back.
             for (const pending_entries::row& group : short_groups[height - 2]) {
                 const std::size_t first = pending.place_of(group.index);
@@ -104,7 +109,7 @@ private:
                             run_draft* drafts) {
         const pending_entries::row row = pending.rows[first];
         if (row.length >= min_group_length && (height - 1) * row.length >= min_saved) {
-            row_run::add_tile(drafts[height - 2], row.index, pending.cols_of(row), height,
+            row_run::add_tile(drafts[shape_alone(height)], row.index, pending.cols_of(row), height,
                               &pending.sources[row.first], row.length);
             pending.set_lengths(first, height, 0);
         }
@@ -138,8 +143,8 @@ private:
             if (height > 1) {
                 found = true;
                 shared.take(pending, height, length);
-                row_run::add_tile(drafts[height - 2], pending.rows[first].index, shared.cols(), height,
-                                  shared.sources(0).data(), length);
+                row_run::add_tile(drafts[shape_alone(height)], pending.rows[first].index, shared.cols(),
+                                  height, shared.sources(0).data(), length);
             }
             first += height + skipped;
         }

@@ -43,41 +43,14 @@ public:
             std::ldexp(real{1}, std::ilogb(std::max(rows.norm(given), std::numeric_limits<real>::min())));
         buffer<Value> scaled(A_.rows);
         rows.scale(1 / unit, given, scaled.data());
+        const Value* const b = scaled.data();
         counter_.steps = 0;
-        least_squares_report report = search(scaled.data(), x);
-        if (report.converged && scales_columns() && damping_ == 0) {
-            if (!has_full_rank_) {
-                has_full_rank_ = recovers_random_x();
-            }
-            if (counter_.has_ended() && !*has_full_rank_) {
-                has_full_rank_.reset();
-                report.converged = false;
-            } else if (!*has_full_rank_) {
-                report = search_shortest(scaled.data(), x);
-            }
-        }
-        short_.scale(unit, x, x);
-        report.steps = counter_.steps;
-        report.preconditioner = is_factored_ ? "cholesky" : precondition_ ? "jacobi" : "none";
-        return report;
-    }
-
-private:
-    static constexpr double default_tolerance = std::same_as<real, float> ? 1e-5 : 1e-10;
-    static constexpr auto epsilon = static_cast<double>(std::numeric_limits<real>::epsilon());
-
-    [[nodiscard]] bool scales_columns() const { return precondition_ && !is_factored_; }
-
-    /// Rounds from x = 0, or on from the x that is given.
-    QUADSPARSE_NOINLINE least_squares_report search(const Value* b, Value* x, bool from_zero = true) {
-        if (from_zero) {
-            short_.clear(x);
-        }
-        least_squares_report report = measure(b, x, from_zero);
+        short_.clear(x);
+        least_squares_report report = measure(b, x, /*is_zero=*/true);
         try {
             // For a small problem, the work hardly counts.
             if (!report.converged) {
-                takes_factor(needs_factor_ || std::min(A_.rows, A_.cols) <= 200 ? HUGE_VAL : 50 * step_work_);
+                takes_factor(std::min(A_.rows, A_.cols) <= 200 ? HUGE_VAL : 50 * step_work_);
             }
             for (int idle = 0, exact_rounds = 0;
                  idle < 3 && !counter_.has_ended() && std::isfinite(report.gradient);) {
@@ -101,38 +74,15 @@ private:
         } catch (const step_counter::cancelled&) {
             report = measure(b, x);
         }
+        short_.scale(unit, x, x);
+        report.steps = counter_.steps;
+        report.preconditioner = is_factored_ ? "cholesky" : precondition_ ? "jacobi" : "none";
         return report;
     }
 
-    /// For a rank-deficient matrix. With no room for a factor, plain steps go first, since they stay out of
-    /// the null space. Steps with scaled columns then add only the small rest.
-    least_squares_report search_shortest(const Value* b, Value* x) {
-        const linear_map<Value> scaling =
-            std::exchange(precondition_, is_factored_ ? precondition_ : linear_map<Value>());
-        needs_factor_ = true;
-        const least_squares_report report = search(b, x);
-        if (is_factored_) {
-            return report;
-        }
-        precondition_ = scaling;
-        return search(b, x, /*from_zero=*/false);
-    }
-
-    /// Steps with scaled columns find the shortest x only if it is the only one. A fit of A z then returns a
-    /// random z. Otherwise it misses the part of z in the null space, which is about as large as one element.
-    QUADSPARSE_NOINLINE bool recovers_random_x() {
-        buffer<Value> z(A_.cols);
-        buffer<Value> found(A_.cols);
-        buffer<Value> b(A_.rows);
-        for (std::size_t k = 0; k < A_.cols; ++k) {
-            z[k] = lengths_[k] > 0 ? pseudo_random<real>(k) / lengths_[k] : real{};
-        }
-        A_(z.data(), b.data());
-        const bool converged = search(b.data(), found.data()).converged;
-        short_.add_scaled(found.data(), Value{-1}, z.data(), found.data());
-        constexpr real max_miss = std::same_as<real, float> ? real{1} / 256 : real{1} / 65536;
-        return converged && short_.norm(found.data(), lengths_.data()) <= max_miss;
-    }
+private:
+    static constexpr double default_tolerance = std::same_as<real, float> ? 1e-5 : 1e-10;
+    static constexpr auto epsilon = static_cast<double>(std::numeric_limits<real>::epsilon());
 
     /// With the damping. An operator's columns all count as the mean one.
     void measure_columns(const operand<Value>& A) {
@@ -194,7 +144,7 @@ private:
 
     void round(double gradient, Value* x) {
         // Steps with scaled columns leave a part in A's null space, which no later step removes.
-        const bool is_scaled = scales_columns();
+        const bool is_scaled = precondition_ && !is_factored_;
         const double aim = is_factored_
                                ? std::pow(epsilon, 0.4)
                                : std::max(std::max(tolerance_ / 4, 4 * epsilon) / gradient, 64 * epsilon);
@@ -262,9 +212,6 @@ private:
     std::optional<normal_equations<Value>> normal_;
     linear_map<Value> precondition_;
     bool is_factored_ = false;
-    bool needs_factor_ = false;
-    /// Empty until a fit with scaled columns needs to know.
-    std::optional<bool> has_full_rank_;
 };
 
 } // namespace quadsparse::detail
