@@ -47,7 +47,7 @@ def all_runs(programs: pathlib.Path, data: pathlib.Path, figures: pathlib.Path) 
     factored = within(*SYSTEM_FOLDERS) + named(FACTORED)
     return {
         "product": bench(f"paper real --threads=1,2 --chart={figures / 'ratios.svg'}"),
-        "large": bench("stencil7 stencil27 fem3 banded poisson7 fem3sym uniform rmat --threads=1,2 --rounds=11 " + fast_peers),
+        "large": bench("stencil7 stencil27 fem3 banded poisson7 fem3sym uniform rmat --threads=1,2 --rounds=21 " + fast_peers),
         "complex": bench("complex --threads=1,2"),
         "float": bench("paper real --types=float " + fast_peers),
         "transposed": bench("paper real --jobs=transposed " + fast_peers),

@@ -66,9 +66,9 @@ std::vector<spectral_contender> fit_contenders(const std::string& path) {
     p->fitted = p->A * solved_by_spqr(*p, SPQR_ORDERING_DEFAULT).first;
     const auto with_eigen = [=](const std::string& name,
                                 const std::function<Eigen::VectorXd(double)>& solve) {
-        return spectral_contender{name, [=](double tolerance) {
+        return spectral_contender{name, [=](double asked) {
                                       const stopwatch clock;
-                                      const Eigen::VectorXd x = solve(tolerance);
+                                      const Eigen::VectorXd x = solve(asked);
                                       return p->judge(x, clock.seconds());
                                   }};
     };
@@ -94,9 +94,9 @@ std::vector<spectral_contender> fit_contenders(const std::string& path) {
                                .solve(p->A.transpose() * p->b);
                        }),
             with_eigen("Eigen least-squares CG",
-                       [=](double tolerance) -> Eigen::VectorXd {
+                       [=](double asked) -> Eigen::VectorXd {
                            Eigen::LeastSquaresConjugateGradient<by_columns> solver(p->A);
-                           return solver.setTolerance(tolerance).setMaxIterations(100'000).solve(p->b);
+                           return solver.setTolerance(asked).setMaxIterations(100'000).solve(p->b);
                        }),
             with_eigen("Eigen SparseQR", [=](double) -> Eigen::VectorXd {
                 return Eigen::SparseQR<by_columns, Eigen::COLAMDOrdering<int>>(p->A).solve(p->b);

@@ -22,16 +22,16 @@ Times a job on one thread beside its peers, set-up included. CHOLMOD takes threa
 
 /// The loosest tolerance that is good enough, and its time.
 std::pair<double, double> try_out(const spectral_contender& peer, double limit) {
-    for (const double tolerance : {1e-8, 1e-10, 1e-12, 1e-14}) {
+    for (const double asked : {1e-8, 1e-10, 1e-12, 1e-14}) {
         const std::optional<timed_answer> answer = trial_run(limit, [&] {
             try {
-                return peer.run(tolerance);
+                return peer.run(asked);
             } catch (const std::exception&) {
                 return timed_answer{HUGE_VAL, HUGE_VAL};
             }
         });
         if (answer && answer->excess <= 1) {
-            return {tolerance, answer->seconds};
+            return {asked, answer->seconds};
         }
         if (!answer || !std::isfinite(answer->seconds)) {
             break;

@@ -71,19 +71,18 @@ std::vector<std::pair<std::string, product (*)(const matrix&, bool)>> peer_produ
 }
 
 template <class Solver>
-spectral_answer answer_of(Solver& solver, Spectra::SortRule wanted, Spectra::SortRule order,
-                          double tolerance) {
+spectral_answer answer_of(Solver& solver, Spectra::SortRule wanted, Spectra::SortRule order, double asked) {
     solver.init();
-    solver.compute(wanted, 10'000, tolerance, order);
+    solver.compute(wanted, 10'000, asked, order);
     const Eigen::VectorXd values = solver.eigenvalues();
     const Eigen::MatrixXd vectors = solver.eigenvectors();
     return {0, {values.begin(), values.end()}, {vectors.data(), vectors.data() + vectors.size()}};
 }
 
-spectral_answer largest_of(const spectra_function& A, int count, int basis, double tolerance) {
+spectral_answer largest_of(const spectra_function& A, int count, int basis, double asked) {
     spectra_function own = A;
     Spectra::SymEigsSolver<spectra_function> solver(own, count, std::min<Eigen::Index>(basis, A.size));
-    return answer_of(solver, Spectra::SortRule::LargestAlge, Spectra::SortRule::LargestAlge, tolerance);
+    return answer_of(solver, Spectra::SortRule::LargestAlge, Spectra::SortRule::LargestAlge, asked);
 }
 
 /// A peer's residual may be a little larger than ours may.
@@ -132,7 +131,7 @@ struct eigenproblem {
     }
 
     /// The shift is just below zero, since K may be singular.
-    [[nodiscard]] timed_answer lowest_by(const direct_contender& peer, int basis, double tolerance) const {
+    [[nodiscard]] timed_answer lowest_by(const direct_contender& peer, int basis, double asked) const {
         const double shift = -1e-9 * typical_diagonal(K) / typical_diagonal(M);
         problem shifted;
         shifted.A = qs::add(1.0, K, -shift, M.rows() > 0 ? M : qs::identity<double>(K.rows()));
@@ -147,10 +146,9 @@ struct eigenproblem {
             spectra_function mass{K.rows(), eigen_product(M, false)};
             Spectra::SymGEigsShiftSolver<spectra_function, spectra_function, Spectra::GEigsMode::ShiftInvert>
                 solver(inverse, mass, count, basis, shift);
-            found =
-                answer_of(solver, Spectra::SortRule::LargestMagn, Spectra::SortRule::SmallestAlge, tolerance);
+            found = answer_of(solver, Spectra::SortRule::LargestMagn, Spectra::SortRule::SmallestAlge, asked);
         } else {
-            found = largest_of(inverse, count, basis, tolerance);
+            found = largest_of(inverse, count, basis, asked);
             std::ranges::transform(found.values, found.values.begin(),
                                    [=](double value) { return shift + 1 / value; });
         }
@@ -179,7 +177,7 @@ struct singular_problem {
 
     /// On the smaller Gram matrix, as Spectra's own PartialSVDSolver does.
     [[nodiscard]] timed_answer solved_by(product (*make)(const matrix&, bool), int basis,
-                                         double tolerance) const {
+                                         double asked) const {
         const bool is_wide = A.rows() < A.cols();
         const auto [few, many] = std::minmax({A.rows(), A.cols()});
         const stopwatch clock;
@@ -191,7 +189,7 @@ struct singular_problem {
                                                 first(x, between.data());
                                                 second(between.data(), y);
                                             }},
-                                           count, basis, tolerance);
+                                           count, basis, asked);
         found.lefts.reserve(between.size() * count);
         for (std::size_t j = 0; j < found.values.size(); ++j) {
             const double value = found.values[j] = std::sqrt(found.values[j]);
@@ -228,14 +226,14 @@ std::vector<spectral_contender> eigen_contenders(const std::string& path, bool l
         for (const direct_contender& peer :
              lowest ? direct_peers(matrix_class::definite) : std::vector<direct_contender>{}) {
             all.push_back({spectra_name(peer.name, basis),
-                           [=](double tolerance) { return p->lowest_by(peer, basis, tolerance); }});
+                           [=](double asked) { return p->lowest_by(peer, basis, asked); }});
         }
         for (const auto& peer : lowest ? decltype(peer_products()){} : peer_products()) {
-            all.push_back({spectra_name(peer.first, basis), [=](double tolerance) {
+            all.push_back({spectra_name(peer.first, basis), [=](double asked) {
                                const stopwatch clock;
                                const spectral_answer found =
                                    largest_of({p->K.rows(), peer.second(p->K, false)}, eigenproblem::count,
-                                              basis, tolerance);
+                                              basis, asked);
                                return p->judge(found, clock.seconds());
                            }});
         }
@@ -255,7 +253,7 @@ std::vector<spectral_contender> triplet_contenders(const std::string& path) {
     for (const int basis : {101, 80}) {
         for (const auto& peer : peer_products()) {
             all.push_back({spectra_name(peer.first, basis),
-                           [=](double tolerance) { return p->solved_by(peer.second, basis, tolerance); }});
+                           [=](double asked) { return p->solved_by(peer.second, basis, asked); }});
         }
     }
     return all;

@@ -54,7 +54,9 @@ protected:
             return;
         }
         byte_buffer larger;
-        larger.capacity_ = bytes > 2 * capacity_ ? bytes : 2 * capacity_;
+        // While it is small, each allocation costs more than the memory that it saves.
+        const std::size_t grown = (capacity_ < 4096 ? 8 : 2) * capacity_;
+        larger.capacity_ = bytes > grown ? bytes : grown;
         larger.data_ = static_cast<std::byte*>(::operator new(larger.capacity_, alignment(larger.capacity_)));
         advise_huge_pages(larger.data_, larger.capacity_);
         if (size_ > 0) {

@@ -105,9 +105,7 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     const local_index* cols = tile.cols;
     const local_index* const end = cols + tile.length * tile.indices_per_step;
     do {
-        if constexpr (Consecutive || Depth > 1) {
-            prefetch_values<tile_height * Depth>(op, values, 0);
-        }
+        prefetch_values<tile_height * Depth>(op, values, 0);
         column_step<Flow, Consecutive, Depth>(sums, op, at.col, cols, values, tile_height,
                                               [&](std::size_t d)
                                                   QUADSPARSE_INLINE_LAMBDA { return row_x[d]; });
@@ -133,6 +131,12 @@ template <flow Flow, bool Consecutive, class Sum, class Operands, class Tile, in
 QUADSPARSE_KERNEL_PART void row_step(Sum* sums, const Operands& op, std::size_t first_col, const Tile& tile,
                                      std::size_t k, const Index* cols,
                                      const typename Operands::value_type* row_x) {
+    if constexpr (Tile::height > 1 && Sum::pack_type::size > 1) {
+        QUADSPARSE_UNROLL
+        for (std::size_t i = 0; i < Tile::height; ++i) {
+            prefetch_values<Sum::pack_type::size>(op, tile.values, i * tile.row_stride + k);
+        }
+    }
     column_step<Flow, Consecutive, Tile::height>(
         sums, op, first_col, cols, tile.values.after(k), tile.row_stride,
         [&](std::size_t i) QUADSPARSE_INLINE_LAMBDA { return Sum::pack_type::broadcast(row_x[i]); });
@@ -207,10 +211,6 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
                 k = tile.spans / 2 * 2 * span_width;
             }
             for (; HasSpans && k < tile.spans * span_width; k += span_width, ++cols) {
-                QUADSPARSE_UNROLL
-                for (std::size_t i = 0; Height > 1 && i < Height; ++i) {
-                    prefetch_values<span_width>(op, tile.values, i * tile.row_stride + k);
-                }
                 row_step<Flow, true>(sums, op, at.col, tile, k, cols, row_x);
             }
 

@@ -77,7 +77,8 @@ alternating_schedule schedule_for(const qcsr_storage<Value>& Q) {
 }
 
 template <number Value, integer Index, integer Offset>
-void add_schedules(int threads, const csr_view<Value, Index, Offset>& A, qcsr_storage<Value>& Q) {
+QUADSPARSE_NOINLINE void add_schedules(int threads, const csr_view<Value, Index, Offset>& A,
+                                       qcsr_storage<Value>& Q) {
     // The transposed product of a symmetric matrix is the forward one.
     if (Q.entries == 0 || (Q.symmetric && !Q.one_triangle)) {
         return;

@@ -29,17 +29,9 @@ struct diagonals : lane_run<true> {
                 ++first;
                 continue;
             }
-            shared.start(pending, first, 1);
-            std::size_t height = 1;
-            std::size_t length = 0;
-            for (; height < tile_height; ++height) {
-                length = shared.add(pending, height);
-                if (!pays(length, pending.rows[first].length)) {
-                    break;
-                }
-            }
+            const std::size_t height =
+                shared.take_shifted_rows(pending, first) ? tile_height : take_shared(pending, shared, first);
             if (height == tile_height) {
-                shared.take(pending, height, length);
                 write_tile(pending.rows[first].index, leaf, kinds, drafts[0], drafts[1]);
             }
             // A row that broke the tile starts the next, which aligns tiles with the lines of a grid.
@@ -58,6 +50,21 @@ private:
 
     static bool pays(std::size_t length, std::size_t row_length) {
         return length == row_length || (length >= min_length && 4 * length >= row_length);
+    }
+
+    /// Returns how many rows from `first` on share enough diagonals. Takes them only if that is a whole tile.
+    QUADSPARSE_NOINLINE static std::size_t take_shared(pending_entries& pending, shared_columns& shared,
+                                                       std::size_t first) {
+        shared.start(pending, first, 1);
+        std::size_t length = 0;
+        for (std::size_t height = 1; height < tile_height; ++height) {
+            length = shared.add(pending, height);
+            if (!pays(length, pending.rows[first].length)) {
+                return height;
+            }
+        }
+        shared.take(pending, tile_height, length);
+        return tile_height;
     }
 
     template <number Value>

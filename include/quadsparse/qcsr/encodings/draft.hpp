@@ -85,7 +85,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t misses_per_row = 32;
+    static constexpr std::size_t misses_per_row = 16;
     static constexpr std::size_t max_skipped = 12;
     std::size_t misses_ = 0;
 };
@@ -97,7 +97,7 @@ struct run_draft {
     /// The rows that its tiles hold, each once. Single entries list none.
     buffer<local_index> rows;
 
-    void add_rows(std::size_t first, std::size_t count) {
+    QUADSPARSE_NOINLINE void add_rows(std::size_t first, std::size_t count) {
         local_index* const added = rows.extend(count);
         for (std::size_t i = 0; i < count; ++i) {
             added[i] = static_cast<local_index>(first + i);

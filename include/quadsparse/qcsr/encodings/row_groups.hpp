@@ -105,8 +105,8 @@ private:
     }
 
     /// Takes `height` equal rows as a tile of their own, if that pays.
-    static void write_alone(pending_entries& pending, std::size_t first, std::size_t height,
-                            run_draft* drafts) {
+    QUADSPARSE_NOINLINE static void write_alone(pending_entries& pending, std::size_t first,
+                                                std::size_t height, run_draft* drafts) {
         const pending_entries::row row = pending.rows[first];
         if (row.length >= min_group_length && (height - 1) * row.length >= min_saved) {
             row_run::add_tile(drafts[shape_alone(height)], row.index, pending.cols_of(row), height,

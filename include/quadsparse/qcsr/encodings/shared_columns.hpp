@@ -70,7 +70,32 @@ public:
         }
     }
 
-    /// After take(): the first row's columns, and the entries of row i.
+    /// Takes tile_height whole rows if each has the columns of the one before, plus one. Most rows of a
+    /// stencil do, and this test needs no stamps.
+    QUADSPARSE_NOINLINE bool take_shifted_rows(pending_entries& pending, std::size_t first_row) {
+        const pending_entries::row top = pending.rows[first_row];
+        for (std::size_t i = 1; i < tile_height; ++i) {
+            const pending_entries::row& row = pending.rows[first_row + i];
+            if (row.length != top.length || row.first != top.first + i * top.length) {
+                return false;
+            }
+        }
+        const local_index* const cols = &pending.cols[top.first];
+        for (std::size_t k = 0; k < (tile_height - 1) * top.length; ++k) {
+            if (cols[k + top.length] != cols[k] + 1) {
+                return false;
+            }
+        }
+        length_ = top.length;
+        taken_cols_.clear();
+        taken_cols_.append(cols, length_);
+        taken_sources_.clear();
+        taken_sources_.append(&pending.sources[top.first], tile_height * length_);
+        pending.set_lengths(first_row, tile_height, 0);
+        return true;
+    }
+
+    /// After either take: the first row's columns, and the entries of row i.
     [[nodiscard]] array_ref<local_index> cols() const { return {taken_cols_.data(), length_}; }
     [[nodiscard]] array_ref<source_index> sources(std::size_t i) const {
         return {taken_sources_.data() + i * length_, length_};
