@@ -15,6 +15,7 @@ MODES = "NM1_K evsl_fem_K bcsstk16 bcsstk17 bcsstk28 bcsstk18 crystm03 s3rmt3m3"
 LARGEST = "Na5 SiNa H2O bcsstk16 bcsstk17 bcsstk28 bundle1 crystm03 s3rmt3m3 OPF_6000 blogcatalog email-Enron"
 TRIPLETS = "af23560 cage11 email-Enron lhr10 lp_cre_b memplus soc-Slashdot0902 visium_counts"
 GRAPHS = "af23560 bcspwr10 blogcatalog cage11 cnr-2000 email-Enron memplus soc-Slashdot0902"
+TENSORS = "JF17K_3 WikiPeople_3"
 
 
 @dataclass
@@ -67,6 +68,8 @@ def all_runs(programs: pathlib.Path, data: pathlib.Path, figures: pathlib.Path) 
         "largest": each("spectral", ["largest"], named(LARGEST)),
         "triplets": each("spectral", ["triplets"], named(TRIPLETS)),
         "fits": each("spectral", ["fits"], within("least-squares")),
+        "petsc": [Command(["mpirun", "-n", "2", str(programs / "quadsparse_bench_petsc")])],
+        "tensors": each("tensors", [], [*(f"tensors/{name}.tns" for name in TENSORS.split()), "skewed"]),
         "scipy": script("traversals.py", str(programs / "quadsparse_bench_spectral"), *named(GRAPHS))
         + script("structure.py", str(programs / "quadsparse_bench"), *named(GRAPHS)),
         "compiling": script("compiling.py"),

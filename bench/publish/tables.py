@@ -171,7 +171,23 @@ def reordering(logs: Logs) -> Table:
 def adapters(logs: Logs) -> Table:
     own = "the library's own fastest operator"
     jobs = {"eigen_cg": ("Eigen's conjugate gradients", own), "eigen_bicgstab": ("Eigen's BiCGSTAB", "the same"), "spectra": ("Spectra, 6 eigenvalues", "the same")}
-    return job_table(logs, "adapters", jobs)
+    petsc = {kind: float(ratio) for kind, ratio in re.findall(r"^(\w+): .* ratio (\S+)$", logs.texts("petsc")[0], re.M)}
+    return job_table(logs, "adapters", jobs) + [["PETSc's product, on two ranks", "`MatMult` on an AIJ matrix", mean_and_worst(petsc)]]
+
+
+def tensors(logs: Logs) -> Table:
+    columns = {
+        "over loop": "MTTKRP, over the plain loop",
+        "over tuned": "over the tuned loop",
+        "over one by one": "`reduce`, over one mode at a time",
+    }
+
+    def row(text: str) -> list[str]:
+        name, entries = re.findall(r"(\w+)(?:\.tns)?, (\d+) entries", text)[0]
+        modes = rows_of(text, "mode")
+        return [f"`{name}`", f"{int(entries):,}", *(mean_and_worst({mode: float(own[column]) for mode, own in modes.items()}) for column in columns)]
+
+    return [["tensor", "entries", *columns.values()], *map(row, logs.texts("tensors"))]
 
 
 def compiling(logs: Logs) -> Table:
@@ -200,5 +216,5 @@ def paper(logs: Logs) -> Table:
 
 TABLES: dict[str, Callable[[Logs], Table]] = {
     make.__name__: make
-    for make in (headline, product, setup, large, vectors, factorisations, orderings, solves, spectral, operations, reordering, adapters, compiling, paper)
+    for make in (headline, product, setup, large, vectors, factorisations, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, paper)
 }
