@@ -67,7 +67,7 @@ QUADSPARSE_KERNEL_PART void column_step(Sum* sums, const Operands& op, std::size
 }
 
 /// Asks ahead for the stream of values, as a kernel takes `Count` of them from k on.
-template <std::size_t Count, class Operands, value_source Values>
+template <architecture Arch, std::size_t Count, class Operands, value_source Values>
 QUADSPARSE_INLINE void prefetch_values([[maybe_unused]] const Operands& op,
                                        [[maybe_unused]] const Values& values,
                                        [[maybe_unused]] std::size_t k) {
@@ -75,7 +75,7 @@ QUADSPARSE_INLINE void prefetch_values([[maybe_unused]] const Operands& op,
         if (op.streamed) {
             QUADSPARSE_UNROLL
             for (std::size_t byte = 0; byte < Count * sizeof *values.listed(); byte += cache_line) {
-                prefetch_stream(values.listed() + k, byte);
+                prefetch_stream<Arch>(values.listed() + k, byte);
             }
         }
     }
@@ -105,7 +105,7 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     const local_index* cols = tile.cols;
     const local_index* const end = cols + tile.length * tile.indices_per_step;
     do {
-        prefetch_values<tile_height * Depth>(op, values, 0);
+        prefetch_values<Arch, tile_height * Depth>(op, values, 0);
         column_step<Flow, Consecutive, Depth>(sums, op, at.col, cols, values, tile_height,
                                               [&](std::size_t d)
                                                   QUADSPARSE_INLINE_LAMBDA { return row_x[d]; });
@@ -127,14 +127,15 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
 
 /// A Pack of a row tile's entries from k on, in every row. `cols` gives their columns; row_x is x at the
 /// rows, scaled.
-template <flow Flow, bool Consecutive, class Sum, class Operands, class Tile, integer Index>
+template <architecture Arch, flow Flow, bool Consecutive, class Sum, class Operands, class Tile,
+          integer Index>
 QUADSPARSE_KERNEL_PART void row_step(Sum* sums, const Operands& op, std::size_t first_col, const Tile& tile,
                                      std::size_t k, const Index* cols,
                                      const typename Operands::value_type* row_x) {
     if constexpr (Tile::height > 1 && Sum::pack_type::size > 1) {
         QUADSPARSE_UNROLL
         for (std::size_t i = 0; i < Tile::height; ++i) {
-            prefetch_values<Sum::pack_type::size>(op, tile.values, i * tile.row_stride + k);
+            prefetch_values<Arch, Sum::pack_type::size>(op, tile.values, i * tile.row_stride + k);
         }
     }
     column_step<Flow, Consecutive, Tile::height>(
@@ -143,7 +144,7 @@ QUADSPARSE_KERNEL_PART void row_step(Sum* sums, const Operands& op, std::size_t 
 }
 
 /// Sets `sums` to those of a row tile's spans, two in each register. An odd one is left.
-template <class Pair, class Sum, class Operands, class Tile>
+template <architecture Arch, class Pair, class Sum, class Operands, class Tile>
 QUADSPARSE_KERNEL_PART void sum_span_pairs(Sum* sums, const Operands& op, std::size_t first_col,
                                            const Tile& tile) {
     using Span = typename Sum::pack_type;
@@ -161,7 +162,7 @@ QUADSPARSE_KERNEL_PART void sum_span_pairs(Sum* sums, const Operands& op, std::s
         const Pair col_x = Pair::join(Span::load(x + tile.cols[span]), Span::load(x + tile.cols[span + 1]));
         QUADSPARSE_UNROLL
         for (std::size_t i = 0; i < Tile::height; ++i) {
-            prefetch_values<Pair::size>(op, tile.values, i * tile.row_stride + span * span_width);
+            prefetch_values<Arch, Pair::size>(op, tile.values, i * tile.row_stride + span * span_width);
             wide[i] = algebra.multiply_add(
                 wide[i], algebra.template entries<Pair>(tile.values, i * tile.row_stride + span * span_width),
                 col_x);
@@ -206,16 +207,16 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
             // Two spans of y would each need a store of their own, which leaves nothing gained.
             if constexpr (HasSpans && Flow == flow::forward && has_halves<Arch> &&
                           lanes<Value, Arch> > span_width && !complex_number<Value>) {
-                sum_span_pairs<pack<Value, 2 * span_width, Arch>>(sums, op, at.col, tile);
+                sum_span_pairs<Arch, pack<Value, 2 * span_width, Arch>>(sums, op, at.col, tile);
                 cols += tile.spans / 2 * 2;
                 k = tile.spans / 2 * 2 * span_width;
             }
             for (; HasSpans && k < tile.spans * span_width; k += span_width, ++cols) {
-                row_step<Flow, true>(sums, op, at.col, tile, k, cols, row_x);
+                row_step<Arch, Flow, true>(sums, op, at.col, tile, k, cols, row_x);
             }
 
             for (; k + span_width <= tile.length; k += span_width, cols += span_width) {
-                row_step<Flow, false>(sums, op, at.col, tile, k, cols, row_x);
+                row_step<Arch, Flow, false>(sums, op, at.col, tile, k, cols, row_x);
             }
             QUADSPARSE_UNROLL
             for (std::size_t i = 0; i < Height; ++i) {
@@ -225,7 +226,7 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     }
 
     for (; k < tile.length; ++k, ++cols) {
-        row_step<Flow, false>(totals, op, at.col, tile, k, cols, row_x);
+        row_step<Arch, Flow, false>(totals, op, at.col, tile, k, cols, row_x);
     }
     if constexpr (sums_rows<Flow>) {
         QUADSPARSE_UNROLL
@@ -271,10 +272,10 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
                 }
             }
             // Column order is chosen for large matrices, so the tile itself comes from memory.
-            prefetch_stream(tile.rows + k);
-            prefetch_stream(tile.cols + k);
+            prefetch_stream<Arch>(tile.rows + k);
+            prefetch_stream<Arch>(tile.cols + k);
             if constexpr (requires { tile.values.listed(); }) {
-                prefetch_stream(tile.values.listed() + k);
+                prefetch_stream<Arch>(tile.values.listed() + k);
             }
             entry_step<Flow, wide>(op, at, tile, k);
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/core/attributes.hpp>
+#include <quadsparse/simd/arch.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -24,12 +25,13 @@ QUADSPARSE_INLINE void prefetch([[maybe_unused]] const void* address,
 #endif
 }
 
-/// Asks for a line of a stream a page ahead, since the processor's own prefetcher stops at each page. The
-/// line goes to the second-level cache: a request for the first would hold one of the few buffers that loads
-/// wait in.
+/// Asks ahead for a line of a stream. It goes to the second-level cache: a request for the first would hold
+/// one of the few buffers that loads wait in. A core with AVX-512 gains from a whole page, where its own
+/// prefetcher stops. On a narrower one, a request from that far ahead can be slower than none.
+template <architecture Arch>
 QUADSPARSE_INLINE void prefetch_stream(const void* address, std::size_t bytes = 0) {
-    constexpr std::size_t page = 4096;
-    prefetch<cache_level::second>(address, page + bytes);
+    constexpr std::size_t ahead = avx512_family<Arch> ? 4096 : 512;
+    prefetch<cache_level::second>(address, ahead + bytes);
 }
 
 /// The same pointer. The compiler then adds offsets to it, and does not keep a base of its own for each.
