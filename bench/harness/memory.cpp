@@ -21,7 +21,17 @@ using word_array = quadsparse::detail::buffer<std::uint64_t>;
 std::uint64_t sum_of(const word_array& words, int threads) {
     std::atomic<std::uint64_t> sum = 0;
     quadsparse::detail::for_each_range(threads, words.size(), [&](std::size_t first, std::size_t last) {
-        sum += std::accumulate(words.data() + first, words.data() + last, std::uint64_t{0});
+        // One stream alone would get about two thirds of the bandwidth.
+        constexpr std::size_t streams = 4;
+        const std::size_t length = (last - first) / streams;
+        std::uint64_t own =
+            std::accumulate(words.data() + first + streams * length, words.data() + last, std::uint64_t{0});
+        for (std::size_t i = first; i < first + length; ++i) {
+            for (std::size_t s = 0; s < streams; ++s) {
+                own += words[i + s * length];
+            }
+        }
+        sum += own;
     });
     return sum;
 }

@@ -1,6 +1,4 @@
-#include "support/products.hpp"
-
-#include <quadsparse/algorithms/structure/access.hpp>
+#include "qcsr/large.hpp"
 
 namespace {
 
@@ -34,33 +32,12 @@ std::size_t gathered_entries(const qs::qcsr_matrix<double>& Q) {
 
 TEST_CASE("a large graph's hot columns are gathered, and every operation still sees the same matrix",
           "[leaves]") {
-    using policy_arch = qs::serial<>::arch_type;
     const test::sample s = skewed_graph(85, test::values::distinct);
     auto A = test::csr_of(s);
     auto Q = qs::to_qcsr(A, {.updatable = true});
     REQUIRE(4 * gathered_entries(Q) > 3 * s.entries.size());
     CHECK(gathered_entries(qs::to_qcsr(qs::parallel(5), A)) == gathered_entries(Q));
-    CHECK(test::holds(qs::to_csr(Q), s));
-
-    const test::thread_watch watch;
-    test::reference<double>(s, test::operation::forward)
-        .check([&](int threads, double alpha, auto x, double beta, auto y) {
-            test::multiply_on<policy_arch>(threads, alpha, Q, x, beta, y);
-        });
-    test::reference<double>(s, test::operation::transposed)
-        .check([&](int threads, double alpha, auto x, double beta, auto y) {
-            test::multiply_on<policy_arch>(threads, alpha, qs::transposed(Q), x, beta, y);
-        });
-    test::reference<double>(s, test::operation::forward, 2)
-        .check([&](int threads, double alpha, auto x, double beta, auto y) {
-            test::multiply_on<policy_arch>(threads, alpha, Q, test::as_columns<2>(x), beta,
-                                           test::as_columns<2>(y));
-        });
-    CHECK(watch.reached(2));
-
-    std::ranges::reverse(A.values());
-    Q.update_values(A);
-    CHECK((qs::to_csr(Q) == A));
+    test::check_large_qcsr(s, A, Q);
 }
 
 TEST_CASE("hot columns take a coding too, and columns of even use are not gathered", "[leaves]") {

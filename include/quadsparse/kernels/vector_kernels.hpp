@@ -66,12 +66,14 @@ QUADSPARSE_KERNEL_PART void column_step(Sum* sums, const Operands& op, std::size
     }
 }
 
-/// Asks ahead for the stream of values, as a kernel takes `Count` of them from k on.
-template <architecture Arch, std::size_t Count, class Operands, value_source Values>
+/// Asks ahead for the stream of values, as a kernel takes `Count` of them from k on. Without AVX-512, that
+/// pays only where the values are one stream among gathers of x.
+template <architecture Arch, std::size_t Count, bool AmongGathers = false, class Operands,
+          value_source Values>
 QUADSPARSE_INLINE void prefetch_values([[maybe_unused]] const Operands& op,
                                        [[maybe_unused]] const Values& values,
                                        [[maybe_unused]] std::size_t k) {
-    if constexpr (requires { values.listed(); }) {
+    if constexpr ((AmongGathers || avx512_family<Arch>) && requires { values.listed(); }) {
         if (op.streamed) {
             QUADSPARSE_UNROLL
             for (std::size_t byte = 0; byte < Count * sizeof *values.listed(); byte += cache_line) {
@@ -81,45 +83,58 @@ QUADSPARSE_INLINE void prefetch_values([[maybe_unused]] const Operands& op,
     }
 }
 
-/// One row a lane, or a few that share each load of x.
+/// One row a lane, or a few that share each load of x. Several tiles take their steps in turn.
 template <architecture Arch, flow Flow, class Algebra, bool Consecutive, std::size_t Depth,
-          value_source Values>
+          value_source Values, std::size_t Count>
 QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op, tile_origin at,
-                                       const lane_tile<Consecutive, Depth, Values>& tile) {
+                                       lane_tile<Consecutive, Depth, Values> (&tiles)[Count]) {
     using Value = typename Algebra::value_type;
     // A complex product has enough arithmetic to pay for joining two halves.
     using rows = pack<Value, tile_height,
                       std::conditional_t<Consecutive || complex_number<Value>, Arch, gather_arch<Arch>>>;
     const Algebra& algebra = op.algebra;
 
-    running_sum<rows, Algebra, Depth> sums[Depth];
-    rows row_x[Depth];
+    running_sum<rows, Algebra, Depth> sums[Count * Depth];
+    rows row_x[Count * Depth];
     QUADSPARSE_UNROLL
-    for (std::size_t d = 0; d < Depth; ++d) {
-        sums[d].clear(algebra);
+    for (std::size_t i = 0; i < Count * Depth; ++i) {
+        sums[i].clear(algebra);
         if constexpr (spreads_to_columns<Flow>) {
-            row_x[d] = algebra.scale(load_lanes<rows, Consecutive>(op.x + at.row + d, tile.rows));
+            row_x[i] = algebra.scale(
+                load_lanes<rows, Consecutive>(op.x + at.row + i % Depth, tiles[i / Depth].rows));
         }
     }
-    Values values = tile.values;
-    const local_index* cols = tile.cols;
-    const local_index* const end = cols + tile.length * tile.indices_per_step;
+    std::size_t longest = 0;
+    QUADSPARSE_UNROLL
+    for (const auto& tile : tiles) {
+        longest = tile.length > longest ? tile.length : longest;
+    }
+    // A lone tile needs no counter.
+    const local_index* const end = tiles->cols + longest * tiles->indices_per_step;
+    std::size_t k = 0;
     do {
-        prefetch_values<Arch, tile_height * Depth>(op, values, 0);
-        column_step<Flow, Consecutive, Depth>(sums, op, at.col, cols, values, tile_height,
-                                              [&](std::size_t d)
-                                                  QUADSPARSE_INLINE_LAMBDA { return row_x[d]; });
-        values = values.after(tile.height);
-        cols += tile.indices_per_step;
-    } while (cols != end);
+        QUADSPARSE_UNROLL
+        for (std::size_t t = 0; t < Count; ++t) {
+            auto& tile = tiles[t];
+            if (Count > 1 && k >= tile.length) {
+                continue;
+            }
+            prefetch_values<Arch, tile_height * Depth, !Consecutive>(op, tile.values, 0);
+            column_step<Flow, Consecutive, Depth>(
+                sums + t * Depth, op, at.col, tile.cols, tile.values, tile_height,
+                [&](std::size_t d) QUADSPARSE_INLINE_LAMBDA { return row_x[t * Depth + d]; });
+            tile.values = tile.values.after(tile.height);
+            tile.cols += tile.indices_per_step;
+        }
+    } while (Count == 1 ? tiles->cols != end : ++k != longest);
     if constexpr (sums_rows<Flow>) {
         QUADSPARSE_UNROLL
-        for (std::size_t d = 0; d < Depth; ++d) {
-            const rows sum = algebra.scale(sums[d].total());
+        for (std::size_t i = 0; i < Count * Depth; ++i) {
+            const rows sum = algebra.scale(sums[i].total());
             if (op.overwrite) {
-                store_lanes<Consecutive>(sum, op.y + at.row + d, tile.rows);
+                store_lanes<Consecutive>(sum, op.y + at.row + i % Depth, tiles[i / Depth].rows);
             } else {
-                add_lanes<Consecutive>(sum, op.y + at.row + d, tile.rows, algebra.add);
+                add_lanes<Consecutive>(sum, op.y + at.row + i % Depth, tiles[i / Depth].rows, algebra.add);
             }
         }
     }

@@ -92,6 +92,17 @@ struct tile_product {
         accumulate<Arch, Flow>(op, at, tile);
     }
 
+    template <bool Consecutive, std::size_t Depth, value_source Values>
+    QUADSPARSE_KERNEL_PART void operator()(const lane_tile<Consecutive, Depth, Values>& tile) const {
+        lane_tile<Consecutive, Depth, Values> alone[]{tile};
+        accumulate<Arch, Flow>(op, at, alone);
+    }
+
+    template <class Tile, std::size_t Count>
+    QUADSPARSE_KERNEL_PART void in_lockstep(Tile (&tiles)[Count]) const {
+        accumulate<Arch, Flow>(op, at, tiles);
+    }
+
     template <class Tile>
     QUADSPARSE_KERNEL_PART void operator()(const Tile& tile) const {
         accumulate<Arch, Flow>(op, at, tile);

@@ -14,6 +14,8 @@ struct run_shape {
     bool single_entries = false;
     /// In each step, all lanes have the same value.
     bool uniform_steps = false;
+    /// With plain values that come from memory, its tiles move to the next shape, which is a bundle_run.
+    bool bundled_if_large = false;
     /// It takes no coding but plain, and is never mirrored. So it adds one walker to a build, and not
     /// several.
     bool plain = false;

@@ -23,6 +23,8 @@ public:
 
     /// The caller fills this, then calls encode().
     leaf_draft<Value> leaf;
+    /// The matrix's values outgrow the caches.
+    bool uncached = false;
 
     /// Adds runs to the last leaf of the last band.
     QUADSPARSE_NOINLINE void encode(bool mirrored) {
@@ -44,7 +46,14 @@ public:
                 hot_.split(drafts_[shape], out_.leaves.back().first_col, gathered_);
                 append(gathered_, shape, /*opens_rows=*/false, /*gathered=*/true);
             }
-            append(drafts_[shape], shape, opens && opening_.add(drafts_[shape].rows), /*gathered=*/false);
+            const bool opens_rows = opens && opening_.add(drafts_[shape].rows);
+            if (uncached && !mirrored && run_shapes[shape].bundled_if_large) {
+                append(drafts_[shape], shape, opens_rows, /*gathered=*/false, /*only_coded=*/true);
+                bundle_run::take(drafts_[shape], drafts_[shape + 1]);
+                append(drafts_[shape + 1], shape + 1, opens_rows);
+                drafts_[shape].rows.clear(); // An empty draft is not appended, which would clear them.
+            }
+            append(drafts_[shape], shape, opens_rows);
         }
         if (opens) {
             opening_.list_unopened(out_.bands.back(), out_.words);
@@ -79,8 +88,10 @@ private:
         }
     }
 
-    /// Turns a draft into a run, and empties it.
-    QUADSPARSE_NOINLINE void append(run_draft& draft, std::size_t shape, bool opens_rows, bool gathered) {
+    /// Turns a draft into a run, and empties it. With `only_coded`, a draft whose values would be plain
+    /// stays.
+    QUADSPARSE_NOINLINE void append(run_draft& draft, std::size_t shape, bool opens_rows,
+                                    bool gathered = false, bool only_coded = false) {
         if (draft.indices.empty()) {
             return;
         }
@@ -97,7 +108,11 @@ private:
               leaf.mirrored,
               opens_rows,
               gathered};
-        code_values(r, {leaf.values, {sources.data(), sources.size()}, run_shapes[shape]}, codings{});
+        code_values(r, {leaf.values, {sources.data(), sources.size()}, run_shapes[shape]}, only_coded,
+                    codings{});
+        if (r.first_value == inexact) {
+            return;
+        }
         out_.words.append(draft.indices);
         if (options_.updatable) {
             out_.sources.resize(r.first_value, 0);
@@ -114,15 +129,17 @@ private:
     }
 
     template <class... Codings>
-    void code_values(run& r, const run_values<Value>& values, type_list<Codings...> /*all*/) {
-        static_cast<void>((try_coding<Codings>(r, values) || ...));
+    void code_values(run& r, const run_values<Value>& values, bool only_coded,
+                     type_list<Codings...> /*all*/) {
+        static_cast<void>((try_coding<Codings>(r, values, only_coded) || ...));
     }
 
     template <class Coding>
-    bool try_coding([[maybe_unused]] run& r, [[maybe_unused]] const run_values<Value>& values) {
+    bool try_coding([[maybe_unused]] run& r, [[maybe_unused]] const run_values<Value>& values,
+                    [[maybe_unused]] bool only_coded) {
         if constexpr (is_used<Coding, Value>) {
             r.coding = codings::position_of(Coding::id);
-            if ((Coding::id == value_coding::plain || (allowed_[r.coding] && !r.mirrored)) &&
+            if ((Coding::id == value_coding::plain ? !only_coded : allowed_[r.coding] && !r.mirrored) &&
                 Coding::template suits<Value>(values.shape)) {
                 r.first_value = Coding::write(values, out_.values);
             }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/qcsr/builder/byte_saving.hpp>
 #include <quadsparse/qcsr/builder/diagonal_blocks.hpp>
 #include <quadsparse/qcsr/builder/leaf_encoder.hpp>
 #include <quadsparse/qcsr/builder/row_split.hpp>
@@ -21,6 +22,7 @@ public:
         constexpr std::size_t near_bytes = std::size_t{768} << 10;
         encoder_.leaf.saves_bytes =
             options.coding != value_coding::automatic || as_size(A.nnz()) >= near_bytes / sizeof(Value);
+        encoder_.uncached = A.values().size_bytes() >= uncached_value_bytes;
     }
 
     QUADSPARSE_NOINLINE void build(const subtree& top) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/qcsr/encodings/bundle_runs.hpp>
 #include <quadsparse/qcsr/encodings/lane_runs.hpp>
 
 #include <algorithm>
@@ -7,11 +8,12 @@
 namespace quadsparse::detail {
 
 /// Neighbouring rows share diagonals: one index serves a whole step, and x is loaded contiguously.
-struct diagonals : lane_run<true> {
+struct diagonals {
     static constexpr const char* name = "diagonals";
     static constexpr const char* colour = "#d55e00";
     static constexpr std::array shapes{
-        run_shape{.height = tile_height, .lanes = true},
+        run_shape{.height = tile_height, .lanes = true, .bundled_if_large = true},
+        run_shape{.height = bundle_run::tiles_per_bundle * tile_height, .lanes = true, .plain = true},
         run_shape{.height = tile_height, .lanes = true, .uniform_steps = true}};
 
     /// Takes the diagonals that tile_height neighbouring rows share.
@@ -32,7 +34,8 @@ struct diagonals : lane_run<true> {
             const std::size_t height =
                 shared.take_shifted_rows(pending, first) ? tile_height : take_shared(pending, shared, first);
             if (height == tile_height) {
-                write_tile(pending.rows[first].index, leaf, kinds, drafts[0], drafts[1]);
+                write_tile(pending.rows[first].index, leaf, kinds, /*varied=*/drafts[0],
+                           /*uniform=*/drafts[2]);
             }
             // A row that broke the tile starts the next, which aligns tiles with the lines of a grid.
             first += height + pace.rows_to_skip(height > 2);
@@ -40,6 +43,13 @@ struct diagonals : lane_run<true> {
         if (!kinds.empty()) {
             pending.drop_empty_rows();
         }
+    }
+
+    template <std::size_t Height, value_source Values, class Visit>
+    QUADSPARSE_KERNEL_PART static void walk(const local_index* words, std::size_t entries, Values values,
+                                            const Visit& visit) {
+        std::conditional_t<Height == tile_height, lane_run<true>, bundle_run>::template walk<Height>(
+            words, entries, values, visit);
     }
 
 private:
