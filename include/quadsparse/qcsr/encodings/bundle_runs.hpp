@@ -53,7 +53,7 @@ struct bundle_run {
             third = next.values.after(tile_height * next.length);
             return next;
         };
-        while (entries > 0) {
+        while (entries > 0) { // NOLINT(bugprone-infinite-loop): next_tile() counts them down
             if constexpr (requires(tile(&tiles)[tiles_per_bundle]) { visit.in_lockstep(tiles); }) {
                 tile tiles[tiles_per_bundle]{next_tile(), next_tile(), next_tile()};
                 visit.in_lockstep(tiles);
