@@ -67,7 +67,8 @@ TEMPLATE_TEST_CASE("ldl solves random systems: badly scaled ones, and ones with 
         check_factor(qs::ldl(test::csr_of<TestType>(s)), s);
         if (seed % 7 < 2) {
             check_factor(qs::ldl(test::csr_of<TestType>(test::triangle_in(
-                             s, seed % 7 == 0 ? qs::triangle::lower : qs::triangle::upper))),
+                                     s, seed % 7 == 0 ? qs::triangle::lower : qs::triangle::upper)),
+                                 {.symmetry = qs::matrix_symmetry::hermitian}),
                          s);
         }
     }

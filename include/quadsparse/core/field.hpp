@@ -15,6 +15,15 @@ using single_of = std::conditional_t<
     std::same_as<Value, double>, float,
     std::conditional_t<std::same_as<Value, std::complex<double>>, std::complex<float>, Value>>;
 
+/// The type that solvers compute in where that of the data could lose the answer.
+template <field Value>
+using double_of = std::conditional_t<
+    std::same_as<Value, float>, double,
+    std::conditional_t<std::same_as<Value, std::complex<float>>, std::complex<double>, Value>>;
+
+template <field Value>
+inline constexpr double epsilon_of = static_cast<double>(std::numeric_limits<real_of<Value>>::epsilon());
+
 /// A sum that cancels to less than this share of its terms may be all rounding.
 template <field Value>
 inline constexpr real_of<Value> noise = 4096 * std::numeric_limits<real_of<Value>>::epsilon() /
@@ -23,6 +32,16 @@ inline constexpr real_of<Value> noise = 4096 * std::numeric_limits<real_of<Value
 template <field Value>
 QUADSPARSE_INLINE bool is_finite(Value value) {
     return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
+}
+
+/// Returns their number if all are finite.
+template <field Value>
+std::size_t first_not_finite(const Value* values, std::size_t count) {
+    std::size_t k = 0;
+    while (k < count && is_finite(values[k])) {
+        ++k;
+    }
+    return k;
 }
 
 /// Within a factor of 1.5 of the absolute value, and with no square root.

@@ -34,6 +34,8 @@ struct front {
     real_of<Value> tiny;
     /// A pivot is at least this share of the largest entry in its column.
     real_of<Value> threshold;
+    /// Whether an unsymmetric pivot must be that share of its row's too (rook pivoting).
+    bool tests_rows;
 
     /// The columns of L for one block of pivots; and those of L D, or the rows of D U. They have the front's
     /// stride.
@@ -242,21 +244,25 @@ private:
         return stands_alone;
     }
 
+    void put_column_last() {
+        const std::size_t last = --untried;
+        for (std::size_t i = done; i < size; ++i) {
+            swap(at(i, done), at(i, last));
+        }
+        swap_in(upper, count_, done, last);
+        this->cols[done] = std::exchange(this->cols[last], this->cols[done]);
+    }
+
     void try_unsymmetric() {
         const std::size_t k = done;
         Value* const column = lower + count_ * stride;
         bring_up_to_date(k, &at(0, k), lower, upper, column);
         const real largest = largest_from(column, k);
         const real least = threshold * largest;
-        const std::size_t row = rough_size(column[k]) >= least ? k : best_row(column, k);
+        // With the best row, the front's largest entry passes both tests, so some column has a pivot.
+        const std::size_t row = rough_size(column[k]) >= least && !this->tests_rows ? k : best_row(column, k);
         if (!(rough_size(column[row]) >= least && largest > this->tiny)) {
-            const std::size_t last = --untried;
-            for (std::size_t i = k; i < size; ++i) {
-                swap(at(i, k), at(i, last));
-            }
-            swap_in(upper, count_, k, last);
-            this->cols[k] = std::exchange(this->cols[last], this->cols[k]);
-            return;
+            return put_column_last();
         }
         if (row != k) {
             swap_in(&at(0, k), size - k, k, row);
@@ -268,8 +274,12 @@ private:
             pivot_row[j] = at(k, j);
         }
         bring_up_to_date(k, pivot_row, upper, lower, pivot_row);
+        const real largest_in_row = largest_from(pivot_row, k);
+        if (this->tests_rows && rough_size(column[k]) < threshold * largest_in_row) {
+            return put_column_last();
+        }
         const Value inverse = inverse_of(column[k]);
-        note_growth(largest * largest_from(pivot_row, k) * rough_size(inverse));
+        note_growth(largest * largest_in_row * rough_size(inverse));
         write_lower(k + 1, column, inverse, nullptr, Value{}, {inverse, {}});
     }
 

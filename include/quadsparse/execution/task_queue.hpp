@@ -7,13 +7,18 @@
 namespace quadsparse::detail {
 
 /// Calls task(thread, index) for each index. Each thread takes the next one once it is free, so a task may
-/// wait for earlier ones if none throws.
+/// wait for earlier ones. Once one has thrown, no more are started.
 QUADSPARSE_NOINLINE inline void take_in_turn(int threads, std::size_t count,
                                              function_ref<void(std::size_t, std::size_t)> task) {
     std::atomic<std::size_t> next = 0;
     for_each_task(threads, std::min(as_size(threads), count), [&](std::size_t thread) {
         for (std::size_t index = 0; (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
-            task(thread, index);
+            try {
+                task(thread, index);
+            } catch (...) {
+                next.store(count, std::memory_order_relaxed);
+                throw;
+            }
         }
     });
 }

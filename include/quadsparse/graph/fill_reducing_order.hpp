@@ -13,12 +13,13 @@ struct ordered_graph {
     bool is_final;
 
     /// For A + A^T. `wanted` is empty, or the order of the rows. A row is followed by its entry in any
-    /// `partners`.
+    /// `partners`. `pulse` is called now and then, and may throw.
     QUADSPARSE_NOINLINE ordered_graph(std::size_t rows, const std::int64_t* offsets,
-                                      const node_index* columns, const node_list& wanted = {},
-                                      by_node<node_index> partners = {})
+                                      const node_index* columns, const node_list& wanted,
+                                      function_ref<void()> pulse, by_node<node_index> partners = {})
         : graph(merged_graph_of(rows, offsets, columns, /*merges=*/wanted.empty(), std::move(partners))),
-          tree(wanted.empty() ? minimum_degree_search(graph).take_tree() : elimination_tree(graph, wanted)),
+          tree(wanted.empty() ? minimum_degree_search(graph, {}, pulse).take_tree()
+                              : elimination_tree(graph, wanted)),
           is_final(!wanted.empty()) {}
 
     /// Dissection takes as long for an edge as about 2,000 operations do, and saves up to half of them.
@@ -28,9 +29,10 @@ struct ordered_graph {
     }
 
     /// Takes the order that a factorisation ends soonest with, the ordering's own time included.
-    QUADSPARSE_NOINLINE void improve(int threads) {
+    QUADSPARSE_NOINLINE void improve(int threads, function_ref<void()> pulse) {
         if (repays_dissection()) {
-            elimination_tree dissected = minimum_degree_search(graph, dissect(threads, graph)).take_tree();
+            elimination_tree dissected =
+                minimum_degree_search(graph, dissect(threads, graph, pulse), pulse).take_tree();
             if (dissected.operations < tree.operations) {
                 tree = std::move(dissected);
             }

@@ -25,7 +25,7 @@ public:
             for (; col_of_row[row] == no_node; ++col) {
                 if (row_of_col[col] == no_node) {
                     pair(row, col);
-                    is_perfect = false;
+                    unmatched_rows.push_back(row);
                 }
             }
         }
@@ -36,7 +36,8 @@ public:
     /// An entry's two prices sum to at most its cost, and to just that where it is matched.
     by_node<std::int64_t> row_prices;
     by_node<std::int64_t> col_prices;
-    bool is_perfect = true;
+    /// The prices may be wrong unless these rows and their columns are empty.
+    node_list unmatched_rows;
 
 private:
     struct reached {

@@ -10,11 +10,15 @@ namespace quadsparse::detail {
 
 class minimum_degree_search {
 public:
-    /// A node comes before all those of a later stage. With no stages, all have the same.
+    /// A node comes before all those of a later stage. With no stages, all have the same. Any `pulse` is
+    /// called every millisecond or so, and may throw.
     QUADSPARSE_NOINLINE explicit minimum_degree_search(const weighted_graph& G,
-                                                       by_node<node_index> stages = {})
+                                                       by_node<node_index> stages = {},
+                                                       function_ref<void()> pulse = {})
         : G_(G), stages_(std::move(stages)), nodes_(G.rows()), next_members_(G.rows(), no_node),
           last_members_(G.rows()) {
+        constexpr std::size_t updates_a_pulse = 1U << 15U;
+        std::size_t updates = 0;
         stages_.resize(G.rows(), 0);
         load(G);
         const node_list staged = by_stage();
@@ -28,7 +32,13 @@ public:
             while (listed_ > 0) {
                 for (; heads_[lowest_] == no_node; ++lowest_) {
                 }
-                eliminate(heads_[lowest_]);
+                const node_index pivot = heads_[lowest_];
+                eliminate(pivot);
+                updates += 1 + as_size(nodes_[pivot].length);
+                if (pulse && updates >= updates_a_pulse) {
+                    updates = 0;
+                    pulse();
+                }
             }
         }
         tree_.order.append(dense_);

@@ -46,8 +46,9 @@ struct subgraph : weighted_graph {
 };
 
 /// Cuts the graph by separators, and its parts again. Returns the stages for minimum degree: each part, and
-/// after both of its sides each separator.
-QUADSPARSE_NOINLINE inline by_node<node_index> dissect(int threads, const weighted_graph& G) {
+/// after both of its sides each separator. Any `pulse` is called before each level of cuts, and may throw.
+QUADSPARSE_NOINLINE inline by_node<node_index> dissect(int threads, const weighted_graph& G,
+                                                       function_ref<void()> pulse = {}) {
     // Further down, minimum degree is nearly as good, and far faster.
     constexpr std::size_t min_nodes = 200;
     const int depth = 6 + static_cast<int>(std::bit_width(G.rows() >> 18U));
@@ -62,6 +63,9 @@ QUADSPARSE_NOINLINE inline by_node<node_index> dissect(int threads, const weight
     part_stages[1] = (2 << depth) - 2;
     by_node<node_index> stages(G.rows(), 0);
     for (int level = 0; level <= depth; ++level) {
+        if (pulse) {
+            pulse();
+        }
         const std::size_t first = std::size_t{1} << level;
         for_each_task(threads_for(G.columns.size(), threads), first, [&](std::size_t k) {
             const std::size_t place = first + k;

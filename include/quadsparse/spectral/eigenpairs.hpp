@@ -48,56 +48,109 @@ namespace detail {
 
 template <architecture Arch, field Value>
 struct eigen_job {
-    using real = real_of<Value>;
-
-    /// A null M is the identity.
-    static eigen_result<Value> run(int threads, const operand<Value>& K, const rows_view<Value>* M,
-                                   std::int64_t count, const eigen_options& options) {
-        constexpr map_needs needs{.blocks = true};
-        const linear_map<Value> left = K.template map<Arch, needs>(threads);
-        const spectrum which = checked_end(options, M != nullptr);
-        check_pencil(threads, K, M, count, options);
-        eigen_result<Value> result;
+    /// An operator's products have its own precision.
+    static eigen_result<Value> run_operator(int threads, const operand<Value>& A, std::int64_t count,
+                                            const eigen_options& options) {
+        check_pencil<Value>(threads, A, nullptr, count, options);
+        const spectrum which = checked_end(options, /*is_pair=*/false);
         if (count == 0) {
-            result.converged = true;
-            result.vectors_ = {left.rows, 0, {}};
-            return result;
+            return no_pairs(A.rows());
         }
-        const pencil<baseline_of<Arch>, Value> P(threads, left,
-                                                 operand<Value>{M}.template map<Arch, needs>(threads));
-        const wanted_end<real> end{which, static_cast<real>(options.target.value_or(0))};
-        const double tolerance = options.tolerance.value_or(spectral_tolerance<Value>);
+        const pencil<arch, Value> P(threads, A.products, {}, std::ranges::min(sizes_in_product(A.products)),
+                                    tolerance_in(options));
         step_counter counter{options.max_steps, options.progress};
-        if (K.entries == nullptr) {
-            eigen_search<baseline_of<Arch>, Value> search(P, end, as_size(count), tolerance, K.work(),
-                                                          counter);
-            result.converged = search.run();
-            take(search.found, P.rows(), as_size(count), result);
-        } else {
-            matrix_search<baseline_of<Arch>, Value> search(
-                P, dense_kernels_for<front_kernels_job, Arch, Value>(), *K.entries, M, end, as_size(count),
-                tolerance, options, counter);
-            try {
-                search.choose();
-                result.converged = search.run();
-            } catch (const step_counter::cancelled&) {
-                result.converged = false;
-            }
-            result.method = search.method();
-            take(search.found, P.rows(), as_size(count), result);
-        }
+        eigen_search<arch, Value> search(P, {which, 0}, as_size(count), A.work(), counter);
+        eigen_result<Value> result;
+        result.converged = search.run();
         result.steps = counter.steps;
+        take(search.found, P.rows(), as_size(count), {}, result);
+        return result;
+    }
+
+    /// It computes in double. A null M is the identity.
+    static eigen_result<Value> run_matrices(int threads, const rows_view<Value>& K, const rows_view<Value>* M,
+                                            std::int64_t count, const eigen_options& options) {
+        const wanted_end<real_of<wide>> end{checked_end(options, M != nullptr),
+                                            static_cast<real_of<wide>>(options.target.value_or(0))};
+        check_pencil<Value>(threads, {&K}, M, count, options);
+        if (count == 0) {
+            return no_pairs(as_size(K.rows()));
+        }
+        std::array<buffer<wide>, 2> room;
+        const rows_view<wide> wide_M = M != nullptr ? widened_rows(*M, room[1]) : rows_view<wide>();
+        const scaled_pencil<wide> entries(threads, widened_rows(K, room[0]),
+                                          M != nullptr ? &wide_M : nullptr);
+        constexpr map_needs needs{.blocks = true};
+        pencil<arch, wide> P(threads, map_of_matrix<Arch, wide, needs>(threads, entries.K),
+                             entries.M ? map_of_matrix<Arch, wide, needs>(threads, *entries.M)
+                                       : linear_map<wide>{},
+                             entries.least_size, tolerance_in(options));
+        step_counter counter{options.max_steps, options.progress};
+        const auto search = [&] {
+            return search_matrices(P, entries, end, as_size(count), options, counter);
+        };
+        P.weights = entries.residual_weights();
+        eigen_result<Value> result = search();
+        // Only a tolerance that is given must hold in the caller's units, however uneven they are.
+        if (!result.converged && !options.tolerance && !P.weights.empty() && !counter.has_ended()) {
+            P.weights.clear();
+            result = search();
+        }
         return result;
     }
 
 private:
-    static void take(found_pairs<baseline_of<Arch>, Value>& found, std::size_t rows, std::size_t count,
-                     eigen_result<Value>& result) {
-        result.values.assign(found.values.begin(), found.values.end());
-        result.residuals.assign(found.residuals.begin(), found.residuals.end());
-        result.values.resize(count, std::numeric_limits<real>::quiet_NaN());
-        result.residuals.resize(count, std::numeric_limits<real>::infinity());
-        result.vectors_ = {rows, count, std::move(found.vectors)};
+    using arch = baseline_of<Arch>;
+    using wide = double_of<Value>;
+
+    static double tolerance_in(const eigen_options& options) {
+        return options.tolerance.value_or(spectral_tolerance<Value>);
+    }
+
+    static eigen_result<Value> no_pairs(std::size_t rows) {
+        eigen_result<Value> result;
+        result.converged = true;
+        result.vectors_ = {rows, 0, block_list<Value>()};
+        return result;
+    }
+
+    static eigen_result<Value> search_matrices(const pencil<arch, wide>& P,
+                                               const scaled_pencil<wide>& entries,
+                                               wanted_end<real_of<wide>> end, std::size_t count,
+                                               const eigen_options& options, step_counter& counter) {
+        matrix_search<arch, wide> search(P, dense_kernels_for<front_kernels_job, Arch, wide>(), entries,
+                                         epsilon_of<Value>, end, count, options, counter);
+        eigen_result<Value> result;
+        try {
+            search.choose();
+            result.converged = search.run();
+        } catch (const step_counter::cancelled&) {
+            result.converged = false;
+        }
+        if (result.converged) {
+            search.found.correct_values([&](const wide* x, wide* y) {
+                std::fill_n(y, P.rows(), wide{});
+                accurate_residual(P.threads, entries.K, y, x, y);
+                std::transform(y, y + P.rows(), y, std::negate<>{});
+            });
+        }
+        result.method = search.method();
+        result.steps = counter.steps;
+        take(search.found, P.rows(), count, entries.scales, result);
+        return result;
+    }
+
+    template <field Own>
+    static void take(found_pairs<arch, Own>& found, std::size_t rows, std::size_t count,
+                     const buffer<real_of<Own>>& scales, eigen_result<Value>& result) {
+        using real = real_of<Value>;
+        result.values.assign(count, std::numeric_limits<real>::quiet_NaN());
+        result.residuals.assign(count, std::numeric_limits<real>::infinity());
+        for (std::size_t k = 0; k < found.values.size(); ++k) {
+            result.values[k] = static_cast<real>(found.values[k]);
+            result.residuals[k] = static_cast<real>(found.residuals[k]);
+        }
+        result.vectors_ = {rows, count, std::move(found.vectors), scales};
         result.vectors_.fix_signs();
     }
 };
@@ -113,9 +166,13 @@ eigen_result<Value> eigenpairs(const Policy& policy, const Operand& A, detail::i
                                const eigen_options& options = {}) {
     eigen_result<Value> result;
     detail::with_operand<Value>("eigenpairs", policy.threads(), A, [&](const detail::operand<Value>& own) {
-        result = detail::eigen_job<typename Policy::arch_type, Value>::run(
-            policy.threads(), own, nullptr,
-            detail::checked_size<std::int64_t>(count, "eigenpairs: the count"), options);
+        using job = detail::eigen_job<typename Policy::arch_type, Value>;
+        const auto wanted = detail::checked_size<std::int64_t>(count, "eigenpairs: the count");
+        if constexpr (matrix<Operand>) {
+            result = job::run_matrices(policy.threads(), *own.entries, nullptr, wanted, options);
+        } else {
+            result = job::run_operator(policy.threads(), own, wanted, options);
+        }
     });
     return result;
 }
@@ -129,8 +186,8 @@ eigen_result<Value> eigenpairs(const Policy& policy, const Left& K, const Right&
     detail::with_operand<Value>("eigenpairs", policy.threads(), K, [&](const detail::operand<Value>& left) {
         detail::with_operand<Value>(
             "eigenpairs, in M", policy.threads(), M, [&](const detail::operand<Value>& right) {
-                result = detail::eigen_job<typename Policy::arch_type, Value>::run(
-                    policy.threads(), left, right.entries,
+                result = detail::eigen_job<typename Policy::arch_type, Value>::run_matrices(
+                    policy.threads(), *left.entries, right.entries,
                     detail::checked_size<std::int64_t>(count, "eigenpairs: the count"), options);
             });
     });

@@ -1,51 +1,51 @@
 #pragma once
 
 #include <quadsparse/product/misuse.hpp>
-#include <quadsparse/spectral/parts/fit.hpp>
+#include <quadsparse/spectral/parts/fit_sequence.hpp>
 
 namespace quadsparse {
 namespace detail {
 
 template <architecture Arch, field Value>
 struct least_squares_job {
-    static least_squares_report run(int threads, const operand<Value>& A, dense_view<const Value> B,
-                                    dense_view<Value> X, const least_squares_options& options) {
-        const linear_map<Value> products = A.template map<Arch, map_needs{.adjoint = true}>(threads);
-        check(products, B, X, options);
-        least_squares_fit<baseline_of<Arch>, Value> fit(
-            threads, dense_kernels_for<front_kernels_job, Arch, Value>(), A, products, options, B.cols());
-        least_squares_report worst;
-        for_each_column<Value>(B, X, [&](const Value* b, Value* x) {
-            const least_squares_report own = fit.solve(b, x);
-            worst = {worst.converged && own.converged, std::max(worst.steps, own.steps),
-                     std::max(worst.residual, own.residual), std::max(worst.gradient, own.gradient),
-                     own.preconditioner};
+    /// An operator's products have its own precision.
+    static least_squares_report run_operator(int threads, const operand<Value>& A, dense_view<const Value> B,
+                                             dense_view<Value> X, const least_squares_options& options) {
+        check_adjoint("least_squares", A.products);
+        check(A, B, X, options);
+        return fit_sequence<Arch, Value>(threads, A, options, epsilon_of<Value>, B.cols()).solve(B, X);
+    }
+
+    /// It computes in double.
+    static least_squares_report run_matrix(int threads, const rows_view<Value>& A, dense_view<const Value> B,
+                                           dense_view<Value> X, const least_squares_options& options) {
+        using wide = double_of<Value>;
+        check({&A}, B, X, options);
+        buffer<wide> room;
+        const rows_view<wide> entries = widened_rows(A, room);
+        return solve_widened(B, X, [&](dense_view<const wide> right, dense_view<wide> unknowns) {
+            return fit_sequence<Arch, wide>(threads, {&entries}, options, epsilon_of<Value>, B.cols())
+                .solve(right, unknowns);
         });
-        return worst;
     }
 
 private:
-    static void check(const linear_map<Value>& A, dense_view<const Value> B, dense_view<Value> X,
+    static void check(const operand<Value>& A, dense_view<const Value> B, dense_view<Value> X,
                       const least_squares_options& options) {
         using std::invalid_argument;
         check_tolerance("least_squares", options.tolerance.value_or(0));
-        check_adjoint("least_squares", A);
         if (!(options.damping >= 0 && std::isfinite(options.damping))) {
             fail<invalid_argument>("least_squares: the damping is negative or not finite");
         }
-        if (B.rows() != A.rows || X.rows() != A.cols || B.cols() != X.cols()) {
+        if (B.rows() != A.rows() || X.rows() != A.cols() || B.cols() != X.cols()) {
             fail<invalid_argument>("least_squares: b is ", B.rows(), " x ", B.cols(), " and x is ", X.rows(),
-                                   " x ", X.cols(), ", but A is ", A.rows, " x ", A.cols);
+                                   " x ", X.cols(), ", but A is ", A.rows(), " x ", A.cols());
         }
         if (overlap(B, X)) {
             fail<invalid_argument>("least_squares: b and x overlap");
         }
-        for (std::size_t col = 0; col < B.cols(); ++col) {
-            for (std::size_t row = 0; row < B.rows(); ++row) {
-                if (!is_finite(B(row, col))) {
-                    fail<invalid_argument>("least_squares: row ", row, " of b holds NaN or infinity");
-                }
-            }
+        if (const std::size_t row = first_row_not_finite(B); row < B.rows()) {
+            fail<invalid_argument>("least_squares: row ", row, " of b holds NaN or infinity");
         }
     }
 };
@@ -68,8 +68,13 @@ least_squares_report least_squares(const Policy& policy, const Operand& A, const
     }
     least_squares_report report;
     detail::with_operand<Value>("least_squares", policy.threads(), A, [&](const detail::operand<Value>& own) {
-        report = detail::least_squares_job<typename Policy::arch_type, Value>::run(
-            policy.threads(), own, detail::as_columns(detail::as_dense<const Value>(b)), unknowns, options);
+        using job = detail::least_squares_job<typename Policy::arch_type, Value>;
+        const dense_view<const Value> right = detail::as_columns(detail::as_dense<const Value>(b));
+        if constexpr (matrix<Operand>) {
+            report = job::run_matrix(policy.threads(), *own.entries, right, unknowns, options);
+        } else {
+            report = job::run_operator(policy.threads(), own, right, unknowns, options);
+        }
     });
     return report;
 }

@@ -2,6 +2,7 @@
 
 #include <quadsparse/dispatch/runtime_arch.hpp>
 #include <quadsparse/execution/policy.hpp>
+#include <quadsparse/spectral/parts/centred_columns.hpp>
 #include <quadsparse/spectral/parts/column_set.hpp>
 #include <quadsparse/spectral/parts/operand.hpp>
 #include <quadsparse/spectral/parts/triplet_search.hpp>
@@ -71,8 +72,14 @@ namespace detail {
 
 template <architecture Arch, field Value>
 struct singular_job {
-    static singular_result<Value> run(int threads, const operand<Value>& A, std::size_t count,
+    static singular_result<Value> run(int threads, const operand<Value>& given, std::size_t count,
                                       const singular_options& options) {
+        const rows_draft<Value> centred = options.center && given.entries != nullptr
+                                              ? without_large_means(*given.entries)
+                                              : rows_draft<Value>();
+        const rows_view<Value> copy =
+            centred.offsets.empty() ? rows_view<Value>() : view_of_draft(centred, given.cols());
+        const operand<Value> A = centred.offsets.empty() ? given : operand<Value>{&copy};
         const linear_map<Value> map =
             A.template map<Arch, map_needs{.blocks = true, .adjoint = true}>(threads);
         const double tolerance = options.tolerance.value_or(spectral_tolerance<Value>);

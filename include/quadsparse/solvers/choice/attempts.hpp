@@ -82,7 +82,9 @@ QUADSPARSE_NOINLINE inline buffer<attempt> attempts_for(const matrix_kind& kind,
         {!kind.hermitian, {gmres, none, 2000}}};
     buffer<attempt> attempts;
     for (const auto& [fits, row] : table) {
-        attempts.resize(attempts.size() + (fits ? 1 : 0), row);
+        if (fits) {
+            attempts.push_back(row);
+        }
     }
     return attempts;
 }

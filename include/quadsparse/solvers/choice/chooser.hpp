@@ -40,12 +40,19 @@ public:
         owned_.take_new_values();
         is_classified_ = false;
         solved_ = 0;
+        amplification_ = 0;
     }
 
     solve_report solve(dense_view<const Value> B, dense_view<Value> X,
                        const solve_options& options) override {
+        if (const std::int64_t wanted = options.max_bytes > 0 ? options.max_bytes : hints_.max_bytes;
+            wanted != max_bytes_) {
+            max_bytes_ = wanted;
+            factor_.reset();
+            is_classified_ = false;
+        }
         job own{B, options};
-        solve_report report = solve_columns<Value>(B, X, [&](const Value* b, Value* x) {
+        solve_report report = solve_columns<Value>(B, X, [&](const Value* b, Value* x) -> solve_report {
             own.b = b;
             own.x = x;
             solve_column(own);
@@ -79,12 +86,15 @@ private:
             function_of<krylov_job<gmres_method, arch, Value>>()}[static_cast<std::size_t>(method)];
     }
 
-    void solve_column(job& own) {
+    void solve_column(job& own) try {
         // No set-up where x is already right, b is zero, or something is not finite.
-        own.report = function_for(method_choice::gmres)(owned_.bare_system(), {own.options.tolerance, 0},
-                                                        own.b, own.x);
-        own.report.method = own.report.preconditioner = "none";
-        own.report.format = owned_.is_packed() ? "qcsr" : "csr";
+        measure(own);
+        if (own.report.converged && !own.options.tolerance.is_given() &&
+            !error_bound<Value>(owned_.bare_system(), nullptr, own.b, own.x, own.report)
+                 .suffices(amplification_)) {
+            own.report.converged = false;
+            own.report.reason = solve_reason::step_limit;
+        }
         if (own.report.reason != solve_reason::step_limit || own.options.max_steps == 0) {
             return;
         }
@@ -103,6 +113,17 @@ private:
             start_afresh();
             go_through_attempts(own);
         }
+    } catch (const typename job::cancelled&) {
+        measure(own);
+        own.report.converged = false;
+        own.report.reason = solve_reason::stopped;
+    }
+
+    void measure(job& own) const {
+        own.report = function_for(method_choice::gmres)(owned_.bare_system(), {own.options.tolerance, 0},
+                                                        own.b, own.x);
+        own.report.method = own.report.preconditioner = "none";
+        own.report.format = owned_.is_packed() ? "qcsr" : "csr";
     }
 
     void classify() {
@@ -119,8 +140,9 @@ private:
 
     void start_afresh() {
         owned_.release();
-        factor_.emplace(owned_.system().threads, dense_kernels_for<front_kernels_job, Arch, Value>(),
-                        owned_.filled(), kind(), as_size<std::int64_t>(hints_.max_bytes));
+        factor_.emplace(owned_.system().threads,
+                        dense_kernels_for<front_kernels_job, Arch, double_of<Value>>(), owned_.filled(),
+                        kind(), max_bytes_);
         attempts_ = attempts_for(kind(), owned_.system().size(), !hints_.near_null_vectors.empty());
         first_attempt_ = 0;
         // For so small a system, the work hardly counts.
@@ -194,7 +216,8 @@ private:
     }
 
     bool factor_beats(double work, const job& own) {
-        return !own.has_tried_factor && factor_->is_cheaper_than(work, own.spent, own.solves);
+        return !own.has_tried_factor &&
+               factor_->is_cheaper_than(work, own.spent, own.solves, [&] { return own.factor_progress(); });
     }
 
     /// Tries the factor if it is cheaper than this work, and returns whether that has ended the solve.
@@ -211,7 +234,9 @@ private:
         if (!factor_->is_ready()) {
             owned_.release();
         }
-        factor_attempt<Value>{*factor_, own, owned_.bare_system(), function_for(method_choice::gmres)}.run();
+        factor_attempt<Value>{*factor_, own, owned_.bare_system(), function_for(method_choice::gmres),
+                              owned_.has_empty_rows()}
+            .run();
         prefers_factor_ = prefers_factor_ || own.report.converged;
         if (owned_.has_empty_rows() && own.report.reason == solve_reason::stagnation &&
             !is_at_rounding(own.report)) {
@@ -239,6 +264,20 @@ private:
             }
             return true;
         }
+        if (own.is_at_limit) {
+            // A factor tells whether A is singular, or only stiff.
+            const measured_report before = own.report;
+            own.report.converged = false;
+            if (!ends_with_factor(pace::reach * own.spent, own) ||
+                (!own.report.converged && own.report.reason != solve_reason::stopped)) {
+                own.report = before;
+            }
+            return true;
+        }
+        if (is_at_rounding(own.report) && !own.options.tolerance.is_given()) {
+            static_cast<void>(ends_with_factor(HUGE_VAL, own));
+            return true;
+        }
         return own.report.converged || reason == solve_reason::stopped || is_at_rounding(own.report) ||
                (reason == solve_reason::not_finite && !owned_.is_finite());
     }
@@ -248,11 +287,12 @@ private:
         if (row.has_set_up()) {
             make_kind_sure();
         }
+        own.is_at_limit = false;
         if (!owned_.prepare(row.preconditioner, hints_)) {
             own.report.reason = owned_.is_finite() ? solve_reason::breakdown : solve_reason::not_finite;
             return handover::none;
         }
-        const solve_report start = own.report;
+        const measured_report start = own.report;
         buffer<Value> start_x;
         start_x.append(own.x, is_known_singular() ? owned_.system().size() : 0);
         handover end = handover::none;
@@ -266,17 +306,25 @@ private:
                                                                   : handover::none;
             return end == handover::none;
         };
-        solve_report& report = own.report =
-            function_for(row.method)(owned_.system(),
-                                     {own.tolerance(factor_->is_ready() && factor_->is_singular()),
-                                      own.steps_left(), own.options.restart, std::cref(watch)},
-                                     own.b, own.x);
+        const solve_options options{own.tolerance(factor_->is_ready() && factor_->is_singular()),
+                                    own.steps_left(), own.options.restart, std::cref(watch)};
+        measured_report& report = own.report =
+            function_for(row.method)(owned_.system(), options, own.b, own.x);
+        own.is_at_limit = report.converged && !options.tolerance.is_given() &&
+                          error_bound<Value>(owned_.system(), function_for(row.method), own.b, own.x, report)
+                                  .improve(options, amplification_) == bound_result::at_limit;
+        if (report.converged && options.tolerance.is_given() && !own.options.tolerance.is_given() &&
+            !factor_->meets_all_rows(owned_.bare_system(), own.b, own.x, report)) {
+            report.converged = false;
+            report.reason = solve_reason::singular;
+        }
         // On a singular matrix, x can grow without bound for a tiny gain.
         if (!start_x.empty() && !report.converged &&
             report.backward_error < std::sqrt(few_roundings<Value>) * report.residual) {
             std::ranges::copy(start_x, own.x);
             report.residual = start.residual;
             report.backward_error = start.backward_error;
+            report.measured = start.measured;
         }
         end = report.converged ? handover::none : end;
         report.reason = end == handover::none ? report.reason : solve_reason::too_slow;
@@ -318,6 +366,9 @@ private:
     std::size_t first_attempt_ = 0;
     std::optional<owned_factor<Value>> factor_;
     bool prefers_factor_ = false;
+    std::int64_t max_bytes_ = 0;
+    /// As error_bound has it, for these values.
+    double amplification_ = 0;
     /// With these values.
     std::int64_t solved_ = 0;
 };

@@ -5,12 +5,7 @@
 
 namespace quadsparse::detail {
 
-template <field Value>
-using krylov_run = solve_report (*)(const linear_system<Value>&, const solve_options&, const Value* b,
-                                    Value* x);
-
-/// Solves for a job's column with a factor. The answer is judged as an iteration's is, and replaces x only if
-/// it is better.
+/// Solves for a job's column with a factor. The answer replaces x only if it is better.
 template <field Value>
 struct factor_attempt {
     owned_factor<Value>& factor;
@@ -18,9 +13,11 @@ struct factor_attempt {
     /// It has no preconditioner.
     linear_system<Value> system;
     krylov_run<Value> gmres;
+    /// The factor is then that of another matrix, which has entries in those rows.
+    bool has_empty_rows;
 
     QUADSPARSE_NOINLINE void run() {
-        solve_report& report = job.report;
+        measured_report& report = job.report;
         report.reason = factor.is_ready() ? solve() : improve_and_solve();
         if (factor.is_ready() && factor.is_hasty() && !report.converged) {
             report.reason = improve_and_solve();
@@ -31,21 +28,14 @@ struct factor_attempt {
     }
 
 private:
-    struct cancelled {};
-
     /// Factors, or makes a hasty factor sound.
     solve_reason improve_and_solve() try {
-        const auto pass = [&](double share) {
-            if (!job.options.factor_progress(share)) {
-                throw cancelled{};
-            }
-        };
-        const auto progress = job.options.factor_progress ? std::function<void(double)>(pass) : nullptr;
         job.ready = {};
-        return (factor.is_ready() ? factor.make_sound(progress) : factor.factor(progress))
+        return (factor.is_ready() ? factor.make_sound(job.factor_progress())
+                                  : factor.factor(job.factor_progress()))
                    ? solve()
                    : solve_reason::too_large;
-    } catch (const cancelled&) {
+    } catch (const typename solve_job<Value>::cancelled&) {
         return solve_reason::stopped;
     }
 
@@ -56,28 +46,52 @@ private:
                                  : job.tolerance(factor.is_singular());
     }
 
+    [[nodiscard]] bool is_guess_as_good(const Value* y) const {
+        return job.report.measured.template meets<Value>(job.options.tolerance) &&
+               std::equal(y, y + system.size(), job.x, [](Value a, Value b) {
+                   return real_of<Value>{1e8F} * rough_size(a - b) <= rough_size(a);
+               });
+    }
+
     QUADSPARSE_NOINLINE solve_reason solve() {
         const std::size_t rows = system.size();
         if (job.column >= job.first_ready + job.ready.cols()) {
             job.first_ready = job.column;
             job.ready = {rows, std::min(job.B.cols() - job.column, factor_pair<Value>::together)};
-            factor.solve({&job.B(0, job.column), rows, job.ready.cols(), job.B.order(), job.B.stride()},
-                         job.ready.view());
+            job.are_checked =
+                factor.solve({&job.B(0, job.column), rows, job.ready.cols(), job.B.order(), job.B.stride()},
+                             job.ready.view());
         }
         Value* const y = job.ready.column(job.column - job.first_ready);
         const auto precondition = [&](const Value* r, Value* z) {
-            factor.solve({r, rows, 1, col_major}, {z, rows, 1, col_major});
+            static_cast<void>(factor.solve({r, rows, 1, col_major}, {z, rows, 1, col_major}));
         };
         linear_system<Value> refined = system;
         refined.precondition = map_of_function<Value>(rows, rows, precondition);
-        const std::int64_t steps = factor.is_hasty() && !factor.is_shifted() ? 0 : 20;
-        const solve_report found = gmres(refined, {tolerance(), steps}, job.b, y);
-        if (found.converged ||
-            (!factor.is_singular() && !factor.is_hasty() && found.residual < job.report.residual)) {
+        measured_report found = gmres(refined, {tolerance(), 0}, job.b, y);
+        const bool has_tolerance = job.options.tolerance.is_given();
+        const bool is_trusted = !has_tolerance && job.are_checked && !factor.is_hasty() && !has_empty_rows;
+        if (!found.converged && (!factor.is_hasty() || factor.is_shifted()) &&
+            !(is_trusted && found.backward_error <= few_roundings<Value>)) {
+            found = gmres(refined, {tolerance(), 20}, job.b, y);
+        }
+        if (is_trusted) {
+            // The factor's own verdict holds in any units, which that of a residual does not.
+            found.converged = found.measured.is_finite();
+            found.reason = found.converged ? solve_reason::converged : found.reason;
+        } else if (found.converged && !has_tolerance && !job.are_checked) {
+            found.converged =
+                (!factor.is_hasty() || factor.is_shifted()) && factor.meets_all_rows(system, job.b, y, found);
+        }
+        if (found.converged && is_guess_as_good(y)) {
+            job.report.converged = true;
+        } else if (found.converged ||
+                   (!factor.is_singular() && !factor.is_hasty() && found.residual < job.report.residual)) {
             std::copy_n(y, rows, job.x);
             job.report.converged = found.converged;
             job.report.residual = found.residual;
             job.report.backward_error = found.backward_error;
+            job.report.measured = found.measured;
         }
         return found.converged        ? found.reason
                : factor.is_singular() ? solve_reason::singular

@@ -12,10 +12,9 @@ namespace quadsparse::detail {
 /// a question.
 class factor_forecast {
 public:
-    /// A `max_bytes` of 0 stands for half of the machine's memory.
-    factor_forecast(const factor_work& counted, std::size_t element_bytes, std::size_t max_bytes)
-        : work(counted), element_bytes_(element_bytes),
-          max_bytes_(max_bytes > 0 ? max_bytes : memory_of_machine() / 2) {}
+    /// A `max_bytes` of 0 stands for the default.
+    factor_forecast(const factor_work& counted, std::size_t element_bytes, std::int64_t max_bytes)
+        : work(counted), element_bytes_(element_bytes), max_bytes_(max_bytes_or_default(max_bytes)) {}
 
     factor_work work;
     /// Empty unless the factor is too large.
@@ -27,8 +26,8 @@ public:
     /// Whether it fits, and ends so many solves with less work than `other`. `spent` has gone into
     /// iterations.
     QUADSPARSE_NOINLINE bool is_cheaper_than(double other, double spent, double solves,
-                                             function_ref<const ordered_graph&()> order) {
-        if (!counts_) {
+                                             function_ref<const ordered_graph&()> order) try {
+        if (!counts_ && refusal.empty()) {
             const auto total = [&](const factor_counts& L) {
                 return work.ordering() + work.to_solve(L, solves);
             };
@@ -42,6 +41,9 @@ public:
             fits(*counts_);
         }
         return refusal.empty() && work.to_solve(*counts_, solves) < other;
+    } catch (const std::bad_alloc&) {
+        refusal = "the system does not grant the memory for its ordering";
+        return false;
     }
 
 private:

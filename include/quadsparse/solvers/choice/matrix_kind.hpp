@@ -116,11 +116,10 @@ bool seems_hermitian(const rows_view<Value>& A) {
            }) == 0;
 }
 
-/// A has a row or more. Rounding between its triangles is judged by the `sizes` of its rows. With
-/// `may_guess`, a sample is enough to call it Hermitian.
+/// A has a row or more. With `may_guess`, a sample is enough to call it Hermitian.
 template <field Value>
 QUADSPARSE_NOINLINE matrix_kind classify(const rows_view<Value>& A, const buffer<Value>& diagonal,
-                                         const row_sizes<real_of<Value>>& sizes, bool may_guess) {
+                                         bool may_guess) {
     matrix_kind kind;
     std::size_t zeros = 0;
     std::size_t positive = 0;
@@ -128,18 +127,17 @@ QUADSPARSE_NOINLINE matrix_kind classify(const rows_view<Value>& A, const buffer
         zeros += is_pivot(entry) ? 0U : 1U;
         positive += std::real(entry) > 0 ? 1U : 0U;
     }
-    const auto size_of = [&](std::size_t row) {
-        return sizes.inverses[row] > 0 ? 1 / sizes.inverses[row] : 0;
-    };
+    const auto root_of_size = [&](std::size_t row) { return std::sqrt(rough_size(diagonal[row])); };
     kind.full_diagonal = zeros == 0;
     kind.zero_share = static_cast<double>(zeros) / static_cast<double>(diagonal.size());
     kind.is_sure = !(may_guess && seems_hermitian(A));
     kind.hermitian = !kind.is_sure || (first_not_real(diagonal) == diagonal.size() &&
-                                       !first_asymmetry<Value>(A, size_of, true));
+                                       !first_asymmetry<Value>(A, root_of_size, true));
     kind.complex_symmetric =
-        complex_number<Value> && !kind.hermitian && !first_asymmetry<Value>(A, size_of, false);
+        complex_number<Value> && !kind.hermitian && !first_asymmetry<Value>(A, root_of_size, false);
     kind.negative = positive == 0;
-    kind.may_be_definite = kind.hermitian && kind.full_diagonal && positive % diagonal.size() == 0;
+    kind.may_be_definite =
+        kind.hermitian && kind.full_diagonal && (positive == 0 || positive == diagonal.size());
     find_blocks(A, kind);
     if (kind.full_diagonal) {
         measure_rows(A, diagonal, kind);

@@ -78,14 +78,14 @@ public:
             filled_view_ = view_of_draft(filled_, as_size(A_.cols()));
         }
         diagonal_ = {system_.threads, filled()};
-        kind_ = detail::classify(filled(), diagonal_.values, sizes_, may_guess);
+        kind_ = detail::classify(filled(), diagonal_.values, may_guess);
     }
 
     /// Looks at every entry, where classify() took a sample. Returns false if the kind has changed.
     bool confirm_kind() {
         const bool was_hermitian = kind_.hermitian;
         if (!kind_.is_sure) {
-            kind_ = detail::classify(filled(), diagonal_.values, sizes_, /*may_guess=*/false);
+            kind_ = detail::classify(filled(), diagonal_.values, /*may_guess=*/false);
         }
         return kind_.hermitian == was_hermitian;
     }

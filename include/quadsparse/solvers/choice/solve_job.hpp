@@ -17,7 +17,7 @@ struct solve_job {
     const Value* b = nullptr;
     Value* x = nullptr;
     /// For this column.
-    solve_report report = {};
+    measured_report report = {};
     std::vector<solve_attempt> attempts = {};
 
     /// The solves to come, this one included.
@@ -26,10 +26,29 @@ struct solve_job {
     double spent = 0;
     double foreseen_steps = 0;
     bool has_tried_factor = false;
+    /// Whether the last iteration has converged with no bound on its error.
+    bool is_at_limit = false;
 
     /// The factor's solutions for a few columns, from `first_ready` on.
     dense_matrix<Value> ready = {};
     std::size_t first_ready = 0;
+    /// Whether the factor has found them backward stable.
+    bool are_checked = false;
+
+    /// Thrown out of an ordering or a factorisation.
+    struct cancelled {};
+
+    /// For direct_options.
+    [[nodiscard]] std::function<void(double)> factor_progress() const {
+        if (!options.factor_progress) {
+            return nullptr;
+        }
+        return [this](double share) {
+            if (!options.factor_progress(share)) {
+                throw cancelled{};
+            }
+        };
+    }
 
     [[nodiscard]] std::int64_t steps_left() const { return options.max_steps - report.steps; }
 

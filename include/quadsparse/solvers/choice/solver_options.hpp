@@ -14,7 +14,7 @@ struct solver_options {
     detail::size_option block_size = 0;
     /// As for multigrid, such as rigid_motions() gives.
     std::vector<std::vector<double>> near_null_vectors = {};
-    /// No larger factor is started. With 0, that is half of the machine's memory.
+    /// No larger factor is started. With 0, that is half of the memory that the process may use.
     detail::size_option max_bytes = 0;
 };
 

@@ -22,11 +22,24 @@ inline node_list checked_order(const direct_options& options, std::size_t rows) 
     return nodes;
 }
 
+/// Lets the caller cancel an ordering, which counts as the first thousandth of the work.
+inline auto ordering_pulse(const direct_options& options) {
+    return [&options] {
+        if (options.progress) {
+            options.progress(0.001);
+        }
+    };
+}
+
 template <field Value>
 ordered_graph ordered_graph_of(const rows_view<Value>& A, const direct_options& options,
                                by_node<node_index> partners = {}) {
     const std::size_t rows = as_size(A.rows());
-    return {rows, A.row_offsets().data(), A.col_indices().data(), checked_order(options, rows),
+    return {rows,
+            A.row_offsets().data(),
+            A.col_indices().data(),
+            checked_order(options, rows),
+            ordering_pulse(options),
             std::move(partners)};
 }
 
@@ -43,9 +56,9 @@ struct symbolic_factor {
 
     /// Once the factor is known to fit, it calls allocate(elements). The caller adds the places.
     QUADSPARSE_NOINLINE symbolic_factor(int threads, ordered_graph& ordered, factor_form form,
-                                        const memory_check& memory,
+                                        const direct_options& options, const memory_check& memory,
                                         function_ref<void(std::size_t)> allocate) {
-        ordered.improve(threads);
+        ordered.improve(threads, ordering_pulse(options));
         order = ordered.graph.rows_of(ordered.tree.order);
         entries = ordered.tree.entries;
         operations = ordered.tree.operations;

@@ -6,6 +6,7 @@
 #include <quadsparse/solvers/direct/factorise.hpp>
 #include <quadsparse/solvers/direct/hermitian_values.hpp>
 #include <quadsparse/solvers/direct/selected_inverse.hpp>
+#include <quadsparse/solvers/direct/singularity.hpp>
 
 namespace quadsparse::detail {
 
@@ -23,6 +24,8 @@ public:
     symbolic_factor analysis;
     /// For a caller that has found A Hermitian.
     bool trusts_symmetry = false;
+    /// What the entries were rounded to, which is more where they come from a narrower type.
+    double data_epsilon = epsilon_of<Value>;
 
     [[nodiscard]] const pattern<>& given() const { return given_; }
     [[nodiscard]] std::size_t rows() const { return given_.rows(); }
@@ -31,7 +34,8 @@ public:
     [[nodiscard]] const factor_values<Value>& factor() const { return L_; }
     [[nodiscard]] double norm() const { return values_.norm; }
     [[nodiscard]] std::size_t bytes() const {
-        return given_.bytes() + analysis.bytes() + bytes_of(L_.entries, L_.inverses, values_.diagonal);
+        return given_.bytes() + analysis.bytes() + bytes_of(L_.entries, L_.inverses, values_.diagonal) +
+               (kept_ ? kept_->A.bytes() : 0);
     }
 
     void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
@@ -44,7 +48,8 @@ public:
         analysis = {threads,
                     ordered,
                     ordered.tree.has_at_most(6) ? factor_form::columns : factor_form::strips,
-                    {name, sizeof(Value), as_size<std::int64_t>(options.max_bytes)},
+                    options,
+                    {name, sizeof(Value), options.max_bytes},
                     [&](std::size_t elements) { L_.entries.resize(elements); }};
         given_ = pattern_of(threads, A);
         part_ = stored_part_of(A.row_offsets(), A.col_indices().data());
@@ -55,6 +60,10 @@ public:
     /// After a refusal there is no factor.
     QUADSPARSE_NOINLINE status take_values(int threads, kernels_type kernels, const rows_view<Value>& A,
                                            const direct_options& options) {
+        if (complex_number<Value> && options.symmetry == matrix_symmetry::symmetric) {
+            fail<std::invalid_argument>("cholesky: a complex symmetric matrix needs ldl");
+        }
+        kept_.reset();
         const auto shift = static_cast<real>(options.shift);
         if (const status checked = values_.take(threads, A, part_, shift,
                                                 trusts_symmetry ? symmetry::known : symmetry::hermitian);
@@ -69,7 +78,8 @@ public:
             return {"the matrix is not positive definite: the pivot in row ",
                     as_size(layout.matrix_rows[col]), " is not positive, so it is indefinite or singular"};
         }
-        return has_doubtful_pivot() ? check_rounding(threads, kernels) : status{};
+        return has_doubtful_pivot() && may_be_singular(threads, kernels) ? judge(threads, kernels, A, shift)
+                                                                         : status{};
     }
 
     /// X may be B.
@@ -77,11 +87,18 @@ public:
         factor_pair<Value>{analysis.layout, L_, analysis.layout, L_}.solve(threads, *kernels, scratch_, B, X);
     }
 
-    /// It is backward stable as it is.
+    /// It is backward stable as it is. Only a nearly singular matrix needs refinement.
     status solve(int threads, kernels_type kernels, dense_view<const Value> B, dense_view<Value> X,
                  bool /*adjoint*/) const {
-        substitute(threads, kernels, B, X);
-        return {};
+        if (!kept_) {
+            substitute(threads, kernels, B, X);
+            return {};
+        }
+        const auto with_factor = [&](dense_view<Value> own, bool /*adjoint*/) {
+            substitute(threads, kernels, own, own);
+        };
+        return refinement<Value>(kept_->A, kept_->scales, with_factor, false)
+            .solve(B, X, {.is_nearly_singular = true});
     }
 
     [[nodiscard]] determinant_parts<Value> determinant() const {
@@ -108,17 +125,21 @@ public:
     }
 
 private:
-    static constexpr auto epsilon = static_cast<double>(std::numeric_limits<real>::epsilon());
+    struct scaled_matrix {
+        kept_matrix<Value> A;
+        matrix_scales<Value> scales;
+    };
 
     /// Whether a pivot is so small, beside its own diagonal entry or beside all of them, that it may be only
     /// rounding.
     [[nodiscard]] bool has_doubtful_pivot() const {
         const double trace = std::accumulate(values_.diagonal.begin(), values_.diagonal.end(), 0.0);
-        const double share = std::max(std::sqrt(epsilon), 64 * epsilon * static_cast<double>(rows()));
+        const double share =
+            std::max(std::sqrt(data_epsilon), 64 * data_epsilon * static_cast<double>(rows()));
         for (std::size_t col = 0; col < rows(); ++col) {
             const auto inverse = static_cast<double>(L_.inverses[col]);
             const auto own = static_cast<double>(values_.diagonal[as_size(analysis.layout.matrix_rows[col])]);
-            if (inverse * std::max(share * own, 64 * epsilon * trace) * inverse > 1) {
+            if (inverse * std::max(share * own, 64 * data_epsilon * trace) * inverse > 1) {
                 return true;
             }
         }
@@ -127,7 +148,7 @@ private:
 
     /// Rounding can leave a small positive pivot where a singular matrix has a zero. A solve then returns
     /// nearly a null vector: one whose x^H A x is no more than the rounding of its terms.
-    [[nodiscard]] status check_rounding(int threads, kernels_type kernels) const {
+    [[nodiscard]] bool may_be_singular(int threads, kernels_type kernels) const {
         dense_matrix<Value> x(rows(), 1);
         const auto root = [&](std::size_t row) { return std::sqrt(values_.diagonal[row]); };
         buffer<Value> start(rows());
@@ -135,14 +156,14 @@ private:
         for (int step = 0; step < (std::same_as<real, float> ? 2 : 1); ++step) {
             for (std::size_t row = 0; row < rows(); ++row) {
                 start[row] = step == 0 ? Value{pseudo_random<real>(row)}
-                                       : x(row, 0) * root(row) * static_cast<real>(epsilon);
+                                       : x(row, 0) * root(row) * std::numeric_limits<real>::epsilon();
                 x(row, 0) = start[row] * root(row);
             }
             substitute(threads, kernels, x.view(), x.view());
         }
         double energy = 0;
         double terms = 0;
-        std::pair<double, std::size_t> largest;
+
         for (std::size_t col = 0; col < rows(); ++col) {
             const factor_layout& layout = analysis.layout;
             const std::size_t row = as_size(layout.matrix_rows[col]);
@@ -158,12 +179,32 @@ private:
             const auto scaled = static_cast<std::complex<double>>(x(row, 0) * root(row));
             energy += (std::conj(scaled) * static_cast<std::complex<double>>(start[row])).real();
             terms += roundings * std::norm(scaled);
-            largest = std::max(largest, {std::norm(scaled), row});
         }
-        return energy > epsilon * terms ? status{}
-                                        : status{"the matrix is singular to the precision of its type, "
-                                                 "and so not positive definite: row ",
-                                                 largest.second, " depends on others"};
+        return !(energy > data_epsilon * terms);
+    }
+
+    /// Keeps a matrix that is regular after all.
+    QUADSPARSE_NOINLINE status judge(int threads, kernels_type kernels, const rows_view<Value>& A,
+                                     real shift) {
+        scaled_matrix kept;
+        kept.A.take_pattern(threads, A, /*symmetric=*/true);
+        kept.A.conjugates = true;
+        static_cast<void>(kept.A.take(A, shift));
+        for (const real entry : values_.diagonal) {
+            kept.scales.rows.push_back(power_of_two<real>(-half_of(rough_log(entry))));
+        }
+        kept.scales.cols = kept.scales.rows;
+        const auto with_factor = [&](dense_view<Value> X, bool /*adjoint*/) {
+            substitute(threads, kernels, X, X);
+        };
+        if (const std::size_t row =
+                singularity_test<Value>(kept.A, kept.scales, with_factor, data_epsilon).dependent_row;
+            row < rows()) {
+            return {"the matrix is singular to the precision of its type, and so not positive definite: row ",
+                    row, " depends on others"};
+        }
+        kept_ = std::move(kept);
+        return {};
     }
 
     pattern<> given_;
@@ -171,6 +212,8 @@ private:
     hermitian_values<Value> values_;
     factor_values<Value> L_;
     kept_scratch<Value> scratch_;
+    /// Only where the matrix is nearly singular.
+    std::optional<scaled_matrix> kept_;
 };
 
 } // namespace quadsparse::detail

@@ -2,13 +2,10 @@
 
 #include <quadsparse/core/errors.hpp>
 #include <quadsparse/core/function_ref.hpp>
+#include <quadsparse/solvers/system/memory_limit.hpp>
 #include <quadsparse/solvers/system/status.hpp>
 
 #include <new>
-
-#if __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
 
 namespace quadsparse {
 
@@ -39,49 +36,55 @@ private:
     std::runtime_error message_;
 };
 
-/// The machine's memory, or that of the container if it has less.
-QUADSPARSE_NOINLINE inline std::size_t memory_of_machine() {
-    static const std::size_t bytes = [] {
-        unsigned long long least = SIZE_MAX;
-#if defined(_SC_PHYS_PAGES)
-        least = static_cast<unsigned long long>(sysconf(_SC_PHYS_PAGES)) *
-                static_cast<unsigned long long>(sysconf(_SC_PAGESIZE));
-#endif
-        if (std::FILE* const file = std::fopen("/sys/fs/cgroup/memory.max", "r")) {
-            char digits[32] = {};
-            const unsigned long long limit =
-                std::fgets(digits, sizeof digits, file) == nullptr ? 0 : std::strtoull(digits, nullptr, 10);
-            least = limit > 0 && limit < least ? limit : least;
-            static_cast<void>(std::fclose(file));
+class memory_check {
+public:
+    memory_check() = default;
+
+    /// A `max_bytes` of 0 stands for all the memory that the process may use.
+    memory_check(const char* caller, std::size_t element_bytes, std::int64_t max_bytes)
+        : caller_(caller), element_bytes_(element_bytes), is_given_(max_bytes > 0),
+          most_(is_given_ ? as_size(max_bytes) : available_memory()) {}
+
+    /// The same, with a limit of so many elements if that is lower.
+    [[nodiscard]] memory_check at_most(double elements) const {
+        memory_check lower = *this;
+        lower.most_ = std::min(most_, bytes_for(elements));
+        return lower;
+    }
+
+    /// Throws unless a factor of so many elements can fit.
+    void check(double elements) const {
+        if (bytes_for(elements) > most_) {
+            refuse(elements, join("but ", is_given_ ? "the limit is " : "there are only ", most_));
         }
-        return static_cast<std::size_t>(least);
-    }();
-    return bytes;
-}
-
-struct memory_check {
-    const char* caller;
-    std::size_t element_bytes;
-    /// 0 stands for the machine's memory.
-    std::size_t limit;
-
-    [[nodiscard]] std::size_t most() const { return limit > 0 ? limit : memory_of_machine(); }
+    }
 
     /// Calls take() if a factor of so many elements can fit.
     QUADSPARSE_NOINLINE void allocate(double elements, function_ref<void()> take) const {
-        const double needed = elements * static_cast<double>(element_bytes);
-        const std::size_t bytes = needed < 0x1p63 ? static_cast<std::size_t>(needed) : SIZE_MAX;
-        if (bytes > most()) {
-            throw too_large(join(caller, ": the factor needs ", bytes, " bytes, but ",
-                                 limit > 0 ? "the limit is " : "there are only ", most()));
-        }
+        check(elements);
         try {
             take();
+        } catch (const too_large&) {
+            throw;
         } catch (const std::bad_alloc&) {
-            throw too_large(
-                join(caller, ": the factor needs ", bytes, " bytes, which the system does not grant"));
+            refuse(elements, "which the system does not grant");
         }
     }
+
+private:
+    [[nodiscard]] std::size_t bytes_for(double elements) const {
+        const double needed = elements * static_cast<double>(element_bytes_);
+        return needed < static_cast<double>(PTRDIFF_MAX) ? static_cast<std::size_t>(needed) : SIZE_MAX;
+    }
+
+    [[noreturn]] QUADSPARSE_NOINLINE void refuse(double elements, const std::string& cause) const {
+        throw too_large(join(caller_, ": the factor needs ", bytes_for(elements), " bytes, ", cause));
+    }
+
+    const char* caller_ = "";
+    std::size_t element_bytes_ = 0;
+    bool is_given_ = false;
+    std::size_t most_ = SIZE_MAX;
 };
 
 } // namespace detail

@@ -69,6 +69,7 @@ public:
     }
 
     /// Solves A x = b, for two vectors or two dense views. x may be b. Many threads may call it at once.
+    /// Throws factor_error if b is not finite, or no backward stable x is found.
     template <execution_policy Policy, class B, class X>
         requires dense_pair<B, X, value_type>
     void solve(const Policy& policy, const B& b, X&& x) const {
@@ -83,11 +84,19 @@ public:
                    as_columns(as_dense<value_type>(x)));
     }
 
-    /// The same as solve(), so that a factor is a preconditioner.
-    template <class... Arguments>
-        requires requires(const factor_shell& F, Arguments&&... arguments) { F.solve(arguments...); }
-    void apply(Arguments&&... arguments) const {
-        solve(arguments...);
+    /// The same as solve(), so that a factor is a preconditioner. It passes NaN on, for the method to report.
+    template <execution_policy Policy, class R, class Z>
+        requires dense_pair<R, Z, value_type>
+    void apply(const Policy& policy, const R& r, Z&& z) const {
+        apply_with(means_of(policy), as_columns(as_dense<const value_type>(r)),
+                   as_columns(as_dense<value_type>(z)));
+    }
+
+    template <class R, class Z>
+        requires dense_pair<R, Z, value_type>
+    void apply(const R& r, Z&& z) const {
+        apply_with(own_.built_with, as_columns(as_dense<const value_type>(r)),
+                   as_columns(as_dense<value_type>(z)));
     }
 
     /// Factors a matrix with the same pattern, on the same analysis. After a factor_error the analysis stays,
@@ -160,6 +169,14 @@ protected:
 
     void solve_with(const means& with, dense_view<const value_type> B, dense_view<value_type> X,
                     bool adjoint = false) const {
+        if (const std::size_t row = first_row_not_finite(B); row < B.rows()) {
+            raise({"row ", row, " of the right-hand side holds NaN or infinity"});
+        }
+        apply_with(with, B, X, adjoint);
+    }
+
+    void apply_with(const means& with, dense_view<const value_type> B, dense_view<value_type> X,
+                    bool adjoint = false) const {
         check_columns(Engine::name, own_.engine.rows(), B, X, /*may_be_same=*/true);
         if (rows() > 0) {
             raise(function_of<substitution_job<Engine>>()(factored(), with.threads, with.kernels, B, X,
@@ -212,6 +229,10 @@ private:
     void factor(means with, const rows_view<value_type>& A, const direct_options& options) {
         if (!std::isfinite(options.shift)) {
             fail<std::invalid_argument>(Engine::name, ": the shift is not finite");
+        }
+        if (options.symmetry == matrix_symmetry::skew_symmetric) {
+            fail<std::invalid_argument>(Engine::name, ": the symmetry may be symmetric or hermitian; for a "
+                                                      "skew-symmetric matrix, give both triangles to lu");
         }
         own_.last = unfinished;
         own_.last = rows() == 0 ? status{}

@@ -25,6 +25,8 @@ struct front_task {
     bool conjugates;
     real_of<Value> tiny;
     real_of<Value> threshold;
+    memory_check memory;
+    bool tests_rows = false;
 };
 
 /// One thread's fronts: the stack of their contributions, and the blocks of the factor that it has made.
@@ -73,6 +75,7 @@ public:
                   task.conjugates,
                   task.tiny,
                   task.threshold,
+                  task.tests_rows,
                   panels_.data(),
                   panels_.data() + stride * (block_width(size) + 2),
                   nullptr};

@@ -5,7 +5,8 @@
 #include <quadsparse/solvers/direct/multifrontal.hpp>
 #include <quadsparse/solvers/direct/pivot_pairs.hpp>
 #include <quadsparse/solvers/direct/scalar_ldl.hpp>
-#include <quadsparse/solvers/direct/scaling.hpp>
+#include <quadsparse/solvers/direct/singularity.hpp>
+#include <quadsparse/solvers/direct/symmetric_scaling.hpp>
 
 #include <optional>
 
@@ -36,6 +37,8 @@ public:
     symbolic_factor analysis;
     /// For a caller that has found A Hermitian.
     bool trusts_symmetry = false;
+    /// What the entries were rounded to, which is more where they come from a narrower type.
+    double data_epsilon = epsilon_of<Value>;
 
     [[nodiscard]] const pattern<>& given() const { return A_.given; }
     [[nodiscard]] std::size_t rows() const { return A_.rows(); }
@@ -43,16 +46,11 @@ public:
     [[nodiscard]] const node_list& order() const { return analysis.order; }
     [[nodiscard]] double norm() const { return A_.norm(); }
     [[nodiscard]] std::size_t bytes() const { return A_.bytes() + analysis.bytes() + fronts_.factor.bytes(); }
+    [[nodiscard]] const buffer<real>& row_scales() const { return scales_.rows; }
     [[nodiscard]] bool has_fronts() const { return !ordered_; }
     [[nodiscard]] bool is_singular() const { return inertia_.zero > 0; }
     /// That of the first zero pivot, if it is singular.
-    [[nodiscard]] std::size_t zero_row() const {
-        std::size_t first = rows();
-        fronts_.factor.for_each_pivot([&](std::size_t k, std::size_t, Value inverse, Value) {
-            first = inverse == Value{} ? std::min(first, k) : first;
-        });
-        return as_size(fronts_.factor.layouts[0].matrix_rows[first]);
-    }
+    [[nodiscard]] std::size_t zero_row() const { return as_size(findings_.zero_rows[0]); }
     [[nodiscard]] bool is_hermitian() const { return A_.conjugates; }
     [[nodiscard]] matrix_inertia inertia() const { return inertia_; }
 
@@ -68,15 +66,14 @@ public:
 
     QUADSPARSE_NOINLINE void analyse(int threads, const rows_view<Value>& A, const direct_options& options,
                                      ordered_graph& ordered) {
-        max_bytes_ = as_size<std::int64_t>(options.max_bytes);
-        A_.given = pattern_of(threads, A);
+        memory_ = {name, sizeof(Value), options.max_bytes};
+        take_symmetry(options);
+        A_.take_pattern(threads, A, /*symmetric=*/true);
         part_ = stored_part_of(A.row_offsets(), A.col_indices().data());
-        A_.is_symmetric = true;
-        A_.mirrors = part_ != stored_part::both;
         if (ordered.tree.has_at_most(12) && std::ranges::count(diagonal_of(threads, A), Value{}) == 0) {
-            lay_out(threads, ordered_.emplace(std::move(ordered)), factor_form::columns);
+            lay_out(threads, options, ordered_.emplace(std::move(ordered)), factor_form::columns);
         } else {
-            lay_out(threads, ordered, factor_form::fronts);
+            lay_out(threads, options, ordered, factor_form::fronts);
         }
     }
 
@@ -90,47 +87,51 @@ public:
     /// interior-point method, and refinement mostly makes up for small pivots.
     QUADSPARSE_NOINLINE status factor_hastily(int threads, const kernels_type& kernels,
                                               const rows_view<Value>& A, const direct_options& options) {
+        take_symmetry(options);
         if (A_.take(A, static_cast<real>(options.shift))) {
             analysis.place_triangle(A_.places(), part_);
         }
-        const buffer<Value> diagonal = diagonal_of(threads, A_.view());
-        status checked = A_.check_finite();
-        if (checked.ok()) {
-            checked = check_symmetry(A, part_, diagonal, A_.row_sums(),
-                                     trusts_symmetry ? symmetry::known : symmetry::hermitian_or_symmetric,
-                                     A_.conjugates);
+        if (const status finite = A_.check_finite(); !finite.ok()) {
+            return finite;
         }
+        const buffer<Value> diagonal = diagonal_of(threads, A_.view());
+        // They are needed only where an entry differs from its mirror image by more than its own rounding.
+        buffer<real> matched;
+        const auto root_of_size = [&](std::size_t row) {
+            if (matched.empty()) {
+                matched = matching_scales(A_);
+            }
+            return 1 / matched[row];
+        };
+        const status checked = check_symmetry<Value>(
+            A, part_, diagonal, root_of_size, trusts_symmetry ? symmetry::known : symmetry_, A_.conjugates);
         if (checked.ok()) {
-            scales_ = symmetric_scales(A_);
+            scale();
             // Where the diagonal has zeros, the smallest pivots of a front are mostly rounding.
-            factor({threads, kernels, options}, std::ranges::count(diagonal, Value{}) > 0 ? 1 : 0,
-                   least_tiny);
+            first_level_ = std::ranges::count(diagonal, Value{}) > 0 ? 1 : 0;
+            factor({threads, kernels, options}, first_level_, least_tiny);
         }
         return checked;
     }
 
-    /// Factors again with stricter pivots, until the factor is stable and shows every zero pivot.
+    /// Factors again with better scales and stricter pivots, until the factor is stable and shows every zero
+    /// pivot.
     QUADSPARSE_NOINLINE status make_sound(int threads, const kernels_type& kernels,
                                           const direct_options& options) {
         const means with{threads, kernels, options};
         verdict found = judge(with);
-        for (; !found.is_stable; found = judge(with)) {
-            const std::size_t level = level_ + (has_fronts() ? 1 : 0);
-            give_up_columns(threads);
-            factor(with, level, least_tiny);
-        }
-        // Rounding can leave a larger pivot where a singular matrix has a zero. Strict pivots keep that one
-        // small.
-        for (real tiny = least_tiny; found.dependent_row < rows(); found = judge(with)) {
-            tiny = level_ == strict_level ? 4 * std::max(tiny, smallest_) : tiny;
-            if (!(tiny < 64 * std::sqrt(epsilon))) {
-                return {"the matrix is singular, and rounding hides its rank: row ", found.dependent_row,
-                        " depends on others"};
+        if (!is_matched_ && (is_singular() || !found.is_stable || found.dependent_row < rows())) {
+            if (match()) {
+                factor(with, first_level_, least_tiny);
             }
-            give_up_columns(threads);
-            factor(with, strict_level, tiny);
+            found = judge(with);
         }
-        return {};
+        const status settled = settle(with, found);
+        if (!settled.ok() || !scale_without_dependent_constraints()) {
+            return settled;
+        }
+        factor(with, level_, least_tiny);
+        return settle(with, judge(with));
     }
 
     /// In place, with no refinement.
@@ -140,12 +141,10 @@ public:
 
     status solve(int threads, const kernels_type& kernels, dense_view<const Value> B, dense_view<Value> X,
                  bool adjoint) const {
-        // The row of a zero pivot takes the rounding of all others.
-        const real limit =
-            max_backward_error<Value> + (is_singular() ? 4 * epsilon * static_cast<real>(rows()) : 0);
-        return A_.solve([&](dense_view<Value> own,
-                            bool with_adjoint) { substitute(threads, kernels, own, with_adjoint); },
-                        B, X, adjoint, limit);
+        const auto with_factor = [&](dense_view<Value> own, bool with_adjoint) {
+            substitute(threads, kernels, own, with_adjoint);
+        };
+        return refinement<Value>(A_, scales_, with_factor, adjoint).solve(B, X, findings_);
     }
 
     [[nodiscard]] determinant_parts<Value> determinant() const {
@@ -178,9 +177,77 @@ private:
         std::size_t dependent_row;
     };
 
-    void lay_out(int threads, ordered_graph& ordered, factor_form form) {
+    void scale(const node_list& left_over = {}) {
+        scales_.cols = scales_.rows =
+            is_matched_ ? matching_scales(A_, left_over) : equilibrating_scales(A_, {rows(), 1});
+        scales_.damp_long_lines(A_, 32);
+    }
+
+    /// Returns whether that has changed the scales much.
+    bool match() {
+        const matrix_scales<Value> old = scales_;
+        is_matched_ = true;
+        scale();
+        const bool are_alike = std::ranges::equal(old.rows, scales_.rows,
+                                                  [](real a, real b) { return a <= 4 * b && b <= 4 * a; });
+        if (are_alike) {
+            scales_ = old;
+        }
+        return !are_alike;
+    }
+
+    /// Raises the level and the size of a zero pivot, as far as the verdicts demand.
+    status settle(const means& with, verdict found) {
+        for (; !found.is_stable; found = judge(with)) {
+            const std::size_t level = level_ + (has_fronts() ? 1 : 0);
+            give_up_columns(with);
+            factor(with, level, least_tiny);
+        }
+        // Rounding can leave a larger pivot where a singular matrix has a zero. Strict pivots keep that one
+        // small.
+        for (real tiny = least_tiny; found.dependent_row < rows(); found = judge(with)) {
+            tiny = level_ == strict_level ? 4 * std::max(tiny, smallest_) : tiny;
+            if (!(static_cast<double>(tiny) < 64 * std::sqrt(data_epsilon))) {
+                return {"the matrix is singular, and rounding hides its rank: row ", found.dependent_row,
+                        " depends on others"};
+            }
+            give_up_columns(with);
+            factor(with, strict_level, tiny);
+        }
+        return {};
+    }
+
+    /// A matching takes a constraint that repeats others for a new one, and may then scale an unknown's pivot
+    /// to nothing. Where both kinds of row have zero pivots, this scales again without those constraints, and
+    /// returns true.
+    bool scale_without_dependent_constraints() {
+        if (findings_.zero_rows.size() < 2) {
+            return false;
+        }
+        const buffer<Value> diagonal = diagonal_of(1, A_.view());
+        node_list constraints;
+        for (const node_index row : findings_.zero_rows) {
+            if (diagonal[as_size(row)] == Value{}) {
+                constraints.push_back(row);
+            }
+        }
+        if (constraints.empty() || constraints.size() == findings_.zero_rows.size()) {
+            return false;
+        }
+        scale(constraints);
+        return true;
+    }
+
+    void take_symmetry(const direct_options& options) {
+        if (options.symmetry != matrix_symmetry::general) {
+            symmetry_ =
+                options.symmetry == matrix_symmetry::hermitian ? symmetry::hermitian : symmetry::symmetric;
+        }
+    }
+
+    void lay_out(int threads, const direct_options& options, ordered_graph& ordered, factor_form form) {
         pivoted_factor<Value>& F = fronts_.factor;
-        analysis = {threads, ordered, form, {name, sizeof(Value), max_bytes_}, [&](std::size_t elements) {
+        analysis = {threads, ordered, form, options, memory_, [&](std::size_t elements) {
                         form == factor_form::fronts ? fronts_.reserve(elements, true)
                                                     : F.triangles[0].entries.resize(elements);
                     }};
@@ -192,29 +259,44 @@ private:
     }
 
     /// For these values and all later ones.
-    void give_up_columns(int threads) {
+    void give_up_columns(const means& with) {
         if (ordered_) {
-            lay_out(threads, *ordered_, factor_form::fronts);
+            lay_out(with.threads, with.options, *ordered_, factor_form::fronts);
             ordered_.reset();
         }
     }
 
-    /// A column with no entry above `tiny` is zero.
-    QUADSPARSE_NOINLINE void factor(const means& with, std::size_t level, real tiny) {
+    /// A column with no entry above `tiny` is zero. Many delays tell of poor scales.
+    void factor(const means& with, std::size_t level, real tiny) {
+        if (!is_matched_) {
+            try {
+                return factor_within(with, level, tiny, /*max_growth=*/2);
+            } catch (const too_large&) {
+                match();
+            }
+        }
+        factor_within(with, level, tiny, HUGE_VAL);
+    }
+
+    /// Throws too_large once delays make the factor so many times larger than planned.
+    QUADSPARSE_NOINLINE void factor_within(const means& with, std::size_t level, real tiny,
+                                           double max_growth) {
         const buffer<Value> scaled = scales_.applied_to(A_);
         const auto task = [&](std::size_t own_level) {
-            return front_task<Value>{analysis,
-                                     with.kernels,
-                                     scaled.data(),
-                                     true,
-                                     A_.conjugates,
-                                     tiny,
-                                     static_cast<real>(thresholds[own_level])};
+            return front_task<Value>{
+                analysis,
+                with.kernels,
+                scaled.data(),
+                true,
+                A_.conjugates,
+                tiny,
+                static_cast<real>(thresholds[own_level]),
+                memory_.at_most(max_growth * static_cast<double>(analysis.layout.values + 1))};
         };
         if (!has_fronts()) {
             growth_ = factor_columns(task(0), fronts_.factor, with.options.progress);
             if (!std::isfinite(growth_)) {
-                give_up_columns(with.threads);
+                give_up_columns(with);
             }
         }
         if (has_fronts()) {
@@ -226,28 +308,38 @@ private:
         smallest_ = count_signs();
     }
 
-    [[nodiscard]] QUADSPARSE_NOINLINE verdict judge(const means& with) const {
+    [[nodiscard]] QUADSPARSE_NOINLINE verdict judge(const means& with) {
         const auto with_factor = [&](dense_view<Value> X, bool adjoint) {
             substitute(with.threads, with.kernels, X, adjoint);
         };
-        const bool is_trusted =
-            growth_ < harmless_growth<Value> || level_ + (is_singular() ? 1 : 0) >= strict_level;
-        const bool is_doubtful = smallest_ < doubtful_pivot<Value>(rows()) * std::max<real>(growth_, 1);
-        const auto tried = is_singular() || (is_trusted && !is_doubtful)
-                               ? typename kept_matrix<Value>::trial{false, false}
-                               : A_.try_out(with_factor, scales_.rows, is_trusted ? 0 : 3);
-        const bool is_only_rounding = smallest_ < 256 * epsilon * std::max<real>(growth_, 1);
+        const bool is_doubtful =
+            smallest_ < doubtful_pivot<Value>(rows(), data_epsilon) * std::max<real>(growth_, 1);
+        // With the quick scales, a small pivot may belong to a tiny block, whose growth does not show.
+        const bool is_trusted = (growth_ < harmless_growth<Value> && (is_matched_ || !is_doubtful)) ||
+                                level_ + (is_singular() ? 1 : 0) >= strict_level;
+        typename refinement<Value>::trial tried{false, false};
+        if (!is_singular() && (!is_trusted || is_doubtful)) {
+            tried =
+                refinement<Value>(A_, scales_, with_factor, false).try_out(is_trusted ? 0 : 3, data_epsilon);
+        }
         const bool is_stable = is_trusted || tried.is_stable;
-        return {is_stable, is_stable && is_doubtful && !tried.is_regular
-                               ? A_.dependent_row(with_factor, scales_.rows, scales_.cols, is_only_rounding)
-                               : rows()};
+        if (!is_stable || !is_doubtful || tried.is_regular) {
+            return {is_stable, rows()};
+        }
+        const singularity_test<Value> found(A_, scales_, with_factor, data_epsilon);
+        findings_.is_nearly_singular = found.is_nearly_singular;
+        return {true, found.dependent_row};
     }
 
     /// Returns the size of the smallest pivot that is not zero.
     real count_signs() {
         inertia_ = {};
+        findings_ = {};
         real largest_inverse = 0;
-        fronts_.factor.for_each_pivot([&](std::size_t, std::size_t size, Value inverse, Value first) {
+        fronts_.factor.for_each_pivot([&](std::size_t k, std::size_t size, Value inverse, Value first) {
+            if (inverse == Value{}) {
+                findings_.zero_rows.push_back(fronts_.factor.layouts[0].matrix_rows[k]);
+            }
             const bool both_signs = size == 2 && std::real(inverse) < 0;
             (inverse == Value{}                   ? inertia_.zero
              : std::real(first) > 0 || both_signs ? inertia_.positive
@@ -263,16 +355,21 @@ private:
 
     kept_matrix<Value> A_;
     stored_part part_ = stored_part::lower;
+    symmetry symmetry_ = symmetry::hermitian_or_symmetric;
+    /// Once the quick scales have failed, for these values and all later ones.
+    bool is_matched_ = false;
     matrix_scales<Value> scales_;
     multifrontal<Value> fronts_;
     /// Kept while the factor is scalar, in case its pivots fail.
     std::optional<ordered_graph> ordered_;
-    std::size_t max_bytes_ = 0;
+    memory_check memory_;
     /// Of the last factorisation.
+    std::size_t first_level_ = 0;
     std::size_t level_ = 0;
     real growth_ = 0;
     real smallest_ = 0;
     matrix_inertia inertia_;
+    factor_findings findings_;
 };
 
 } // namespace detail

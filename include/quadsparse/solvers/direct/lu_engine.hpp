@@ -4,7 +4,8 @@
 #include <quadsparse/solvers/direct/lu_plan.hpp>
 #include <quadsparse/solvers/direct/multifrontal.hpp>
 #include <quadsparse/solvers/direct/scalar_lu.hpp>
-#include <quadsparse/solvers/direct/scaling.hpp>
+#include <quadsparse/solvers/direct/scaled_matching.hpp>
+#include <quadsparse/solvers/direct/singularity.hpp>
 
 namespace quadsparse::detail {
 
@@ -20,8 +21,12 @@ public:
     using kernels_job = front_kernels_job<Arch, Value>;
     static constexpr const char* name = "lu";
 
+    /// What the entries were rounded to, which is more where they come from a narrower type.
+    double data_epsilon = epsilon_of<Value>;
+
     [[nodiscard]] const pattern<>& given() const { return A_.given; }
     [[nodiscard]] std::size_t rows() const { return A_.rows(); }
+    [[nodiscard]] const buffer<real>& row_scales() const { return matching_.scales.rows; }
     [[nodiscard]] bool has_fronts() const { return has_fronts_; }
     [[nodiscard]] std::int64_t entries() const {
         return has_fronts() ? fronts_.factor.entries() : scalar_.entries();
@@ -34,14 +39,14 @@ public:
 
     void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
         wanted_ = checked_order(options, as_size(A.rows()));
-        max_bytes_ = as_size<std::int64_t>(options.max_bytes);
-        A_.given = pattern_of(threads, A);
+        memory_ = {name, 2 * sizeof(Value), options.max_bytes};
+        A_.take_pattern(threads, A, /*symmetric=*/false);
     }
 
     /// Matches and orders, as the first take_values() would. That must then get the same values.
-    const ordered_graph& foresee(const rows_view<Value>& A) {
+    const ordered_graph& foresee(const rows_view<Value>& A, const direct_options& options) {
         static_cast<void>(A_.take(A, 0));
-        return *make_plan(/*is_strict=*/false).ordered;
+        return *make_plan(options, pivoting::lax).ordered;
     }
 
     status take_values(int threads, const kernels_type& kernels, const rows_view<Value>& A,
@@ -59,25 +64,34 @@ public:
         }
         has_old_pivots_ = std::exchange(is_factored_, false) && refactor(threads, kernels, options);
         if (!has_old_pivots_) {
-            factor(threads, kernels, options, /*is_strict=*/false);
+            factor(threads, kernels, options, pivoting::lax);
         }
+        findings_ = {};
         is_factored_ = true;
         return {};
     }
 
-    /// Factors again with new pivots, and then with strict ones, until the factor is stable. Refuses a
+    /// Factors again with new pivots, and then with ever stricter ones, until the factor is stable. Refuses a
     /// singular matrix.
     QUADSPARSE_NOINLINE status make_sound(int threads, const kernels_type& kernels,
                                           const direct_options& options) {
         is_factored_ = false;
-        status found = judge(threads, kernels, /*is_strict=*/false);
+        status found = judge(threads, kernels);
+        const auto factor_again = [&](pivoting rule) {
+            factor(threads, kernels, options, rule);
+            found = judge(threads, kernels);
+        };
         if (!found.ok() && has_old_pivots_) {
-            factor(threads, kernels, options, /*is_strict=*/false);
-            found = judge(threads, kernels, /*is_strict=*/false);
+            factor_again(pivoting::lax);
         }
         if (!found.ok()) {
-            factor(threads, kernels, options, /*is_strict=*/true);
-            found = judge(threads, kernels, /*is_strict=*/true);
+            factor_again(pivoting::balanced);
+        }
+        if (!found.ok()) {
+            factor_again(pivoting::strict);
+        }
+        if (!found.ok() && !(growth() < harmless_growth<Value>)) {
+            factor_again(pivoting::rook);
         }
         is_factored_ = found.ok();
         return found;
@@ -100,9 +114,10 @@ public:
 
     status solve(int threads, const kernels_type& kernels, dense_view<const Value> B, dense_view<Value> X,
                  bool adjoint) const {
-        return A_.solve([&](dense_view<Value> own,
-                            bool with_adjoint) { substitute(threads, kernels, own, with_adjoint); },
-                        B, X, adjoint, max_backward_error<Value>);
+        const auto with_factor = [&](dense_view<Value> own, bool with_adjoint) {
+            substitute(threads, kernels, own, with_adjoint);
+        };
+        return refinement<Value>(A_, matching_.scales, with_factor, adjoint).solve(B, X, findings_);
     }
 
     [[nodiscard]] determinant_parts<Value> determinant() const {
@@ -116,9 +131,14 @@ public:
     }
 
 private:
-    /// Refuses a matrix that is singular to the precision of its type, and lax pivots that are not stable.
-    [[nodiscard]] QUADSPARSE_NOINLINE status judge(int threads, const kernels_type& kernels,
-                                                   bool is_strict) const {
+    /// Lax pivots save fill, but their errors can grow along a chain. Balanced ones are as lax, on scales
+    /// that do not depend on the units. Strict ones, which are large in their row or their column, can still
+    /// double the entries at each step, as in Wilkinson's matrix. Rook pivots are large in both.
+    enum class pivoting : std::uint8_t { lax, balanced, strict, rook };
+
+    /// Refuses a matrix that is singular to the precision of its type, and pivots that are not stable.
+    [[nodiscard]] QUADSPARSE_NOINLINE status judge(int threads, const kernels_type& kernels) {
+        findings_ = {};
         constexpr const char* before = "the matrix is singular: row ";
         real largest = 0;
         for (std::size_t k = 0; k < rows(); ++k) {
@@ -131,10 +151,11 @@ private:
             substitute(threads, kernels, X, adjoint);
         };
         const matrix_scales<Value>& scales = matching_.scales;
-        const bool is_trusted = is_strict || growth() < harmless_growth<Value>;
+        const bool is_trusted =
+            (rule_ == pivoting::rook && !has_old_pivots_) || growth() < harmless_growth<Value>;
         // Along a chain, a matrix can be singular with no small pivot.
         const bool is_doubtful =
-            !has_old_pivots_ || !(largest * growth() * doubtful_pivot<Value>(rows()) < 1);
+            !has_old_pivots_ || !(largest * growth() * doubtful_pivot<Value>(rows(), data_epsilon) < 1);
         if (is_trusted && !is_doubtful) {
             return {};
         }
@@ -143,16 +164,27 @@ private:
         if (!is_trusted && !(growth() * std::numeric_limits<real>::epsilon() < real{1e-3F})) {
             return unstable;
         }
-        const auto tried = A_.try_out(with_factor, scales.rows, is_trusted ? 0 : 3);
-        if (!is_trusted &&
-            !(tried.is_stable && A_.try_out(with_factor, scales.cols, 3, /*adjoint=*/true).is_stable)) {
+        const auto try_out = [&](bool adjoint) {
+            return refinement<Value>(A_, scales, with_factor, adjoint)
+                .try_out(is_trusted ? 0 : 3, data_epsilon);
+        };
+        const auto tried = try_out(/*adjoint=*/false);
+        if (!is_trusted && !(tried.is_stable && try_out(/*adjoint=*/true).is_stable)) {
             return unstable;
         }
-        const std::size_t row = is_doubtful && !tried.is_regular
-                                    ? A_.dependent_row(with_factor, scales.rows, scales.cols)
-                                    : rows();
-        return row == rows() ? status{}
-                             : status{before, row, " depends on others, to the precision of its type"};
+        // Poor scales hide the growth, but not the errors of the rows whose terms they make small.
+        if (rule_ == pivoting::lax &&
+            growth() * static_cast<real>(std::pow(epsilon_of<Value>, 0.7)) < tried.first_error) {
+            return unstable;
+        }
+        if (!is_doubtful || tried.is_regular) {
+            return {};
+        }
+        const singularity_test<Value> found(A_, scales, with_factor, data_epsilon);
+        findings_.is_nearly_singular = found.is_nearly_singular;
+        return found.dependent_row == rows()
+                   ? status{}
+                   : status{before, found.dependent_row, " depends on others, to the precision of its type"};
     }
 
     [[nodiscard]] real growth() const {
@@ -181,32 +213,31 @@ private:
         const node_list& listed = analysis_.layout.matrix_rows;
         fronts_.run(threads,
                     {analysis_, kernels, scaled.data(), false, false, std::numeric_limits<real>::min(),
-                     front_threshold_},
+                     real{1} / (rule_ <= pivoting::balanced ? 100 : 4), memory_, rule_ == pivoting::rook},
                     {listed.data(), matched_to(listed).data()}, options.progress);
         return true;
     }
 
-    const lu_plan& make_plan(bool is_strict) {
+    const lu_plan& make_plan(const direct_options& options, pivoting rule) {
         has_old_pivots_ = false;
-        matching_ = {A_, /*favours_diagonal=*/!is_strict};
-        return plan_.emplace(A_.places(), matching_.row_of_col, wanted_);
+        matching_ = {A_, /*favours_diagonal=*/rule <= pivoting::balanced, /*balances=*/rule != pivoting::lax};
+        return plan_.emplace(A_.places(), matching_.row_of_col, wanted_,
+                             /*needs_fronts=*/rule == pivoting::rook, ordering_pulse(options));
     }
 
-    /// Lax pivots save fill, but their errors can grow along a chain.
     QUADSPARSE_NOINLINE void factor(int threads, const kernels_type& kernels, const direct_options& options,
-                                    bool is_strict) {
+                                    pivoting rule) {
         if (!plan_) {
-            make_plan(is_strict);
+            make_plan(options, rule);
         }
         lu_plan plan = *std::exchange(plan_, std::nullopt);
         ordered_graph& ordered = *plan.ordered;
         has_fronts_ = plan.has_fronts;
-        front_threshold_ = real{1} / (is_strict ? 4 : 100);
-        scalar_.threshold = real{1} / (is_strict ? 1 : 10);
-        const memory_check memory{name, 2 * sizeof(Value), max_bytes_};
+        rule_ = rule;
+        scalar_.threshold = real{1} / (rule <= pivoting::balanced ? 10 : 1);
         if (has_fronts()) {
-            analysis_ = {threads, ordered, factor_form::fronts, memory,
-                         [&](std::size_t elements) { fronts_.reserve(elements, false); }};
+            analysis_ = {threads, ordered, factor_form::fronts,
+                         options, memory_, [&](std::size_t elements) { fronts_.reserve(elements, false); }};
             const node_list& listed = analysis_.layout.matrix_rows;
             analysis_.places = {A_.places(), stored_part::both, places_in(listed),
                                 places_in(matched_to(listed))};
@@ -216,24 +247,26 @@ private:
         plan.list_rows(scalar_.rows, scalar_.block_starts);
         scalar_.cols = matched_to(scalar_.rows);
         const auto pass = [&, step = rows() / 100 + 1](std::size_t row) {
+            memory_.check(static_cast<double>(scalar_.entries()) / 2);
             if (options.progress && row % step == step - 1) {
                 options.progress(static_cast<double>(row + 1) / static_cast<double>(rows()));
             }
         };
         const std::size_t room = 2 * as_size(ordered.tree.entries) + A_.values.size();
-        memory.allocate(static_cast<double>(ordered.tree.entries), [&] {
+        memory_.allocate(static_cast<double>(ordered.tree.entries), [&] {
             scalar_.factor(A_.places(), matching_.scales.applied_to(A_).data(), room, pass);
         });
     }
 
     kept_matrix<Value> A_;
     node_list wanted_;
-    std::size_t max_bytes_ = 0;
+    memory_check memory_;
     scaled_matching<Value> matching_;
     /// Only until it is used.
     std::optional<lu_plan> plan_;
     bool has_fronts_ = false;
-    real front_threshold_ = 1;
+    pivoting rule_ = pivoting::lax;
+    factor_findings findings_;
     bool is_factored_ = false;
     bool has_old_pivots_ = false;
     scalar_lu<Value> scalar_;

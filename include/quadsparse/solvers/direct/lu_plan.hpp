@@ -18,24 +18,24 @@ struct lu_plan {
 
     /// `wanted` is empty, or the order of the rows.
     QUADSPARSE_NOINLINE lu_plan(const pattern<>& A, const by_node<node_index>& row_of_col,
-                                const node_list& wanted) {
+                                const node_list& wanted, bool needs_fronts, function_ref<void()> pulse) {
         if (wanted.empty()) {
             strong_component_search search(A.view(), row_of_col.data());
             blocks = std::move(search.labels);
             block_count = search.count;
         }
         blocks.resize(A.rows(), 0);
-        const double symmetry = order(A, row_of_col, wanted);
+        const double symmetry = order(A, row_of_col, wanted, pulse);
         // The counts are those of A + A^T, which fronts pay in full. Row by row, an unsymmetric pattern fills
         // far less.
         constexpr double least_share = 0.15;
         constexpr double most_scalar_operations = 12;
-        has_fronts = ordered->tree.operations * std::max(symmetry, least_share) >
-                     most_scalar_operations * static_cast<double>(ordered->tree.entries);
+        has_fronts = needs_fronts || ordered->tree.operations * std::max(symmetry, least_share) >
+                                         most_scalar_operations * static_cast<double>(ordered->tree.entries);
         if (has_fronts && block_count > 1) {
             block_count = 1;
             blocks = {A.rows(), 0};
-            order(A, row_of_col, wanted);
+            order(A, row_of_col, wanted, pulse);
         }
     }
 
@@ -54,7 +54,8 @@ struct lu_plan {
 
 private:
     /// Returns about the share of the entries that have a mirror image.
-    double order(const pattern<>& A, const by_node<node_index>& row_of_col, const node_list& wanted) {
+    double order(const pattern<>& A, const by_node<node_index>& row_of_col, const node_list& wanted,
+                 function_ref<void()> pulse) {
         pattern<> matched{buffer<std::int64_t>(A.rows() + 1), node_list(A.columns.size() + 1)};
         std::size_t end = 0;
         bool is_sorted = true;
@@ -71,7 +72,7 @@ private:
             matched = transposed_pattern(A.rows(), matched.offsets.data(), matched.columns.data());
         }
         const merged_graph& G =
-            ordered.emplace(A.rows(), matched.offsets.data(), matched.columns.data(), wanted).graph;
+            ordered.emplace(A.rows(), matched.offsets.data(), matched.columns.data(), wanted, pulse).graph;
         double both_ways = 1;
         for (node_index node = 0; node < G.nodes(); ++node) {
             std::int64_t neighbours = G.weights[node] - 1;

@@ -43,11 +43,12 @@ public:
         link_children(fronts);
         buffer<made_blocks> made(fronts.groups() + 1);
         progress_meter meter(fronts, progress);
+        std::atomic<std::int64_t> elements = static_cast<std::int64_t>(fronts.values);
         const auto factor_part = [&](std::size_t thread, std::size_t part) {
             const interval range = part < fronts.groups() ? fronts.group(part) : fronts.top();
             const std::size_t before = workers_[thread].blocks.size();
             for (std::size_t s = range.first; s < range.last; meter.pass(thread, ++s)) {
-                factor_front(task, s, range.first, thread, part < fronts.groups() ? 1 : allowed);
+                factor_front(task, s, range.first, thread, part < fronts.groups() ? 1 : allowed, elements);
             }
             made[part] = {thread, {before, workers_[thread].blocks.size()}};
         };
@@ -78,14 +79,19 @@ private:
         }
     }
 
-    /// The children from `first_own` on are at the top of this thread's stack.
+    /// The children from `first_own` on are at the top of this thread's stack. `elements` are those of the
+    /// whole factor, with the delays so far.
     void factor_front(const front_task<Value>& task, std::size_t s, std::size_t first_own, std::size_t thread,
-                      int team) {
+                      int team, std::atomic<std::int64_t>& elements) {
         const buffer<supernode>& fronts = task.analysis.layout.supernodes;
         front_worker<Value>& worker = workers_[thread];
         std::size_t delays = 0;
         for (node_index child = first_children_[s]; child != no_node; child = siblings_[child]) {
             delays += contributions_[child].delayed;
+        }
+        const std::size_t size = delays + fronts[s].height;
+        if (delays > 0) {
+            task.memory.check(static_cast<double>(elements) + static_cast<double>(delays * size));
         }
         worker.start(task, fronts[s], delays);
         std::size_t kept = worker.stack.size();
@@ -97,6 +103,11 @@ private:
         worker.stack.resize(kept);
         contributions_[s] = worker.finish(task, team);
         contributions_[s].worker = thread;
+        if (const std::size_t left = contributions_[s].delayed; delays + left > 0) {
+            const std::size_t width = as_size(fronts[s].width);
+            elements += static_cast<std::int64_t>((delays + width - left) * size) -
+                        static_cast<std::int64_t>(width * fronts[s].height);
+        }
     }
 
     /// Joins the workers' blocks into one triangle, and numbers its rows as they were eliminated.

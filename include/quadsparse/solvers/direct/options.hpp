@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/core/errors.hpp>
+#include <quadsparse/core/mirror.hpp>
 
 #include <functional>
 #include <vector>
@@ -27,12 +28,15 @@ struct direct_options {
     detail::order_option order = {};
     /// Factors A + shift I. Each update has its own.
     double shift = 0;
-    /// A factor that needs more bytes is refused before it is allocated. With 0, that is the machine's
-    /// memory.
+    /// A factor that needs more bytes is refused before it is allocated, or as soon as pivoting makes it that
+    /// large. With 0, that is all the memory that the process may use.
     detail::size_option max_bytes = 0;
-    /// Called on the calling thread with the share of the work that is done, after each hundredth or so. It
-    /// may throw, to cancel.
+    /// Called on the calling thread with the share of the work that is done, after each hundredth or so, and
+    /// now and then during a long ordering. It may throw, to cancel.
     std::function<void(double)> progress = nullptr;
+    /// Whether a complex matrix is `symmetric` or `hermitian`, for ldl. One triangle with a real diagonal can
+    /// be read both ways, and needs this. It holds for later updates.
+    matrix_symmetry symmetry = matrix_symmetry::general;
 };
 
 } // namespace quadsparse

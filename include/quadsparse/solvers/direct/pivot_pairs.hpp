@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/solvers/direct/entry_places.hpp>
-#include <quadsparse/solvers/system/rows.hpp>
+#include <quadsparse/solvers/system/natural_scales.hpp>
 
 namespace quadsparse::detail {
 
@@ -23,14 +23,16 @@ QUADSPARSE_NOINLINE by_node<node_index> pivot_pairs(const rows_view<Value>& A) {
         real size;
     };
     const bool is_triangle = stored_part_of(A.row_offsets(), A.col_indices().data()) != stored_part::both;
+    const buffer<std::int32_t> logs = natural_scale_logs(A, diagonal);
     buffer<link> links;
     links.reserve(A.values().size());
     buffer<real> largest(diagonal.size(), 0);
     for (std::size_t row = 0; row < diagonal.size(); ++row) {
         for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
             const std::size_t col = as_size(A.col_indices()[k.first]);
-            const real size = rough_size(A.values()[k.first]);
+
             const auto add = [&](std::size_t own, std::size_t other) {
+                const real size = rough_size(A.values()[k.first]) * power_of_two<real>(logs[other]);
                 if (diagonal[own] == Value{} && size > 0) {
                     largest[own] = std::max(largest[own], size);
                     links.push_back({static_cast<node_index>(own), static_cast<node_index>(other), size});
@@ -47,7 +49,8 @@ QUADSPARSE_NOINLINE by_node<node_index> pivot_pairs(const rows_view<Value>& A) {
     // Large entries go first.
     for (const float share : {0.9F, 0.1F, 1e-3F}) {
         for (const auto [zero, other, size] : links) {
-            if (!is_taken[zero] && !is_taken[other] && size >= share * largest[as_size(zero)]) {
+            if (!is_taken[zero] && !is_taken[other] &&
+                size >= static_cast<real>(share) * largest[as_size(zero)]) {
                 partners[other] = zero;
                 is_taken[zero] = is_taken[other] = true;
             }

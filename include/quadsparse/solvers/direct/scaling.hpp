@@ -1,29 +1,12 @@
 #pragma once
 
-// Scales are powers of two, so they round nothing.
-
-#include <quadsparse/graph/matching.hpp>
+#include <quadsparse/dense/vector_passes.hpp>
 #include <quadsparse/solvers/direct/kept_matrix.hpp>
+#include <quadsparse/solvers/system/powers_of_two.hpp>
 
 namespace quadsparse::detail {
 
-/// The parts of a factor of 2 in a rough_log().
-inline constexpr std::int32_t log_steps = 64;
-
-/// It rises with a positive size, nearly as its logarithm does, and costs no call.
-template <std::floating_point Real>
-std::int32_t rough_log(Real size) {
-    return static_cast<std::int32_t>(std::bit_cast<std::uint64_t>(static_cast<double>(size)) >> 46U) -
-           1023 * log_steps;
-}
-
-template <std::floating_point Real>
-Real power_of_two(std::int64_t log) {
-    constexpr std::int64_t most = std::min(std::numeric_limits<Real>::max_exponent, 1024) - 2;
-    return static_cast<Real>(std::bit_cast<double>(
-        static_cast<std::uint64_t>(std::clamp((log + log_steps / 2) >> 6U, -most, most) + 1023) << 52U));
-}
-
+/// Powers of two for the rows and the columns of a matrix.
 template <field Value>
 struct matrix_scales {
     using real = real_of<Value>;
@@ -63,83 +46,30 @@ struct matrix_scales {
         }
         return static_cast<double>(exponents) * std::log(2.0);
     }
-};
 
-/// Brings the largest entry of each row near 1, and keeps the symmetry (Ruiz, 2001).
-template <field Value>
-QUADSPARSE_NOINLINE matrix_scales<Value> symmetric_scales(const kept_matrix<Value>& A) {
-    using real = real_of<Value>;
-    constexpr int max_passes = 10;
-    buffer<real> scales(A.rows(), 1);
-    buffer<real> largest(A.rows());
-    bool changes = true;
-    for (int pass = 0; changes && pass < max_passes; ++pass) {
-        std::fill(largest.begin(), largest.end(), real{0});
-        const auto raise = [by = scales.data()](real& most, std::size_t col, Value value) {
-            most = std::max(most, rough_size(value) * by[col]);
+    /// A row or column far longer than the others is eliminated last, and gathers a term from each pivot. It
+    /// would outgrow them all, and pivoting on it fills the whole factor. So this scales it until the sum of
+    /// its entries is at most `allowed`.
+    QUADSPARSE_NOINLINE void damp_long_lines(const kept_matrix<Value>& A, real allowed) {
+        if (A.long_rows.empty() && A.long_cols.empty()) {
+            return;
+        }
+        buffer<real> row_sums(A.rows(), 0);
+        buffer<real> col_sums(A.rows(), 0);
+        A.for_each_entry([&](std::size_t row, std::size_t col, Value value) {
+            const real size = rough_size(value) * rows[row] * cols[col];
+            row_sums[row] += size;
+            col_sums[col] += size;
+        });
+        const auto damping = [&](real sum) {
+            return power_of_two<real>(rough_log(allowed) - rough_log(std::max(sum, allowed)));
         };
-        if (A.mirrors) {
-            A.for_each_entry(
-                [&](std::size_t row, std::size_t col, Value value) { raise(largest[row], col, value); });
-        } else {
-            fold_rows<Value>(1, A.view(), largest.data(), raise);
+        for (const node_index row : A.long_rows) {
+            rows[as_size(row)] *= damping(row_sums[as_size(row)]);
         }
-        changes = false;
-        for (std::size_t row = 0; row < A.rows(); ++row) {
-            const std::int32_t excess = largest[row] > 0 ? rough_log(largest[row] * scales[row]) : 0;
-            scales[row] *= power_of_two<real>(-excess / 2);
-            changes = changes || std::abs(excess) > (pass == 0 ? 2 : 6) * log_steps;
+        for (const node_index col : A.long_cols) {
+            cols[as_size(col)] *= damping((A.is_symmetric ? row_sums : col_sums)[as_size(col)]);
         }
-    }
-    return {scales, scales};
-}
-
-/// A column for each row, such that the product of their entries is largest; and scales that make those
-/// entries near 1, and no other far larger.
-template <field Value>
-struct scaled_matching {
-    by_node<node_index> col_of_row;
-    by_node<node_index> row_of_col;
-    matrix_scales<Value> scales;
-
-    scaled_matching() = default;
-
-    QUADSPARSE_NOINLINE scaled_matching(const kept_matrix<Value>& A, bool favours_diagonal) {
-        using real = real_of<Value>;
-        // The diagonal counts as so much larger, since to keep it saves fill.
-        const std::int32_t bonus = favours_diagonal ? 3 * log_steps : 0;
-        // Costs that tie end a search sooner.
-        const std::int32_t grain = favours_diagonal ? 2 * log_steps : 1;
-        const pattern<>& places = A.places();
-        buffer<std::int32_t> costs(A.values.size());
-        buffer<std::int32_t> largest(A.rows());
-        for (std::size_t row = 0; row < A.rows(); ++row) {
-            const interval entries = places.entries(row);
-            std::int32_t most = INT32_MIN;
-            for (std::size_t k = entries.first; k < entries.last; ++k) {
-                costs[k] =
-                    rough_log(rough_size(A.values[k])) + (as_size(places.columns[k]) == row ? bonus : 0);
-                most = std::max(most, A.values[k] == Value{} ? INT32_MIN : costs[k]);
-            }
-            largest[row] = most == INT32_MIN ? 0 : most;
-            for (std::size_t k = entries.first; k < entries.last; ++k) {
-                costs[k] = A.values[k] == Value{} ? cheapest_matching::barred
-                                                  : (most - costs[k] + grain / 2) & -grain;
-            }
-        }
-        cheapest_matching found(places, costs);
-        // Along a chain, prices can grow past the type's range.
-        constexpr std::int64_t max_price =
-            std::min(std::numeric_limits<real>::max_exponent, 1024) / 2 * log_steps;
-        const bool fits = found.is_perfect && std::ranges::all_of(found.col_prices, [](std::int64_t price) {
-                              return std::abs(price) < max_price;
-                          });
-        for (std::size_t k = 0; k < A.rows(); ++k) {
-            scales.rows.push_back(power_of_two<real>((fits ? found.row_prices[k] : 0) - largest[k]));
-            scales.cols.push_back(power_of_two<real>(fits ? found.col_prices[k] : 0));
-        }
-        col_of_row = std::move(found.col_of_row);
-        row_of_col = std::move(found.row_of_col);
     }
 };
 
@@ -150,9 +80,9 @@ inline constexpr real_of<Value> harmless_growth = std::same_as<real_of<Value>, f
 /// A pivot of a scaled matrix that is no larger may be all rounding, which a null vector that is small in its
 /// row magnifies.
 template <field Value>
-real_of<Value> doubtful_pivot(std::size_t rows) {
-    constexpr auto epsilon = std::numeric_limits<real_of<Value>>::epsilon();
-    return std::max(std::sqrt(std::sqrt(epsilon)), 64 * epsilon * static_cast<real_of<Value>>(rows));
+real_of<Value> doubtful_pivot(std::size_t rows, double epsilon) {
+    return static_cast<real_of<Value>>(
+        std::max(std::sqrt(std::sqrt(epsilon)), 64 * epsilon * static_cast<double>(rows)));
 }
 
 } // namespace quadsparse::detail

@@ -23,16 +23,30 @@ struct accuracy {
     /// The same, with each row divided by its largest entry.
     double scaled_residual = 1;
     double backward_error = 1;
+    /// The largest |b - A x| and the largest |A| |x| + |b| of a row, over that row's size. Only for a matrix.
+    double row_error = 1;
+    double row_terms = 1;
+    /// As residual_meter::growth_of() has it.
+    double growth = 0;
+    /// What the rounding of the largest term adds to the residual. A smaller residual is luck.
+    double rounding = 0;
 
     [[nodiscard]] double larger_residual() const { return std::max(residual, scaled_residual); }
-    [[nodiscard]] bool is_finite() const { return std::isfinite(residual + scaled_residual); }
+    [[nodiscard]] bool is_finite() const {
+        return std::isfinite(residual + scaled_residual) && !std::isnan(growth);
+    }
 
     template <field Value>
     [[nodiscard]] bool meets(const tolerance_option& tolerance) const {
         return is_finite() && (larger_residual() <= tolerance ||
                                (!tolerance.is_given() && backward_error <= few_roundings<Value> &&
-                                larger_residual() < max_rounded_residual));
+                                std::max(larger_residual(), rounding / 4) < max_rounded_residual));
     }
+};
+
+/// A report, with all that was measured of its x.
+struct measured_report : solve_report {
+    accuracy measured = {};
 };
 
 /// Measures iterates against one right-hand side.
@@ -74,11 +88,29 @@ public:
                 scaled_right_ == 0 ? 0 : static_cast<double>(scaled_norm(r) / scaled_right_)};
     }
 
+    /// Nothing holds an unknown whose column is empty. This sets such unknowns of x back to those of `start`.
+    void keep_unused_unknowns(const Value* start, Value* x) const {
+        buffer<bool> is_empty(this->size(), system_.entries.source != nullptr);
+        if (system_.entries.source != nullptr) {
+            system_.entries.clear_used_columns(system_.entries.source, is_empty.data());
+        }
+        for (std::size_t i = 0; i < this->size(); ++i) {
+            x[i] = is_empty[i] ? start[i] : x[i];
+        }
+    }
+
+    /// How many times longer x is than the sizes of A and b would suggest.
+    double growth_of(const Value* x) {
+        return static_cast<double>(this->norm(x)) /
+               static_cast<double>(scaled_right_ > 0 ? scaled_right_ : right_ / system_.rows.most);
+    }
+
     /// Leaves b - A x in r.
     QUADSPARSE_NOINLINE accuracy measure(const Value* x, Value* r) {
         system_.multiply(x, r);
         this->add_scaled(b_, Value{-1}, r, r);
         accuracy found = residuals_of(r);
+        found.growth = growth_of(x);
         if (!found.is_finite()) {
             found.backward_error = std::numeric_limits<double>::quiet_NaN();
             return found;
@@ -124,17 +156,24 @@ private:
                               std::max(most / right_, scaled_right_ == 0 ? 0 : most_scaled / scaled_right_);
         if (64 * static_cast<double>(rounding) > std::max(found.larger_residual(), tolerance_)) {
             system_.entries.accurate_residual(system_.entries.source, system_.threads, b_, x, r);
-            found = residuals_of(r);
+            const accuracy exact = residuals_of(r);
+            found.residual = exact.residual;
+            found.scaled_residual = exact.scaled_residual;
         }
         real worst = 0;
+        real largest = 0;
         for (std::size_t i = 0; i < this->size(); ++i) {
             const real size = rough_size(r[i]);
+            largest = std::max(largest, size * inverses[i]);
             if (size > worst * terms_[i]) {
                 const real least = most * inverses[i] > most_scaled ? most_scaled / inverses[i] : most;
                 worst = std::max(worst, size / std::max(terms_[i], least_term_share * least));
             }
         }
         found.backward_error = static_cast<double>(worst);
+        found.rounding = static_cast<double>(epsilon * most / right_);
+        found.row_error = static_cast<double>(largest);
+        found.row_terms = static_cast<double>(most_scaled);
         return found;
     }
 

@@ -43,6 +43,10 @@ solve_report solve_columns(dense_view<const Value> B, dense_view<Value> X,
     return worst;
 }
 
+template <field Value>
+using krylov_run = measured_report (*)(const linear_system<Value>&, const solve_options&, const Value* b,
+                                       Value* x);
+
 /// Solves for one vector.
 template <template <class, class> class Method, architecture Arch, field Value>
 struct krylov_job {
@@ -50,12 +54,13 @@ struct krylov_job {
     static constexpr bool is_precompiled =
         precompiled_part<method_type, Value> && std::same_as<Arch, default_arch>;
 
-    static solve_report run(const linear_system<Value>& system, const solve_options& options, const Value* b,
-                            Value* x) {
+    static measured_report run(const linear_system<Value>& system, const solve_options& options,
+                               const Value* b, Value* x) {
         residual_meter<Arch, Value> meter(system, b, options.tolerance);
-        solve_report report;
+        measured_report report;
         if (meter.right() == 0) {
             meter.clear(x);
+            report.measured = {0, 0, 0, 0, 0};
             report.converged = true;
         } else if (!std::isfinite(meter.right()) || !std::isfinite(meter.scaled_right())) {
             report.residual = report.backward_error = std::numeric_limits<double>::quiet_NaN();

@@ -87,8 +87,8 @@ public:
 
     /// round(r) gets r of length 1, which it may change. It returns `converged` to ask for a look at
     /// the true residual. A round must lower that by the factor `least_gain`. x changes only for the better.
-    QUADSPARSE_NOINLINE solve_report solve(function_ref<solve_reason(Value*)> round, double least_gain,
-                                           const Value* b, Value* x) {
+    QUADSPARSE_NOINLINE measured_report solve(function_ref<solve_reason(Value*)> round, double least_gain,
+                                              const Value* b, Value* x) {
         r_.resize(this->size());
         start_ = x_ = x;
         if (this->norm(x) == 0) {
@@ -120,20 +120,23 @@ private:
     /// A residual that rises by this factor may never come back.
     static constexpr double max_rise = 100;
     static constexpr int max_idle_rounds = 3;
+    /// Beyond this, an x that has not converged may grow only by as much as its residual falls.
+    static constexpr double harmless_growth = std::same_as<real, float> ? 1e3 : 1e5;
 
     [[nodiscard]] bool is_out_of_steps() const {
         return steps_ >= std::min<std::int64_t>(options.max_steps, INT32_MAX);
     }
 
-    [[nodiscard]] solve_report report(solve_reason reason) const {
-        return {reason == solve_reason::converged,
-                steps_,
-                best_.residual,
-                reason,
-                {},
-                {},
-                {},
-                best_.backward_error};
+    [[nodiscard]] measured_report report(solve_reason reason) const {
+        return {{reason == solve_reason::converged,
+                 steps_,
+                 best_.residual,
+                 reason,
+                 {},
+                 {},
+                 {},
+                 best_.backward_error},
+                best_};
     }
 
     /// Why the solve ends after a round that ended for `reason`, if it does. Rounding can make a method meet
@@ -161,11 +164,17 @@ private:
     /// Measures the round's best iterate, which it leaves in `reached`, and takes it as x if it is better.
     QUADSPARSE_NOINLINE accuracy offer_lowest(Value* reached, Value* r) {
         this->add_scaled(start_, length_, this->unknowns_of(corrections_[lowest_].data(), reached), reached);
+        if (!(meter_.growth_of(reached) < harmless_growth)) {
+            meter_.keep_unused_unknowns(start_, reached);
+        }
         const accuracy now = meter_.measure(reached, r);
+        // On a singular matrix, x can grow without bound for a tiny gain.
+        const double price = std::max(1.0, now.growth / std::max(best_.growth, harmless_growth));
         // Among residuals that are all rounding, one that has converged may be a little larger.
         const bool better = now.meets<Value>(options.tolerance)
                                 ? now.larger_residual() < 4 * best_.larger_residual()
-                                : now.is_finite() && now.larger_residual() < best_.larger_residual() &&
+                                : now.is_finite() &&
+                                      price * now.larger_residual() < best_.larger_residual() &&
                                       now.residual <= worst_residual_;
         if (better) {
             if (start_ == x_ && reached != corrections_[lowest_].data()) {

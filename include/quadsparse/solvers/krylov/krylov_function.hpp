@@ -3,7 +3,7 @@
 // From a caller's matrix, vectors and preconditioner to a linear_system.
 
 #include <quadsparse/product/misuse.hpp>
-#include <quadsparse/solvers/krylov/iterate.hpp>
+#include <quadsparse/solvers/krylov/error_bound.hpp>
 #include <quadsparse/solvers/system/engine.hpp>
 #include <quadsparse/solvers/system/print_report.hpp>
 
@@ -148,10 +148,16 @@ struct krylov_function {
             system.inverse_diagonal =
                 as_size(M.rows()) == right.rows() ? engine_access::engine(M).inverses.data() : nullptr;
         }
-        solve_report report = solve_columns<Value>(right, unknowns, [&](const Value* column, Value* result) {
-            return function_of<krylov_job<Method, baseline_of<Arch>, Value>>()(system, options, column,
-                                                                               result);
-        });
+        const krylov_run<Value> method = function_of<krylov_job<Method, baseline_of<Arch>, Value>>();
+        double amplification = 0;
+        solve_report report =
+            solve_columns<Value>(right, unknowns, [&](const Value* column, Value* result) -> solve_report {
+                measured_report own = method(system, options, column, result);
+                if (matrix<Operator> && own.converged && !options.tolerance.is_given()) {
+                    error_bound<Value>(system, method, column, result, own).improve(options, amplification);
+                }
+                return own;
+            });
         report.preconditioner = preconditioner_name(std::addressof(M));
         report.format = format_name<std::remove_cvref_t<Operator>>;
         return report;

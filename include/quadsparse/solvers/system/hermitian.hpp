@@ -6,14 +6,15 @@
 namespace quadsparse::detail {
 
 /// An entry that differs from its mirror image, or with `conjugates` from the conjugate of that. Rounding is
-/// judged by the sizes of its row and its column.
+/// judged by the entry, and by the square roots of the sizes of its row and its column.
 template <field Value>
 QUADSPARSE_NOINLINE auto first_asymmetry(const rows_view<Value>& A,
-                                         function_ref<real_of<Value>(std::size_t)> size_of, bool conjugates) {
+                                         function_ref<real_of<Value>(std::size_t)> root_of_size,
+                                         bool conjugates) {
     return first_unmirrored(A, [&](std::size_t row, std::size_t col, Value a, Value given) {
         const Value b = conjugates ? conjugated(given) : given;
-        return a == b ||
-               rough_size(a - b) <= noise<Value> * std::sqrt(size_of(row)) * std::sqrt(size_of(col));
+        const real_of<Value> excess = rough_size(a - b) * (1 / (4 * noise<Value>));
+        return a == b || excess <= rough_size(a) || excess <= root_of_size(row) * root_of_size(col);
     });
 }
 

@@ -5,7 +5,7 @@
 
 namespace quadsparse::detail {
 
-/// What a residual is judged by, beside the products. Both functions are null for an operator with no
+/// What a residual is judged by, beside the products. All functions are null for an operator with no
 /// entries.
 template <field Value>
 struct entry_passes {
@@ -13,6 +13,8 @@ struct entry_passes {
     void (*add_term_sizes)(const void* source, int threads, const Value* x, real_of<Value>* sizes) = nullptr;
     void (*accurate_residual)(const void* source, int threads, const Value* b, const Value* x,
                               Value* r) = nullptr;
+    /// Clears the flag of each column that has an entry other than zero.
+    void (*clear_used_columns)(const void* source, bool* is_empty) = nullptr;
 };
 
 template <field Value, matrix Matrix>
@@ -23,6 +25,12 @@ entry_passes<Value> entry_passes_of(const Matrix& A) {
             },
             [](const void* source, int threads, const Value* b, const Value* x, Value* r) {
                 accurate_residual(threads, *static_cast<const Matrix*>(source), b, x, r);
+            },
+            [](const void* source, bool* is_empty) {
+                for_each_stored(*static_cast<const Matrix*>(source),
+                                [=](std::size_t /*row*/, std::size_t col, value_of<Matrix> value) {
+                                    is_empty[col] = is_empty[col] && value == value_of<Matrix>{};
+                                });
             }};
 }
 

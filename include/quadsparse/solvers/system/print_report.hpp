@@ -26,7 +26,8 @@ inline std::string sentence_for(const solve_attempt& tried) {
                                        " had no diagonal to work with",
                                        " was left for a faster way",
                                        " does not fit in memory"};
-    return join(tried.method, tried.preconditioner == "none" ? "" : join(" with ", tried.preconditioner),
+    return join(tried.method == "none" ? "The solve" : tried.method,
+                tried.preconditioner == "none" ? "" : join(" with ", tried.preconditioner),
                 endings[static_cast<std::size_t>(tried.reason)],
                 tried.steps == 0 ? "" : join(" after ", tried.steps, tried.steps == 1 ? " step" : " steps"),
                 tried.reason == solve_reason::too_large
@@ -50,19 +51,17 @@ inline const char* advice_for(const solve_report& report) {
     default:
         break;
     }
-    if (report.backward_error < 1e-14) {
-        return "Only rounding is left. Give a larger tolerance, or none.";
-    }
     if (std::ranges::count(report.attempts, solve_reason::too_large, &solve_attempt::reason) > 0) {
-        return "A factorisation needs more memory: raise max_bytes in qs::solver, or else raise max_steps.";
+        return "A factorisation needs more memory: raise max_bytes, or else raise max_steps.";
     }
     if (report.reason == solve_reason::step_limit) {
         return "Raise max_steps, or use a factorisation.";
     }
-    return report.attempts.empty() ? "This method does not suit A. qs::solve picks one that does."
-                                   : "Rounding in A x is too large beside b: A is badly scaled, or nearly "
-                                     "singular. Scale the rows, or call qs::lu, "
-                                     "which returns a backward stable x whatever its residual.";
+    if (report.attempts.empty()) {
+        return report.backward_error < 1e-14 ? "Only rounding is left. Call qs::solve with no tolerance."
+                                             : "This method does not suit A. qs::solve picks one that does.";
+    }
+    return "Rounding in A x keeps the residual above the tolerance. Give a larger one, or none.";
 }
 
 } // namespace detail

@@ -26,9 +26,8 @@ private:
 /// For solve() and for each Krylov method.
 struct solve_options {
     /// The largest |b - A x| / |b| that counts as converged, both as it is and with each row divided by its
-    /// largest entry. A number that you give is held strictly. Otherwise it is 1e-8, and a solve that
-    /// rounding stops sooner has converged if its backward error is a few roundings and its residual is below
-    /// 1e-3.
+    /// largest entry. A number that you give is held strictly. Otherwise it is 1e-8 or as near as rounding
+    /// allows, and for a matrix an estimate of the error must also show that no part of x is far off.
     detail::tolerance_option tolerance = {};
     /// For each right-hand side. A step is one product with A, and in BiCGSTAB two.
     detail::size_option max_steps = 10'000;
@@ -39,6 +38,9 @@ struct solve_options {
     /// Gets the share that is done of a factorisation that solve() has chosen. Returning false stops the
     /// solve.
     std::function<bool(double share)> factor_progress = nullptr;
+    /// solve() starts no larger factor. With 0, that is a solver's own limit, or half of the memory that the
+    /// process may use.
+    detail::size_option max_bytes = 0;
 };
 
 /// Why a solve ended.

@@ -3,7 +3,7 @@
 // What a solve reads from the entries of A to judge a residual.
 
 #include <quadsparse/convert/entries.hpp>
-#include <quadsparse/core/field.hpp>
+#include <quadsparse/solvers/system/accurate_sum.hpp>
 
 namespace quadsparse::detail {
 
@@ -112,48 +112,16 @@ QUADSPARSE_NOINLINE void add_row_sums(int threads, const Csr& A, bool mirrors, r
     }
 }
 
-/// A sum of products in twice the precision of `Real` (Ogita, Rump and Oishi, 2005).
-template <std::floating_point Real>
-struct accurate_sum {
-    std::conditional_t<std::same_as<Real, float>, double, Real> high = 0;
-    Real low = 0;
-
-    void add(Real a, Real b) {
-        if constexpr (std::same_as<Real, float>) {
-            high += static_cast<double>(a) * static_cast<double>(b);
-        } else {
-            const Real product = a * b;
-            const Real sum = high + product;
-            const Real taken = sum - high;
-            low += (high - (sum - taken)) + (product - taken) + std::fma(a, b, -product);
-            high = sum;
-        }
-    }
-
-    [[nodiscard]] Real value() const { return static_cast<Real>(high) + low; }
-};
-
-/// r = b - A x, where cancellation loses nothing.
+/// r = b - A x, where cancellation loses nothing. r may be b.
 template <field Value, matrix Matrix>
 void accurate_residual(int threads, const Matrix& A, const Value* b, const Value* x, Value* r) {
-    using parts = std::array<accurate_sum<real_of<Value>>, complex_number<Value> ? 2 : 1>;
-    buffer<parts> sums(as_size(A.rows()), parts{});
-    const auto add = [](parts& sum, Value u, Value v) {
-        sum[0].add(std::real(u), std::real(v));
-        if constexpr (complex_number<Value>) {
-            sum[0].add(-u.imag(), v.imag());
-            sum[1].add(u.real(), v.imag());
-            sum[1].add(u.imag(), v.real());
-        }
-    };
-    fold_rows<Value>(threads, A, sums.data(),
-                     [=](parts& sum, std::size_t col, Value entry) { add(sum, -entry, x[col]); });
+    buffer<accurate_sum<Value>> sums(as_size(A.rows()), {});
+    fold_rows<Value>(threads, A, sums.data(), [=](accurate_sum<Value>& sum, std::size_t col, Value entry) {
+        sum.add(-entry, x[col]);
+    });
     for (std::size_t row = 0; row < sums.size(); ++row) {
-        add(sums[row], b[row], Value{1});
-        r[row] = sums[row][0].value();
-        if constexpr (complex_number<Value>) {
-            r[row].imag(sums[row][1].value());
-        }
+        sums[row].add(b[row], Value{1});
+        r[row] = sums[row].value();
     }
 }
 

@@ -97,10 +97,13 @@ public:
     }
 
     /// Of the blocks that have been projected. Those with the lowest key come first.
+    template <class DenseSolver = hermitian_eigen<Arch, Value>>
     [[nodiscard]] QUADSPARSE_NOINLINE ritz_pairs<Value> solve(function_ref<real(real)> key) const {
         buffer<std::size_t> used;
         for (std::size_t k = 0; k < projected_.size() * block_width; ++k) {
-            used.resize(used.size() + (blocks[k / block_width].in_use[k % block_width] ? 1 : 0), k);
+            if (blocks[k / block_width].in_use[k % block_width]) {
+                used.push_back(k);
+            }
         }
         dense_matrix<Value> H(used.size(), used.size());
         for (std::size_t j = 0; j < used.size(); ++j) {
@@ -109,7 +112,7 @@ public:
                 H(j, i) = conjugated(H(i, j) = i == j ? Value{std::real(entry)} : entry);
             }
         }
-        const hermitian_eigen<Arch, Value> found(std::move(H));
+        const DenseSolver found(std::move(H));
         buffer<std::pair<real, std::size_t>> order;
         for (const real value : found.values) {
             order.push_back({key(value), order.size()});

@@ -25,7 +25,9 @@ buffer<Value> check_hermitian(const char* caller, int threads, const rows_view<V
     buffer<real_of<Value>> sums(diagonal.size(), 0);
     add_row_sums<Value>(threads, A, false, sums.data());
     bool conjugates = true;
-    check_symmetry(A, stored_part::both, diagonal, sums, symmetry::hermitian, conjugates)
+    check_symmetry<Value>(
+        A, stored_part::both, diagonal, [&](std::size_t row) { return std::sqrt(sums[row]); },
+        symmetry::hermitian, conjugates)
         .throw_if_refused(caller);
     return diagonal;
 }

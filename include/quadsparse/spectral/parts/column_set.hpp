@@ -10,14 +10,19 @@ class column_set {
 public:
     column_set() = default;
 
-    /// Takes the first `count` vectors of the blocks. Any that are missing are zero.
-    QUADSPARSE_NOINLINE column_set(std::size_t rows, std::size_t count, block_list<Value> blocks)
+    /// Takes the first `count` vectors of the blocks, times any `scales` of their rows. Any that are missing
+    /// are zero.
+    template <field Wide = Value>
+    QUADSPARSE_NOINLINE column_set(std::size_t rows, std::size_t count, block_list<Wide> blocks,
+                                   const buffer<real_of<Wide>>& scales = {})
         : columns_(rows, count) {
         for (std::size_t b = 0; b < blocks.size(); blocks[b++] = {}) {
             const std::size_t used = std::min(block_width, count - b * block_width);
             for (std::size_t row = 0; row < rows; ++row) {
+                const real_of<Wide> scale = scales.empty() ? 1 : scales[row];
                 for (std::size_t j = 0; j < used; ++j) {
-                    columns_(row, b * block_width + j) = blocks[b].values[row * block_width + j];
+                    columns_(row, b * block_width + j) =
+                        static_cast<Value>(blocks[b].values[row * block_width + j] * scale);
                 }
             }
         }

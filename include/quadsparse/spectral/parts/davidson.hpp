@@ -39,7 +39,7 @@ davidson(const pencil<Arch, Value>& P, block_basis<Arch, Value>& basis, std::siz
              done += passed) {
             const dense_matrix<Value> weights = pairs.weights_of({done, done + block_width});
             residuals =
-                P.residuals(basis.combined(weights)[0], {&pairs.values[done], weights.cols()}, R, tolerance);
+                P.residuals(basis.combined(weights)[0], {&pairs.values[done], weights.cols()}, R).relative;
             // The margin is for the vectors' later changes.
             const auto is_open = [&](real residual) {
                 return !(2 * static_cast<double>(residual) <= tolerance);

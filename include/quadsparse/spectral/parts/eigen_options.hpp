@@ -31,7 +31,7 @@ struct eigen_options {
     /// Gets the steps so far and an estimate of the largest residual, also during a factorisation. Returning
     /// false stops the search.
     std::function<bool(int step, double residual)> progress = nullptr;
-    /// No larger factor is started. With 0, that is half of the machine's memory.
+    /// No larger factor is started. With 0, that is half of the memory that the process may use.
     detail::size_option max_bytes = 0;
     /// For multigrid, where a factor would be too large. With 0, it follows from the pattern.
     detail::size_option block_size = 0;

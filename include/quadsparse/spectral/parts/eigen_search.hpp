@@ -18,10 +18,10 @@ public:
     using block = vector_block<Value>;
 
     /// `product_work` is that for one vector.
-    eigen_search(const pencil<Arch, Value>& P, wanted_end<real> end, std::size_t count, double tolerance,
-                 double product_work, step_counter& counter)
-        : found(P, end, count, tolerance), P_(P), end_(end), count_(count), tolerance_(tolerance),
-          product_work_(product_work), counter_(counter) {}
+    eigen_search(const pencil<Arch, Value>& P, wanted_end<real> end, std::size_t count, double product_work,
+                 step_counter& counter)
+        : found(P, end, count), P_(P), end_(end), count_(count), product_work_(product_work),
+          counter_(counter) {}
     eigen_search(const eigen_search&) = delete;
     eigen_search& operator=(const eigen_search&) = delete;
     virtual ~eigen_search() = default;
@@ -51,12 +51,14 @@ public:
                 continue;
             }
             const auto passed = as_size(std::ranges::count_if(
-                found.residuals, [&](real r) { return static_cast<double>(r) <= tolerance_; }));
+                found.residuals, [&](real r) { return static_cast<double>(r) <= P_.tolerance; }));
             idle = passed > locked ? 0 : idle + 1;
             if (counter_.has_ended() || idle > max_idle_rounds || found.values.empty()) {
                 break;
             }
-            strictness_ /= 8;
+            // A round's own estimate may be far below the residuals.
+            const real shortfall = std::ranges::max(found.residuals) / static_cast<real>(P_.tolerance);
+            strictness_ /= shortfall > 4 ? std::min<real>(2 * shortfall, 256) : 8;
             start_ = found.lock();
             wanted = count_ - passed;
         }
@@ -96,6 +98,9 @@ protected:
         return 0;
     }
 
+    /// Whether a round has left a pair open.
+    [[nodiscard]] bool has_missed() const { return strictness_ < real{1} / 2; }
+
     block_basis<Arch, Value> new_basis() { return {P_.threads, P_.M, found.vectors, rounds_ + 1}; }
 
     /// The start that the last round has left, or else a random one.
@@ -104,7 +109,7 @@ protected:
     }
 
     [[nodiscard]] real aim() const {
-        return std::max(static_cast<real>(tolerance_) * strictness_, std::numeric_limits<real>::epsilon());
+        return std::max(static_cast<real>(P_.tolerance) * strictness_, std::numeric_limits<real>::epsilon());
     }
 
     /// Counts a step of the Lanczos method, and returns its work or else 0 to stop.
@@ -119,7 +124,7 @@ protected:
         static_cast<void>(basis.append(take_start(basis)));
         block_lanczos<Arch, Value> lanczos(P_.threads, basis, wanted, /*by_size=*/false);
         const bool is_plain = filter_.degree == 1;
-        const real unit = P_.typical_value();
+        const real unit = P_.unit;
         const chebyshev_filter<real> filter =
             is_plain ? chebyshev_filter<real>{-end_.sign() * unit, end_.sign() * unit} : filter_;
         block_list<Value> rooms(is_plain ? 0 : 2, block(P_.rows()));
@@ -138,7 +143,7 @@ protected:
                                    std::min<real>(10 * least_value_ / std::abs(filter.far - filter.cut), 1),
                                std::numeric_limits<real>::epsilon());
             const real worst = lanczos.cycle(own_aim, is_plain ? P_.least_share : 1, step);
-            counter_.residual = std::min(1.0, static_cast<double>(worst / own_aim) * tolerance_);
+            counter_.residual = std::min(1.0, static_cast<double>(worst / own_aim) * P_.tolerance);
             if (worst <= own_aim || counter_.has_ended()) {
                 candidate_pairs<Value> next{lanczos.vectors(!is_plain && worst <= own_aim)};
                 for (std::size_t k = 0; is_plain && k < lanczos.wanted(); ++k) {
@@ -167,7 +172,7 @@ protected:
     const pencil<Arch, Value>& P_;
     wanted_end<real> end_;
     std::size_t count_;
-    double tolerance_;
+
     double product_work_;
     step_counter& counter_;
     block start_;

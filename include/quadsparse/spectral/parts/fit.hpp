@@ -1,134 +1,150 @@
 #pragma once
 
-// A fit is a few rounds. Each computes the residual afresh, and lets LSMR find a correction.
+// A fit is a few rounds. Each computes the gradient afresh, and lets conjugate gradients find a correction.
+// The first ones meet the tolerance. A weakly determined part of x hardly shows in the gradient, so with no
+// tolerance given, deep rounds then go on below its rounding.
 
 #include <quadsparse/solvers/choice/pace.hpp>
+#include <quadsparse/spectral/parts/column_lengths.hpp>
 #include <quadsparse/spectral/parts/fit_options.hpp>
-#include <quadsparse/spectral/parts/lsmr.hpp>
 #include <quadsparse/spectral/parts/normal_equations.hpp>
-#include <quadsparse/spectral/parts/operand.hpp>
+#include <quadsparse/spectral/parts/normal_iteration.hpp>
 #include <quadsparse/spectral/parts/step_counter.hpp>
 
 namespace quadsparse::detail {
 
-/// It iterates while that takes less work than factoring the normal equations.
+/// What a fit needs beside its matrix.
+template <field Value>
+struct fit_means {
+    int threads;
+    front_kernels<Value> kernels;
+    const least_squares_options& options;
+    /// What the data were rounded to.
+    double data_epsilon;
+    /// How many right-hand sides will come.
+    std::size_t columns;
+    step_counter& counter;
+};
+
+/// It iterates while that takes less work than factoring the normal equations. Its solution is the shortest
+/// once each element is multiplied by its column's scale.
 template <architecture Arch, field Value>
 class least_squares_fit {
 public:
     using real = real_of<Value>;
 
-    /// It borrows all. `columns` right-hand sides will come.
-    least_squares_fit(int threads, const front_kernels<Value>& kernels, const operand<Value>& A,
-                      const linear_map<Value>& products, const least_squares_options& options,
-                      std::size_t columns)
-        : threads_(threads), A_(products), damping_(static_cast<real>(options.damping)),
-          tolerance_(options.tolerance.value_or(default_tolerance)),
-          step_work_(static_cast<double>(columns) *
+    /// It borrows all. With `may_scale`, it scales columns of very different lengths.
+    least_squares_fit(const fit_means<Value>& with, const operand<Value>& A,
+                      const linear_map<Value>& products, bool may_scale)
+        : with_(with), counter_(with.counter), entries_(A.entries), A_(products),
+          damping_(static_cast<real>(with.options.damping)),
+          default_tolerance_(with.data_epsilon > 1e-10 ? 1e-5 : 1e-10),
+          tolerance_(with.options.tolerance.value_or(default_tolerance_)),
+          step_work_(static_cast<double>(with.columns) *
                      (1.5 * A.work() + 3 * static_cast<double>(A_.rows + A_.cols))),
-          counter_{options.max_steps, options.progress},
-          long_(threads, A_.rows + (damping_ > 0 ? A_.cols : 0)), short_(threads, A_.cols) {
-        measure_columns(A);
-        if (A.entries != nullptr && std::min(A_.rows, A_.cols) > 0) {
-            normal_.emplace(threads, kernels, *A.entries, A_, as_size<std::int64_t>(options.max_bytes),
-                            counter_.factor_progress());
+          long_(with.threads, A_.rows), short_(with.threads, A_.cols), lengths_(column_lengths(A, damping_)),
+          r_(A_.rows) {
+        // Only a size whose square could leave the type's range is divided out.
+        const real longest = lengths_.empty() ? 0 : std::ranges::max(lengths_);
+        size_ = longest > 0 && std::abs(std::ilogb(longest)) > std::numeric_limits<real>::max_exponent / 16
+                    ? longest
+                    : 1;
+        if (may_scale && are_uneven<real>(lengths_, 1000)) {
+            scales_ = column_scales(lengths_);
+            const auto divide = [](const linear_map<Value>& map, const Value* p, Value* v) {
+                const real* const scales = static_cast<const real*>(map.source);
+                for (std::size_t k = 0; k < map.rows; ++k) {
+                    v[k] = p[k] / scales[k] / scales[k];
+                }
+            };
+            precondition_ = {A_.cols, A_.cols, 1, scales_.data(), {divide}};
+        }
+        if (entries_ != nullptr && std::min(A_.rows, A_.cols) > 0) {
+            normal_.emplace(with.threads, with.kernels, *entries_, A_, scales_, with.data_epsilon,
+                            with.options.max_bytes, counter_.factor_progress());
         }
     }
 
-    [[nodiscard]] bool is_stopped() const { return counter_.is_stopped; }
+    [[nodiscard]] const linear_map<Value>& matrix() const { return A_; }
+    [[nodiscard]] const buffer<real>& lengths() const { return lengths_; }
 
-    QUADSPARSE_NOINLINE least_squares_report solve(const Value* given, Value* x) {
-        // A power of two keeps products with b within the type's range.
-        vector_passes<Arch, Value> rows(threads_, A_.rows);
-        const real unit =
-            std::ldexp(real{1}, std::ilogb(std::max(rows.norm(given), std::numeric_limits<real>::min())));
-        buffer<Value> scaled(A_.rows);
-        rows.scale(1 / unit, given, scaled.data());
-        const Value* const b = scaled.data();
-        counter_.steps = 0;
-        short_.clear(x);
-        least_squares_report report = measure(b, x, /*is_zero=*/true);
+    /// Empty unless the columns are scaled.
+    [[nodiscard]] const buffer<real>& scales() const { return scales_; }
+
+    [[nodiscard]] bool may_have_null_space() const {
+        return damping_ == 0 && (!is_factored_ || normal_->is_deficient());
+    }
+
+    /// Whether a product of this length is only the rounding of the data.
+    bool is_null_image(real length, const Value* v) {
+        return !(static_cast<double>(length) >
+                 16 * with_.data_epsilon * static_cast<double>(short_.norm(v, lengths_.data())));
+    }
+
+    /// It goes on from x.
+    QUADSPARSE_NOINLINE least_squares_report improve(const Value* b, Value* x) {
+        least_squares_report report = measure(b, x);
         try {
             // For a small problem, the work hardly counts.
             if (!report.converged) {
                 takes_factor(std::min(A_.rows, A_.cols) <= 200 ? HUGE_VAL : 50 * step_work_);
             }
-            for (int idle = 0, exact_rounds = 0;
-                 idle < 3 && !counter_.has_ended() && std::isfinite(report.gradient);) {
-                // The error in x may be far larger than the gradient, and with a factor two rounds cost
-                // little.
-                if (report.converged && (report.gradient == 0 || !is_factored_ || exact_rounds > 1)) {
-                    break;
-                }
-                const double missing = report.residual;
+            for (int idle = 0;
+                 !report.converged && idle < 3 && !counter_.has_ended() && std::isfinite(report.gradient);) {
                 const double before = report.gradient;
                 const bool was_factored = is_factored_;
-                round(before, x);
+                round(std::max(std::max(tolerance_ / 4, 4 * epsilon) / before, 64 * epsilon), before, x);
                 report = measure(b, x);
-                // Where A x = b has a solution, the residual tells more than the gradient.
-                const bool is_falling = 2 * report.residual < missing && report.residual > 64 * epsilon;
-                exact_rounds += was_factored && !(is_falling && exact_rounds > 0) ? 1 : 0;
                 idle = 2 * report.gradient < before || was_factored != is_factored_ || takes_factor(HUGE_VAL)
                            ? 0
                            : idle + 1;
             }
+            if (report.converged && (is_factored_ || !with_.options.tolerance)) {
+                const bool is_settled = go_deep(b, x);
+                report = measure(b, x);
+                report.converged = report.converged && is_settled;
+            }
         } catch (const step_counter::cancelled&) {
             report = measure(b, x);
+            report.converged = false;
         }
-        short_.scale(unit, x, x);
-        report.steps = counter_.steps;
         report.preconditioner = is_factored_ ? "cholesky" : precondition_ ? "jacobi" : "none";
         return report;
     }
 
-private:
-    static constexpr double default_tolerance = std::same_as<real, float> ? 1e-5 : 1e-10;
-    static constexpr auto epsilon = static_cast<double>(std::numeric_limits<real>::epsilon());
-
-    /// With the damping. An operator's columns all count as the mean one.
-    void measure_columns(const operand<Value>& A) {
-        if (A.entries == nullptr) {
-            buffer<Value> x(A_.cols);
-            buffer<Value> y(A_.rows);
-            std::generate(x.begin(), x.end(),
-                          [k = std::size_t{0}]() mutable { return pseudo_random<real>(k++); });
-            A_(x.data(), y.data());
-            lengths_ = {A_.cols,
-                        vector_passes<Arch, Value>(threads_, A_.rows).norm(y.data()) / short_.norm(x.data())};
+    /// Leaves the residual in r_, and A^H r - damping^2 x in gradient_.
+    least_squares_report measure(const Value* b, const Value* x, bool accurately = false) {
+        gradient_.resize(A_.cols);
+        if (accurately) {
+            accurate_residual(with_.threads, *entries_, b, x, r_.data());
+            short_.scale(damping_ * damping_, x, gradient_.data());
+            accurate_residual(1, adjoint(*entries_), gradient_.data(), r_.data(), gradient_.data());
+            short_.scale(Value{-1}, gradient_.data(), gradient_.data());
         } else {
-            real largest = std::numeric_limits<real>::min();
-            for (const Value entry : A.entries->values()) {
-                largest = std::max(largest, rough_size(entry));
-            }
-            using wide = std::conditional_t<complex_number<Value>, std::complex<double>, double>;
-            const real unit = 1 / largest;
-            buffer<double> squares(A_.cols, 0);
-            for (std::size_t k = 0; k < A.entries->values().size(); ++k) {
-                squares[as_size(A.entries->col_indices()[k])] +=
-                    std::norm(static_cast<wide>(A.entries->values()[k] * unit));
-            }
-            for (const double own : squares) {
-                lengths_.push_back(largest * static_cast<real>(std::sqrt(own)));
-            }
+            short_.norm(x) == 0 ? long_.clear(r_.data()) : A_(x, r_.data());
+            long_.add_scaled(b, Value{-1}, r_.data(), r_.data());
+            A_.adjoint()(r_.data(), gradient_.data());
+            short_.add_scaled(gradient_.data(), -damping_ * damping_, x, gradient_.data());
         }
-        real least = std::numeric_limits<real>::max();
-        real most = 0;
-        for (real& length : lengths_) {
-            length = damping_ > 0 ? std::hypot(length, damping_) : length;
-            least = length > 0 ? std::min(least, length) : least;
-            most = std::max(most, length);
+        const real right = long_.norm(b);
+        const real missing = long_.norm(r_.data());
+        largest_gradient_ = std::isfinite(missing) ? 0 : HUGE_VAL;
+        for (std::size_t k = 0; k < A_.cols; ++k) {
+            largest_gradient_ =
+                std::max(largest_gradient_,
+                         lengths_[k] > 0 ? static_cast<double>(rough_size(gradient_[k]) / lengths_[k]) : 0);
         }
-        // Scaled columns change which solution has the least norm, so they are for where nothing else would
-        // converge.
-        if (most > 1000 * least && (A_.rows >= A_.cols || damping_ > 0)) {
-            precondition_ = {
-                A_.cols, A_.cols, 1, &lengths_, {[](const linear_map<Value>& map, const Value* p, Value* v) {
-                    const buffer<real>& lengths = *static_cast<const buffer<real>*>(map.source);
-                    for (std::size_t k = 0; k < map.rows; ++k) {
-                        v[k] = lengths[k] > 0 ? p[k] / lengths[k] / lengths[k] : Value{};
-                    }
-                }}};
-        }
+        left_ = static_cast<double>(damping_ > 0 ? std::hypot(missing, damping_ * short_.norm(x)) : missing);
+        rounding_ = 4 * epsilon * static_cast<double>(right + short_.norm(x, lengths_.data()));
+        const double cosine =
+            largest_gradient_ == 0 ? 0 : largest_gradient_ / std::max(left_, rounding_ / default_tolerance_);
+        return {cosine <= tolerance_, 0, right > 0 ? static_cast<double>(missing / right) : 0, cosine};
     }
+
+private:
+    static constexpr double epsilon = epsilon_of<Value>;
+
+    enum class round_end : std::uint8_t { reached, null_vector, cut_short };
 
     /// Returns whether it has now factored.
     bool takes_factor(double work) {
@@ -142,73 +158,106 @@ private:
         return is_factored_;
     }
 
-    void round(double gradient, Value* x) {
-        // Steps with scaled columns leave a part in A's null space, which no later step removes.
-        const bool is_scaled = precondition_ && !is_factored_;
-        const double aim = is_factored_
-                               ? std::pow(epsilon, 0.4)
-                               : std::max(std::max(tolerance_ / 4, 4 * epsilon) / gradient, 64 * epsilon);
-        const linear_map<Value> precondition = precondition_;
-        lsmr<Arch, Value> method(threads_, A_, damping_, precondition, std::move(r_), std::move(gradient_));
+    /// Adds to d a correction that lowers the gradient by the factor `aim`, or leaves only rounding of the
+    /// residual.
+    round_end round(double aim, double gradient, Value* d) {
+        if (is_factored_) {
+            // A shifted factor magnifies the rounding in the null space, and more with each step.
+            aim = std::max(aim, std::pow(epsilon, normal_->is_deficient() && !is_deep_ ? 0.25 : 0.4));
+        }
+        normal_iteration<Arch, Value> method(with_.threads, A_, damping_, size_, precondition_,
+                                             std::move(gradient_));
         pace so_far;
-        // Steps that chase the gradient's rounding would run off into A's null space.
-        const auto is_rounding = [&] {
-            return is_factored_ && method.gradient_over_residual() <= normal_->least_gradient() &&
-                   4 * gradient * static_cast<double>(method.gradient_share()) <= default_tolerance;
-        };
-        while (static_cast<double>(method.gradient_share()) > aim && !is_rounding()) {
-            method.step(x);
-            counter_.residual = gradient * static_cast<double>(method.gradient_share());
-            if (!counter_.count(step_work_)) {
-                return;
+        image_length_ = 0;
+        while (method.gradient_share() > aim && !is_residual_used_up()) {
+            if (const real length = method.try_direction();
+                is_deep_ ? is_null_image(length, method.direction()) : !(length > 0)) {
+                return round_end::null_vector;
             }
-            if (!is_factored_ && so_far.add(static_cast<double>(method.gradient_share())) &&
-                takes_factor(std::max(so_far.steps_left(aim, 1.5) * step_work_, counter_.spent))) {
-                return is_scaled ? short_.clear(x) : void();
+            method.step(d);
+            image_length_ = method.image_length();
+            counter_.residual = gradient * method.gradient_share();
+            if (!counter_.count(step_work_) ||
+                (!is_factored_ && so_far.add(method.gradient_share()) &&
+                 takes_factor(std::max(so_far.steps_left(aim, 1.5) * step_work_, counter_.spent)))) {
+                return round_end::cut_short;
             }
         }
+        return round_end::reached;
     }
 
-    /// Leaves the residual r in r_, and A^H r in gradient_.
-    least_squares_report measure(const Value* b, const Value* x, bool is_zero = false) {
-        vector_passes<Arch, Value> rows(threads_, A_.rows);
-        r_.resize(long_.size());
-        is_zero ? rows.clear(r_.data()) : A_(x, r_.data());
-        rows.add_scaled(b, Value{-1}, r_.data(), r_.data());
-        buffer<Value>& gradient = gradient_;
-        gradient.resize(A_.cols);
-        const real right = rows.norm(b);
-        const real missing = rows.norm(r_.data());
-        A_.adjoint()(r_.data(), gradient.data());
-        if (damping_ > 0) {
-            short_.scale(-damping_, x, &r_[A_.rows]);
-            short_.add_scaled(gradient.data(), damping_, &r_[A_.rows], gradient.data());
-        }
-        double largest = std::isfinite(missing) ? 0 : HUGE_VAL;
-        for (std::size_t k = 0; k < A_.cols; ++k) {
-            largest = std::max(
-                largest, lengths_[k] > 0 ? static_cast<double>(rough_size(gradient[k]) / lengths_[k]) : 0);
-        }
-        const double rounding = 4 * epsilon * static_cast<double>(right + short_.norm(x, lengths_.data()));
-        const double size =
-            std::max(static_cast<double>(long_.norm(r_.data())), rounding / default_tolerance);
-        const double cosine = largest == 0 ? 0 : largest / size;
-        return {cosine <= tolerance_, 0, right > 0 ? static_cast<double>(missing / right) : 0, cosine};
+    /// The square of the residual's length falls by that of |A d|.
+    [[nodiscard]] bool is_residual_used_up() const {
+        const auto taken = static_cast<double>(image_length_);
+        return is_deep_ && (left_ - taken) * (left_ + taken) <= rounding_ * rounding_;
     }
 
-    int threads_;
+    /// Returns whether the corrections have become small.
+    bool go_deep(const Value* b, Value* x) {
+        constexpr int max_rounds = 12;
+        buffer<Value> d(A_.cols);
+        // The cosine to reach. Without the entries, the gradient is no better than its rounding.
+        double depth = entries_ != nullptr ? epsilon / 256 : 4 * epsilon;
+        for (int k = 0; k < max_rounds && !counter_.has_ended(); ++k) {
+            // A factor that needed no shift shows that no part of x is so weakly determined.
+            const bool is_plain = entries_ == nullptr || (is_factored_ && !normal_->is_deficient());
+            const double gradient =
+                is_plain && k == 0 && !gradient_.empty() ? 0 : measure(b, x, !is_plain).gradient;
+            if (left_ <= rounding_ || largest_gradient_ <= depth * left_) {
+                return true;
+            }
+            short_.clear(d.data());
+            const double aim = depth * left_ / largest_gradient_;
+            is_deep_ = true;
+            const round_end end = round(std::max(aim, std::pow(epsilon, 0.7)), gradient, d.data());
+            is_deep_ = false;
+            if (end == round_end::null_vector ||
+                (image_length_ > 0 && is_null_image(image_length_, d.data()))) {
+                // The rounding of the data has left a tiny singular value in place of a zero, which x must
+                // not follow.
+                if (depth >= 4 * with_.data_epsilon) {
+                    return true;
+                }
+                depth = 4 * with_.data_epsilon;
+                continue;
+            }
+            short_.add_scaled(x, Value{1}, d.data(), x);
+            const bool is_small =
+                static_cast<double>(short_.norm(d.data(), lengths_.data())) <=
+                std::cbrt(with_.data_epsilon) * static_cast<double>(short_.norm(x, lengths_.data()));
+            if (end == round_end::reached && is_small &&
+                (is_plain || aim > std::pow(epsilon, 0.4) || k > 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    const fit_means<Value>& with_;
+    step_counter& counter_;
+    const rows_view<Value>* entries_;
     const linear_map<Value>& A_;
     real damping_;
+    double default_tolerance_;
     double tolerance_;
     /// For all columns together.
     double step_work_;
-    step_counter counter_;
     vector_passes<Arch, Value> long_;
     vector_passes<Arch, Value> short_;
     /// Of A's columns.
     buffer<real> lengths_;
+    buffer<real> scales_;
+    real size_ = 1;
     buffer<Value> r_;
     buffer<Value> gradient_;
+    /// Of the last measure(): the gradient over its column's length, the residual with the damping, and its
+    /// rounding.
+    double largest_gradient_ = 0;
+    double left_ = 0;
+    double rounding_ = 0;
+    /// |A d| in the last round.
+    real image_length_ = 0;
+    bool is_deep_ = false;
     std::optional<normal_equations<Value>> normal_;
     linear_map<Value> precondition_;
     bool is_factored_ = false;

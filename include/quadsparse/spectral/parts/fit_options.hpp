@@ -18,7 +18,7 @@ struct least_squares_options {
     /// Gets the steps so far and an estimate of the gradient, also during a factorisation. Returning false
     /// stops the fit.
     std::function<bool(int step, double gradient)> progress = nullptr;
-    /// No larger factor is started. With 0, that is half of the machine's memory.
+    /// No larger factor is started. With 0, that is half of the memory that the process may use.
     detail::size_option max_bytes = 0;
 };
 

@@ -12,11 +12,13 @@ class normal_equations {
 public:
     using real = real_of<Value>;
 
+    /// Any `scales` are those of the columns. A's entries were rounded to `data_epsilon`.
     normal_equations(int threads, const front_kernels<Value>& kernels, const rows_view<Value>& A,
-                     const linear_map<Value>& products, std::size_t max_bytes,
-                     std::function<void(double)> progress)
-        : threads_(threads), kernels_(kernels), A_(A), products_(products), is_wide_(A.rows() < A.cols()),
-          max_bytes_(max_bytes > 0 ? max_bytes : memory_of_machine() / 2), progress_(std::move(progress)) {
+                     const linear_map<Value>& products, const buffer<real>& scales, double data_epsilon,
+                     std::int64_t max_bytes, std::function<void(double)> progress)
+        : threads_(threads), kernels_(kernels), A_(A), products_(products), scales_(scales),
+          data_epsilon_(data_epsilon), is_wide_(A.rows() < A.cols() && scales.empty()),
+          max_bytes_(max_bytes_or_default(max_bytes)), progress_(std::move(progress)) {
         buffer<std::int64_t> lengths(as_size(std::max(A.rows(), A.cols())), 0);
         for (std::size_t k = 0; is_wide_ && k < A.col_indices().size(); ++k) {
             ++lengths[as_size(A.col_indices()[k])];
@@ -28,8 +30,8 @@ public:
     }
 
     /// Whether to form and factor them takes less than this work.
-    QUADSPARSE_NOINLINE bool is_cheaper_than(double work, double spent) {
-        const auto size = static_cast<double>(std::min(A_.rows(), A_.cols()));
+    QUADSPARSE_NOINLINE bool is_cheaper_than(double work, double spent) try {
+        const auto size = static_cast<double>(is_wide_ ? A_.rows() : A_.cols());
         const double most_entries = std::min(terms_, size * size);
         if (!factor_) {
             if (work <= 6 * terms_ + 30 * most_entries + 400 * size ||
@@ -40,21 +42,39 @@ public:
             matrix_ = is_wide_ ? multiply(parallel(threads_), A_, mirrored)
                                : multiply(parallel(threads_), mirrored, A_);
             view_ = std::as_const(matrix_).view();
-            factor_.emplace(threads_, kernels_, view_, nullptr, max_bytes_, progress_);
+            if (!scales_.empty()) {
+                diagonal_ = {buffer<std::int64_t>(scales_.size() + 1), node_list(scales_.size()),
+                             buffer<Value>(scales_.size(), Value{})};
+                std::iota(diagonal_.offsets.begin(), diagonal_.offsets.end(), 0);
+                std::iota(diagonal_.columns.begin(), diagonal_.columns.end(), 0);
+                diagonal_view_ = view_of_draft(diagonal_, scales_.size());
+            }
+            factor_.emplace(threads_, kernels_, view_, scales_.empty() ? nullptr : &diagonal_view_,
+                            static_cast<std::int64_t>(max_bytes_), progress_);
+            // A singular value at the rounding of the data counts as zero.
+            factor_->data_epsilon = std::max(epsilon_of<Value>, 64 * data_epsilon_ * data_epsilon_);
         }
         return factor_->is_cheaper_than(work, spent, 3);
+    } catch (const std::bad_alloc&) {
+        max_bytes_ = 0;
+        return false;
     }
 
-    /// Returns an empty map if they overflow. A rank-deficient matrix gets a small multiple of the identity
-    /// added, which keeps the solution of least norm.
+    /// Whether A has a null space, or nearly so.
+    [[nodiscard]] bool is_deficient() const { return is_deficient_; }
+
+    /// Returns an empty map if they overflow, or do not fit. A rank-deficient matrix gets a small multiple of
+    /// the squares of the scales added, or of the identity. That keeps the solution that is shortest in those
+    /// scales.
     QUADSPARSE_NOINLINE linear_map<Value> factored(real damping) {
-        const real least = std::sqrt(std::numeric_limits<real>::epsilon()) *
-                           std::real(std::ranges::max(diagonal_of(threads_, view_), {},
-                                                      [](Value v) { return std::real(v); }));
-        shift_ = damping * damping;
-        is_deficient_ = !factor_->factor_definite(1, shift_);
-        shift_ += is_deficient_ ? least : 0;
-        if (is_deficient_ && !factor_->factor_definite(1, shift_)) {
+        const buffer<Value> diagonal = diagonal_of(threads_, view_);
+        real least = 0;
+        for (std::size_t k = 0; k < diagonal.size(); ++k) {
+            least = std::max(least, std::real(diagonal[k]) / (scales_.empty() ? 1 : scales_[k] * scales_[k]));
+        }
+        least *= static_cast<real>(std::sqrt(data_epsilon_));
+        is_deficient_ = !factor_with(damping, 0);
+        if (is_deficient_ && !factor_with(damping, least)) {
             return {};
         }
         is_damped_ = damping * damping >= least;
@@ -65,13 +85,15 @@ public:
         return {products_.cols, products_.cols, threads_, this, {apply}};
     }
 
-    /// Rounding leaves a gradient of this share of the residual, as the factor measures it. It is large where
-    /// the factor amplifies A's null space.
-    [[nodiscard]] real least_gradient() const {
-        return 2 * std::pow(std::numeric_limits<real>::epsilon(), is_deficient_ ? real{0.75F} : 1);
+private:
+    bool factor_with(real damping, real added) {
+        shift_ = damping * damping + added;
+        for (std::size_t k = 0; k < scales_.size(); ++k) {
+            diagonal_.values[k] = damping * damping + added * scales_[k] * scales_[k];
+        }
+        return factor_->factor_definite(1, scales_.empty() ? shift_ : 1);
     }
 
-private:
     /// For a wide matrix with N = A A^H + shift I, it is (I - A^H N^-1 A) / shift; or where that would
     /// cancel, A^H N^-2 A.
     void apply(const Value* p, Value* v) const {
@@ -93,6 +115,8 @@ private:
     front_kernels<Value> kernels_;
     const rows_view<Value>& A_;
     const linear_map<Value>& products_;
+    const buffer<real>& scales_;
+    double data_epsilon_;
     bool is_wide_;
     std::size_t max_bytes_;
     std::function<void(double)> progress_;
@@ -100,6 +124,8 @@ private:
     double terms_ = 0;
     csr_matrix<Value, std::int32_t, std::int64_t> matrix_;
     rows_view<Value> view_;
+    rows_draft<Value> diagonal_;
+    rows_view<Value> diagonal_view_;
     std::optional<shifted_factor<Value>> factor_;
     real shift_ = 0;
     bool is_deficient_ = false;

@@ -4,6 +4,7 @@
 #include <quadsparse/solvers/direct/cholesky_engine.hpp>
 #include <quadsparse/solvers/direct/factor_shell.hpp>
 #include <quadsparse/solvers/direct/ldl_engine.hpp>
+#include <quadsparse/solvers/system/widened.hpp>
 
 namespace quadsparse::detail {
 
@@ -16,7 +17,7 @@ public:
 
     /// A null M is the identity. A factorisation tells its progress, which may throw.
     shifted_factor(int threads, const front_kernels<Value>& kernels, const rows_view<Value>& K,
-                   const rows_view<Value>* M, std::size_t max_bytes, std::function<void(double)> progress)
+                   const rows_view<Value>* M, std::int64_t max_bytes, std::function<void(double)> progress)
         : threads_(threads), kernels_(kernels), K_(K), M_(M),
           forecast_({{static_cast<double>(K.rows()), static_cast<double>(K.nnz())},
                      mean_block_size_of(K),
@@ -25,13 +26,16 @@ public:
           options_{.max_bytes = forecast_.max_bytes(), .progress = std::move(progress)} {}
     QUADSPARSE_NOINLINE ~shifted_factor() = default;
 
-    /// Empty unless a factor is too large.
+    /// As an engine has it.
+    double data_epsilon = epsilon_of<Value>;
+
+    /// Empty unless a factor is too large, or the system has not granted its memory.
     [[nodiscard]] const std::string& refusal() const { return forecast_.refusal; }
 
     /// Call it before any factorisation.
     bool is_cheaper_than(double work, double spent, double solves) {
         return forecast_.is_cheaper_than(work, spent, solves, [&]() -> const ordered_graph& {
-            return ordered_.emplace(ordered_graph_of(M_ == nullptr ? K_ : matrix(1, 0), {}));
+            return ordered_.emplace(ordered_graph_of(M_ == nullptr ? K_ : matrix(1, 0), options_));
         });
     }
 
@@ -81,8 +85,14 @@ public:
         if (cholesky_) {
             return cholesky_->substitute(threads_, kernels_.solves, B, X);
         }
-        function_of<substitution_job<ldl_engine<Value>>>()(*ldl_, threads_, kernels_, B, X, false)
-            .throw_if_refused("eigenpairs");
+        // Next to an eigenvalue, only the direction of X counts.
+        if (!function_of<substitution_job<ldl_engine<Value>>>()(*ldl_, threads_, kernels_, B, X, false)
+                 .ok()) {
+            copy_columns(B, X);
+            for_each_column<Value>(X, X, [&](const Value* /*b*/, Value* x) {
+                ldl_->substitute(threads_, kernels_, {x, X.rows(), 1, col_major}, false);
+            });
+        }
     }
 
     /// That of a solve with a block.
@@ -92,17 +102,24 @@ public:
 
 private:
     template <class Engine>
-    bool factor(std::optional<Engine>& engine, const typename Engine::kernels_type& kernels, real a, real b) {
+    bool factor(std::optional<Engine>& engine, const typename Engine::kernels_type& kernels, real a,
+                real b) try {
         const bool is_plain = M_ == nullptr && a == 1;
         const rows_view<Value> A = is_plain ? K_ : matrix(a, b);
         options_.shift = is_plain ? static_cast<double>(b) : 0;
         if (!engine) {
-            ordered_->improve(threads_);
+            ordered_->improve(threads_, ordering_pulse(options_));
             ordered_graph copy = *ordered_;
             engine.emplace().analyse(threads_, A, options_, copy);
             engine->trusts_symmetry = true;
+            engine->data_epsilon = data_epsilon;
         }
         return function_of<factor_job<Engine>>()(*engine, threads_, kernels, A, options_).ok();
+    } catch (const std::bad_alloc& error) {
+        engine.reset();
+        sum_ = {};
+        forecast_.refusal = error.what();
+        return false;
     }
 
     int threads_;

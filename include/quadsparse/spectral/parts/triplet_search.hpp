@@ -48,10 +48,13 @@ public:
         const auto multiply_vector = [](const linear_map<Value>& map, const Value* x, Value* y) {
             map.forward.block(map, {x, map.rows, 1, row_major}, {y, map.rows, 1, row_major});
         };
-        const pencil<Arch, Value> P(
-            threads_, {short_.rows, short_.rows, threads_, this, {multiply_vector, multiply_block}}, {});
-        eigen_search<Arch, Value> search(P, {spectrum::largest, 0}, count, tolerance / 2, 2 * product_work,
-                                         counter);
+        const linear_map<Value> gram{
+            short_.rows, short_.rows, threads_, this, {multiply_vector, multiply_block}};
+        // A triplet is judged by the largest value, so a small row needs no residual of its own size.
+        buffer<real> sizes = sizes_in_product(gram);
+        std::nth_element(sizes.begin(), sizes.begin() + sizes.size() / 2, sizes.end());
+        const pencil<Arch, Value> P(threads_, gram, {}, sizes[sizes.size() / 2], tolerance / 2);
+        eigen_search<Arch, Value> search(P, {spectrum::largest, 0}, count, 2 * product_work, counter);
         // Rounding may keep a small value of the Gram matrix from its own tolerance, where its triplet is
         // good.
         const bool is_whole = search.run() || (!counter.has_ended() && !search.found.have_all_converged());
