@@ -6,9 +6,7 @@
 
 #include <optional>
 
-#ifndef SEEDS
-#define SEEDS 64
-#endif
+constexpr unsigned factor_seeds = 64;
 
 namespace {
 
@@ -87,14 +85,8 @@ test::sample low_rank(unsigned seed, bool is_symmetric) {
 
 } // namespace
 
-#if defined(TEST_SUBSET)
-#define REAL_TYPES double
-#else
-#define REAL_TYPES double, float
-#endif
-
 TEMPLATE_TEST_CASE("cholesky says the same in any units", "[units]", REAL_TYPES) {
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < factor_seeds; ++seed) {
         INFO("seed " << seed);
         const std::array samples{
             test::dominant(test::random_system(seed, test::symmetry::hermitian, 0), true),
@@ -109,11 +101,11 @@ TEMPLATE_TEST_CASE("cholesky says the same in any units", "[units]", REAL_TYPES)
 
 TEMPLATE_TEST_CASE("ldl says the same in any units", "[units]", REAL_TYPES) {
     using ldl = qs::ldl<TestType>;
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < factor_seeds; ++seed) {
         INFO("seed " << seed);
         const auto solved = [&](const test::sample& s) {
             return verdict_in_any_units<ldl>(
-                s, test::image_of(s, test::random_values<TestType>(s.rows, seed)), seed);
+                s, test::product_of(s, test::random_values<TestType>(s.rows, seed)), seed);
         };
         CHECK(!solved(test::random_system(seed, test::symmetry::hermitian, 0)).x.empty());
         CHECK(!solved(test::saddle_point(4 + seed % 12, 2)).x.empty());
@@ -137,7 +129,7 @@ TEMPLATE_TEST_CASE("ldl says the same in any units", "[units]", REAL_TYPES) {
 }
 
 TEMPLATE_TEST_CASE("lu says the same in any units", "[units]", REAL_TYPES) {
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < factor_seeds; ++seed) {
         INFO("seed " << seed);
         const auto solved = [&](const test::sample& s) {
             return verdict_in_any_units<qs::lu<TestType>>(s, test::random_values<TestType>(s.rows, seed),
@@ -152,7 +144,7 @@ TEMPLATE_TEST_CASE("lu says the same in any units", "[units]", REAL_TYPES) {
 
 TEMPLATE_TEST_CASE("barrier terms of any size leave the inertia and x right", "[units]", REAL_TYPES) {
     constexpr bool is_float = std::same_as<TestType, float>;
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < factor_seeds; ++seed) {
         INFO("seed " << seed);
         const test::sample s = test::barrier_kkt(60, 25, is_float ? 16 : 30, 0, seed);
         const std::vector<TestType> b = test::random_values<TestType>(s.rows, seed);
@@ -168,7 +160,7 @@ TEMPLATE_TEST_CASE("barrier terms of any size leave the inertia and x right", "[
 }
 
 TEMPLATE_TEST_CASE("lu refuses every matrix of low rank", "[units]", REAL_TYPES) {
-    for (unsigned seed = 0; seed < 30 * SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < 30 * factor_seeds; ++seed) {
         INFO("seed " << seed);
         CHECK_ERROR(qs::factor_error, "singular",
                     qs::lu(test::csr_of<TestType>(low_rank(seed, seed % 5 == 0))));
@@ -243,7 +235,7 @@ TEST_CASE("lu pivots harder where its entries double at each step", "[units]") {
             const test::sample s = test::dense_sample(wilkinson);
             const std::vector<double> x = test::random_values(rows);
             const qs::lu F(test::csr_of(s));
-            CHECK(test::relative_error(test::solution(F, test::image_of(s, x)), test::exact_values(x)) <
+            CHECK(test::relative_error(test::solution(F, test::product_of(s, x)), test::exact_values(x)) <
                   1e-11);
             CHECK(std::abs(F.log_determinant() - static_cast<double>(rows - 1) * std::log(2)) < 1e-9);
         }

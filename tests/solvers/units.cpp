@@ -7,9 +7,7 @@
 
 #include <sstream>
 
-#ifndef SEEDS
-#define SEEDS 40
-#endif
+constexpr unsigned solve_seeds = 40;
 
 namespace {
 
@@ -45,7 +43,7 @@ double error_from(const std::vector<Value>& x, double expected) {
 TEMPLATE_TEST_CASE("solve says the same in any units", "[units]", double, float) {
     constexpr bool is_float = std::same_as<TestType, float>;
     std::map<bool, int> iterated;
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < solve_seeds; ++seed) {
         INFO("seed " << seed);
         const std::array<std::function<test::sample()>, 10> kinds{
             [&] { return test::diffusion(12 + seed % 7, 3); },
@@ -65,7 +63,7 @@ TEMPLATE_TEST_CASE("solve says the same in any units", "[units]", double, float)
         const bool is_singular = kind == 5;
         const bool has_solution = !is_singular || seed / 10 % 2 == 0;
         const std::vector<TestType> b = has_solution
-                                            ? test::image_of(s, test::random_values<TestType>(s.rows, seed))
+                                            ? test::product_of(s, test::random_values<TestType>(s.rows, seed))
                                             : std::vector<TestType>(s.rows, 1);
         std::vector<TestType> plain(s.rows);
         CHECK(qs::solve(test::csr_of<TestType>(s), b, plain).converged == has_solution);
@@ -129,7 +127,7 @@ TEST_CASE("a body that is weakly tied to the ground gets its level, also from a 
     std::vector<double> guess = expected;
     std::ranges::for_each(expected, [](double& value) { value += 2; });
     for (std::vector<double> x : {std::vector<double>(s.rows), guess}) {
-        CHECK(qs::solve(test::csr_of(s), test::image_of(s, expected), x).converged);
+        CHECK(qs::solve(test::csr_of(s), test::product_of(s, expected), x).converged);
         CHECK(test::relative_error(x, test::exact_values(expected)) < 1e-4);
     }
 }
@@ -168,7 +166,7 @@ TEMPLATE_TEST_CASE("on a singular system, x stays finite and no larger than it m
     };
     check({{-3, 4, 0}, {4, 0, 0}, {0, 3, 0}}, {1, 2, 3});
     std::mt19937 engine(1);
-    for (std::size_t trial = 0; trial < 50 * SEEDS; ++trial) {
+    for (std::size_t trial = 0; trial < 50 * solve_seeds; ++trial) {
         INFO(trial);
         const std::size_t rows = 2 + trial % 4;
         std::vector<std::vector<double>> a(rows, std::vector<double>(rows));

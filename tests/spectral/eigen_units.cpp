@@ -5,15 +5,7 @@
 
 #include <numbers>
 
-#ifndef SEEDS
-#define SEEDS 24
-#endif
-
-#if defined(TEST_SUBSET)
-#define REAL_TYPES double
-#else
-#define REAL_TYPES double, float
-#endif
+constexpr unsigned pair_seeds = 24;
 
 namespace {
 
@@ -51,7 +43,7 @@ void check_values(const qs::eigen_result<Value>& found, const std::vector<double
 } // namespace
 
 TEMPLATE_TEST_CASE("a pair has the same modes in any units", "[units]", REAL_TYPES) {
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < pair_seeds; ++seed) {
         INFO("seed " << seed);
         const std::array<std::function<test::sample()>, 4> kinds{
             [&] { return test::diffusion(8 + seed % 17, 2, {.walls = seed % 8 < 4}); },
@@ -181,9 +173,9 @@ TEST_CASE("a mass matrix of low rank leaves the other modes", "[units]") {
     }
     for (const std::size_t count : {3U, 30U, 60U}) {
         const auto found = qs::eigenpairs(test::csr_of(K), test::csr_of(M), count);
-        const test::wide_vector moved = test::image_of(M, found.vector(count - 1));
+        const test::wide_vector moved = test::product_of(M, found.vector(count - 1));
         CHECK(found.converged);
-        CHECK(test::distance_of(test::image_of(K, found.vector(count - 1)), found.values.back(), moved) <
+        CHECK(test::distance_of(test::product_of(K, found.vector(count - 1)), found.values.back(), moved) <
               1e-7);
     }
 }

@@ -3,15 +3,7 @@
 #include "spectral/checks.hpp"
 #include "support/units.hpp"
 
-#ifndef SEEDS
-#define SEEDS 24
-#endif
-
-#if defined(TEST_SUBSET)
-#define REAL_TYPES double
-#else
-#define REAL_TYPES double, float
-#endif
+constexpr unsigned fit_seeds = 24;
 
 namespace {
 
@@ -46,7 +38,7 @@ constexpr double fit_error = std::same_as<Value, float> ? 1e-4 : 1e-7;
 } // namespace
 
 TEMPLATE_TEST_CASE("a fit is the same in any units", "[units]", REAL_TYPES) {
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < fit_seeds; ++seed) {
         INFO("seed " << seed);
         const std::size_t few = seed % 3 == 0 ? 400 + seed % 100 : 3 + seed % 40;
         const test::sample tall = full_rank(3 * few, few, seed);
@@ -67,12 +59,12 @@ TEMPLATE_TEST_CASE("a fit is the same in any units", "[units]", REAL_TYPES) {
         check(tall, test::random_values<TestType>(tall.rows, seed), false, true);
         // The rows' units change nothing where A x = b has a solution.
         check(wide, test::random_values<TestType>(wide.rows, seed), true, false);
-        check(tall, test::image_of(tall, test::random_values<TestType>(tall.cols, seed)), true, seed % 4 < 2);
+        check(tall, test::product_of(tall, test::random_values<TestType>(tall.cols, seed)), true, seed % 4 < 2);
     }
 }
 
 TEMPLATE_TEST_CASE("a fit with columns of any length is the shortest", "[units]", REAL_TYPES) {
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < fit_seeds; ++seed) {
         INFO("seed " << seed);
         // Some columns stand twice, in two units. The shortest x splits their part by the squares of those.
         const std::size_t few = seed % 3 == 0 ? 300 : 20 + seed % 20;
@@ -103,7 +95,7 @@ TEMPLATE_TEST_CASE("a fit with columns of any length is the shortest", "[units]"
 }
 
 TEMPLATE_TEST_CASE("a wide fit with columns of any length meets every row", "[units]", REAL_TYPES) {
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < fit_seeds; ++seed) {
         INFO("seed " << seed);
         const std::size_t few = 3 + seed % 40;
         const test::sample s = test::in_units(full_rank(few, 2 * few, seed), std::vector<double>(few, 1),
@@ -136,7 +128,7 @@ TEMPLATE_TEST_CASE("a weak link between two parts of a fit is met", "[units]", R
             test::sample linked = s;
             linked.entries.insert(linked.entries.end(),
                                   {{s.rows - 1, 0, weight}, {s.rows - 1, nodes - 1, -weight}});
-            std::vector<TestType> b = test::image_of(linked, expected);
+            std::vector<TestType> b = test::product_of(linked, expected);
             for (std::size_t row = 0; row + 1 < s.rows; ++row) {
                 b[row] += static_cast<TestType>(row % 2 == 0 ? noise : -noise);
             }
@@ -149,7 +141,7 @@ TEMPLATE_TEST_CASE("a weak link between two parts of a fit is met", "[units]", R
 
 TEMPLATE_TEST_CASE("a product of low rank gets the shortest fit, though rounding has raised its rank",
                    "[units]", REAL_TYPES) {
-    for (unsigned seed = 0; seed < SEEDS; ++seed) {
+    for (unsigned seed = 0; seed < fit_seeds; ++seed) {
         INFO("seed " << seed);
         const std::size_t rank = 1 + seed % 9;
         const std::size_t rows = rank + 2 + seed % 31;

@@ -4,6 +4,12 @@
 
 #include "support/systems.hpp"
 
+#if defined(TEST_SUBSET)
+#define REAL_TYPES double
+#else
+#define REAL_TYPES double, float
+#endif
+
 namespace test {
 
 /// Powers of two that suit the type. By the seed, each row has its own, or two to four blocks of rows do.
@@ -44,7 +50,7 @@ std::vector<exact> exact_values(const std::vector<Value>& v) {
 
 /// A x, rounded once.
 template <class Value>
-std::vector<Value> image_of(const sample& s, const std::vector<Value>& x) {
+std::vector<Value> product_of(const sample& s, const std::vector<Value>& x) {
     std::vector<exact> sums(s.rows);
     for (const entry& e : s.entries) {
         sums[e.row] += as_exact(value_as<Value>(e.value)) * as_exact(x[e.col]);

@@ -224,10 +224,9 @@ private:
         factor_.solve(P_.M ? Y.view() : X.view(), Y.view());
     }
 
-    /// The unknowns with no mass follow from the others, by one more solve.
-    block_list<Value> with_massless_unknowns(block_list<Value> vectors) const {
-        for (std::size_t b = 0;
-             b < vectors.size() && P_.M && (!entries_.massless_rows.empty() || this->has_missed()); ++b) {
+    /// One more solve gives the unknowns with no mass, and damps the rounding that large rows would magnify.
+    block_list<Value> purified(block_list<Value> vectors) const {
+        for (std::size_t b = 0; b < vectors.size() && (!entries_.massless_rows.empty() || this->has_missed()); ++b) {
             block image(P_.rows());
             image.in_use = vectors[b].in_use;
             invert(vectors[b], image);
@@ -285,7 +284,7 @@ private:
                 return std::nullopt;
             }
             if (worst <= this->aim() || counter_.has_ended()) {
-                return candidates{with_massless_unknowns(lanczos.vectors(/*improved=*/true))};
+                return candidates{purified(lanczos.vectors(/*improved=*/true))};
             }
         }
     }
