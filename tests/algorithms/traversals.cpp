@@ -1,7 +1,9 @@
 #include "support/catch.hpp"
+#include "support/files.hpp"
 #include "support/systems.hpp"
 
 #include <quadsparse/algorithms/structure/traversals.hpp>
+#include <quadsparse/io/read_edge_list.hpp>
 
 namespace {
 
@@ -72,7 +74,7 @@ TEST_CASE("traversals agree with the table of all distances", "[traversals]") {
             check_paths(qs::shortest_paths(A, trial / 2), all_distances(s, true), trial / 2);
         };
         check(test::csr_of<int>(s));
-        check(test::coo_of<int>(s, true));
+        check(test::coo_of<int>(s));
     }
 }
 
@@ -94,4 +96,11 @@ TEST_CASE("traversals bear a long cycle, and refuse bad input", "[traversals]") 
     s.entries[7].value = -1;
     CHECK_ERROR(std::invalid_argument, "the weight at (7, 8) is negative",
                 qs::shortest_paths(test::csr_of(s), 9));
+}
+
+TEST_CASE("an edge that is listed twice is two edges", "[traversals]") {
+    const auto G = qs::read_edge_list(test::data_file("faults/parallel-edges.txt"));
+    CHECK(qs::shortest_paths(G, 0).distance == std::vector<double>{0, 3, 4});
+    CHECK(qs::shortest_paths(qs::transposed(G), 2).distance == std::vector<double>{4, 1, 0});
+    CHECK(qs::shortest_paths(qs::read_edge_list(std::istringstream("0 1\n0 1\n")), 0).distance[1] == 1);
 }

@@ -1,5 +1,6 @@
 #include "support/units.hpp"
 #include "direct/dense_reference.hpp"
+#include "support/files.hpp"
 
 #include <quadsparse/solvers/ldl.hpp>
 #include <quadsparse/solvers/lu.hpp>
@@ -240,4 +241,22 @@ TEST_CASE("lu pivots harder where its entries double at each step", "[units]") {
             CHECK(std::abs(F.log_determinant() - static_cast<double>(rows - 1) * std::log(2)) < 1e-9);
         }
     }
+}
+
+TEST_CASE("two saved KKT matrices have no zero pivot", "[units]") {
+    const auto saved = [](const std::string& name) { return test::data_file("faults/" + name + ".mtx"); };
+    const qs::ldl scaled(qs::read_matrix_market<double>(saved("scaled-kkt")));
+    CHECK((scaled.inertia().positive == 93 && scaled.inertia().negative == 18));
+
+    const qs::ldl barrier(qs::read_matrix_market<double>(saved("barrier-kkt")));
+    const std::vector<double> right = qs::read_matrix_market_vector<double>(saved("barrier-kkt-x"));
+    const std::vector<double> x =
+        test::solution(barrier, qs::read_matrix_market_vector<double>(saved("barrier-kkt-b")));
+    double error = 0;
+    double length = 0;
+    for (std::size_t k = 0; k < x.size(); ++k) {
+        error = std::hypot(error, x[k] - right[k]);
+        length = std::hypot(length, right[k]);
+    }
+    CHECK((barrier.inertia().zero == 0 && error < 1e-10 * length));
 }

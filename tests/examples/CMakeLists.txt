@@ -49,6 +49,7 @@ add_example_test(pagerank_edges "^page 40: 0.3[0-9]*\n$" pagerank ${samples}/edg
 add_example_test(inspect_edges "4 x 4, 4 entries" inspect ${samples}/edges.csv --plot edges.svg --leaves no)
 add_example_test(graph "reaches 6 nodes. the farthest is 4, at 20\n3 triangles" graph)
 add_example_test(graph_file "node 40 reaches 4 nodes. the farthest is 10, at 3.75\n1 triangles" graph ${samples}/edges.csv --source 40 --directed no)
+add_example_test(graph_parallel_edges "the farthest is 2, at 4" graph ${PROJECT_SOURCE_DIR}/tests/data/faults/parallel-edges.txt)
 add_example_test(graph_convolution "accuracy 0.9[0-9]* on 3600 held-out" graph_convolution)
 add_example_test(graph_convolution_file "and 1 on the 4 it trained on" graph_convolution ${samples}/edges.txt ${samples}/labels.txt --train 0.7)
 

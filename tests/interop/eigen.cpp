@@ -231,3 +231,46 @@ TEST_CASE("an Eigen program switches to our Cholesky by one type", "[eigen]") {
     CHECK((lower * general.solve(B) - B).norm() < 1e-13);
     CHECK(general.factorize(0 * lower).info() == Eigen::NumericalIssue);
 }
+
+TEST_CASE("a triangle that Eigen would not read is not read", "[eigen]") {
+    const auto A = eigen_matrix<by_cols>(test::diffusion(20, 2));
+    const by_cols spoilt = A + 3 * by_cols(A.triangularView<Eigen::StrictlyLower>());
+    const VectorXd b = A * VectorXd::Ones(A.rows());
+    CHECK(qs::eigen_direct_solver<qs::cholesky<double>, Eigen::Upper>(spoilt).solve(b).isOnes(1e-12));
+    CHECK(qs::eigen_direct_solver<qs::cholesky<double>>(spoilt).info() == Eigen::NumericalIssue);
+
+    using wrapped = qs::eigen_preconditioner<qs::multigrid<double>>;
+    Eigen::ConjugateGradient<by_cols, Eigen::Lower | Eigen::Upper, wrapped> whole(A);
+    Eigen::ConjugateGradient<by_cols, Eigen::Upper, wrapped> half(spoilt);
+    CHECK(VectorXd(half.solve(b)).isApprox(VectorXd(whole.solve(b)), 1e-12));
+    CHECK(half.iterations() == whole.iterations());
+
+    using complex = std::complex<double>;
+    const auto lower =
+        eigen_matrix<Eigen::SparseMatrix<complex>>(test::dense_sample({{2, 0}, {complex(0, 1), 3}}));
+    CHECK(std::abs(qs::eigen_direct_solver<qs::ldl<complex>>(lower).determinant() - 5.0) < 1e-13);
+}
+
+TEST_CASE("the direct solver keeps its settings, and never an old factor", "[eigen]") {
+    using solver = qs::eigen_direct_solver<qs::ldl<double>>;
+    const auto A = eigen_matrix<solver::MatrixType>(test::dense_sample({{1, 2}, {2, 4}}));
+    solver ours(A);
+    CHECK((ours.info() == Eigen::NumericalIssue && ours.lastErrorMessage() == "the matrix is singular"));
+
+    bool cancels = false;
+    ours.setShift(-3, 2).configure(qs::serial{}, {.progress = [&](double /*share*/) {
+                                       if (cancels) {
+                                           throw std::bad_alloc();
+                                       }
+                                   }});
+    CHECK((ours.compute(A).info() == Eigen::Success && ours.signDeterminant() == -1));
+    CHECK(std::abs(ours.logAbsDeterminant() - std::log(9)) < 1e-14);
+    cancels = true;
+    CHECK_THROWS_AS(ours.factorize(A), std::bad_alloc);
+    CHECK(ours.info() == Eigen::NumericalIssue);
+    CHECK_ERROR(qs::factor_error, "there is no factor", ours.solve(VectorXd::Ones(2)));
+
+    const qs::eigen_direct_solver<qs::lu<double>> general(
+        eigen_matrix<by_cols>(test::dense_sample({{1, 1}, {0, 1}})));
+    CHECK(general.transpose().solve(Eigen::Vector2d(1, 2)).isOnes());
+}

@@ -1,6 +1,7 @@
 #include "support/catch.hpp"
 #include "support/forms.hpp"
 
+#include <quadsparse/convert/from_arrays.hpp>
 #include <quadsparse/interop/spectra.hpp>
 
 #include <Spectra/SymEigsSolver.h>
@@ -31,4 +32,21 @@ TEST_CASE("Spectra finds the known eigenvalues of a chain of springs", "[spectra
 TEST_CASE("an eigenproblem must be square", "[spectra]") {
     const qs::csr_matrix<double> A(2, 3);
     CHECK_ERROR(std::invalid_argument, "2 x 3, but must be square", qs::spectra_operator(A.view()));
+}
+
+TEST_CASE("one triangle is mirrored, taken as it is, or refused", "[spectra]") {
+    const auto lower =
+        qs::from_triplets(2, 2, std::array{0, 1, 1}, std::array{0, 0, 1}, std::array{1.0, 2.0, 4.0});
+    const auto row_sums = [](const auto& op) {
+        const std::array ones{1.0, 1.0};
+        std::array<double, 2> sums{};
+        op.perform_op(ones.data(), sums.data());
+        return sums;
+    };
+    using enum qs::matrix_symmetry;
+    CHECK_ERROR(std::invalid_argument, "only the lower triangle", qs::spectra_operator(lower.view()));
+    CHECK(row_sums(qs::spectra_operator(lower, symmetric)) == std::array{3.0, 6.0});
+    CHECK(row_sums(qs::spectra_operator(qs::parallel(2), qs::transposed(lower), symmetric)) ==
+          std::array{3.0, 6.0});
+    CHECK(row_sums(qs::spectra_operator(lower, general)) == std::array{1.0, 6.0});
 }

@@ -93,3 +93,35 @@ TEST_CASE("a header is told from an edge between names", "[edge_list]") {
     CHECK(edges_in("gene1,gene2\nTP53,BRCA\n", {.original_names = &names}) == "2 1>0=1");
     CHECK(edges_in("gene1,gene2\ngene3,gene4\n", {.original_names = &names}) == "4 0>1=1 2>3=1");
 }
+
+TEST_CASE("a title above the header is passed over", "[edge_list]") {
+    for (const std::string& text :
+         {test::contents_of(test::data_file("faults/title-above-header.csv")),
+          std::string("\"Flights by route, 2024\",,\r\n,,\r\nsource,target,weight\r\n0,1,12\r\n1,2,7\r\n"),
+          std::string("2024 flights from here to there\nall airlines\nfrom to weight\n0 1 12\n1 2 7\n"),
+          std::string("Flights;;\nbuyer;seller;weight\n0;1;12\n1;2;7\n")}) {
+        INFO(text);
+        CHECK(edges_in(text) == "3 0>1=12 1>2=7");
+    }
+    std::vector<std::string> names;
+    CHECK(edges_in("Flights, 2024\n\nfrom,to\nOslo,Rome\n", {.original_names = &names}) == "2 0>1=1");
+    CHECK(edges_in("a b\nsource target\n", {.original_names = &names}) == "4 0>1=1 2>3=1");
+}
+
+TEST_CASE("a line of sizes never becomes an edge, and DIMACS is named", "[edge_list]") {
+    const std::string sized = test::contents_of(test::data_file("faults/size-line.txt"));
+    CHECK_ERROR(qs::parse_error, ":2: \"4 4 3\" may be a line of sizes", edges_in(sized));
+    CHECK_ERROR(qs::parse_error, "line of sizes", edges_in(sized, {.ignore_weights = true}));
+    CHECK(edges_in("source target weight\n" + sized) == "5 4>4=3 1>2=0.5 2>3=1.5 3>4=2");
+    for (const char* text :
+         {"4 3\n0 1\n1 2\n2 3\n", "4,3\n0,1,5\n1,2,5\n2,3,5\n", "4 4 3\n1 2\n2 3\n3 4\n"}) {
+        CHECK_ERROR(qs::parse_error, "may be a line of sizes", edges_in(text));
+    }
+    CHECK(edges_in("4 4 3\n1 2 1\n2 5 1\n3 4 1\n") == "6 4>4=3 1>2=1 2>5=1 3>4=1");
+    CHECK(edges_in("3 2 2\n1 2 1\n2 1 1\n") == "4 3>2=2 1>2=1 2>1=1");
+
+    std::vector<std::string> names;
+    const std::string roads = test::contents_of(test::data_file("faults/roads.gr"));
+    CHECK_ERROR(qs::parse_error, "DIMACS", edges_in(roads));
+    CHECK_ERROR(qs::parse_error, "DIMACS", edges_in("p edge 2 1\ne 1 2\n", {.original_names = &names}));
+}

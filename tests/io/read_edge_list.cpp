@@ -20,8 +20,8 @@ TEST_CASE("an edge list reads the same however it was saved", "[edge_list]") {
         INFO(text);
         CHECK(edges_in(text) == "4 0>2=0.5 3>1=-2");
     }
-    CHECK(edges_in("") == "0");
-    CHECK(edges_in("# nothing\nsource target\n") == "0");
+    CHECK_ERROR(qs::parse_error, "has no edges", edges_in(""));
+    CHECK_ERROR(qs::parse_error, "has no edges", edges_in("# nothing\nsource target\n"));
 }
 
 TEST_CASE("what is ambiguous in an edge list names its option", "[edge_list]") {

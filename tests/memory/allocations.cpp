@@ -6,10 +6,9 @@
 
 // Out of line, or g++ takes the pairs of new and free for mismatches.
 [[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
-    constexpr std::size_t largest = std::size_t{1} << 32;
     test::bytes_asked_for += bytes;
     void* memory = nullptr;
-    if (test::allocations_left-- == 0 || bytes > largest ||
+    if (test::allocations_left-- == 0 || bytes > test::largest_allocation ||
         posix_memalign(&memory, std::max(static_cast<std::size_t>(alignment), sizeof(void*)), bytes) != 0) {
         throw std::bad_alloc();
     }

@@ -12,3 +12,6 @@ add_misuse_test(swapped "qs::multiply(x, A, y)" "The order is")
 add_misuse_test(no_result "auto z = qs::multiply(A, x)" "pass it last")
 add_misuse_test(byte_indices "qs::select(A, std::vector<std::uint8_t>(3), qs::all)" "a mask of bool")
 add_misuse_test(late_policy "qs::residual(A, x, x, y, qs::parallel{})" "The order is")
+
+set(CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS} -ffast-math -DWITH_SOLVERS")
+add_misuse_test(fast_math "qs::conjugate_gradients(A, x, y)" "without -ffast-math")

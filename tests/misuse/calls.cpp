@@ -3,6 +3,9 @@
 #include <quadsparse/algorithms/multiply.hpp>
 #include <quadsparse/algorithms/residual.hpp>
 #include <quadsparse/algorithms/structure/select.hpp>
+#if defined(WITH_SOLVERS)
+#include <quadsparse/solvers/conjugate_gradients.hpp>
+#endif
 
 #include <vector>
 

@@ -1,7 +1,10 @@
 // eigenpairs() and a PCA in any units, and on structures whose rows differ widely.
 
 #include "spectral/checks.hpp"
+#include "support/files.hpp"
 #include "support/units.hpp"
+
+#include <quadsparse/io/read_matrix_market.hpp>
 
 #include <numbers>
 
@@ -194,4 +197,11 @@ TEMPLATE_TEST_CASE("a large mean changes no principal axis", "[units]", REAL_TYP
     CHECK(found.converged);
     CHECK(test::relative_error(found.values, test::exact_values(expected.values)) <
           test::spectral_error<TestType>);
+}
+
+TEST_CASE("a saved pair with massless unknowns has its modes", "[units]") {
+    const auto K = qs::to_csr(qs::read_matrix_market<double>(test::data_file("faults/massless-K.mtx")));
+    const auto M = qs::to_csr(qs::read_matrix_market<double>(test::data_file("faults/massless-M.mtx")));
+    const auto modes = qs::eigenpairs(K, M, 10);
+    CHECK((modes.converged && modes.values.size() == 10));
 }

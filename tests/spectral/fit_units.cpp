@@ -1,7 +1,10 @@
 // least_squares() in any units, and where a small gradient hides a large error.
 
 #include "spectral/checks.hpp"
+#include "support/files.hpp"
 #include "support/units.hpp"
+
+#include <quadsparse/io/read_matrix_market.hpp>
 
 constexpr unsigned fit_seeds = 24;
 
@@ -59,7 +62,8 @@ TEMPLATE_TEST_CASE("a fit is the same in any units", "[units]", REAL_TYPES) {
         check(tall, test::random_values<TestType>(tall.rows, seed), false, true);
         // The rows' units change nothing where A x = b has a solution.
         check(wide, test::random_values<TestType>(wide.rows, seed), true, false);
-        check(tall, test::product_of(tall, test::random_values<TestType>(tall.cols, seed)), true, seed % 4 < 2);
+        check(tall, test::product_of(tall, test::random_values<TestType>(tall.cols, seed)), true,
+              seed % 4 < 2);
     }
 }
 
@@ -197,4 +201,13 @@ TEST_CASE("heavy rows act as constraints on a fit", "[units]") {
         }
         CHECK(test::relative_error(fitted(s, b), expected) < 1e-6);
     }
+}
+
+TEST_CASE("a saved fit of low rank in float is the shortest", "[units]") {
+    const auto A = qs::to_csr(qs::read_matrix_market<float>(test::data_file("faults/low-rank.mtx")));
+    std::vector<float> x(35);
+    CHECK(qs::least_squares(A, qs::read_matrix_market_vector<float>(test::data_file("faults/low-rank-b.mtx")),
+                            x)
+              .converged);
+    CHECK(std::abs(std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0F)) - 0.0856F) < 1e-4F);
 }

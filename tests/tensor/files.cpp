@@ -12,11 +12,14 @@ qs::coo_tensor<Value, Index> tensor_in(const std::string& text) {
     return qs::read_tns<Value, Index>(qs::parallel(3), std::istringstream(text));
 }
 
+/// What is written after the number of entries.
 template <class Tensor>
 std::string text_of(const Tensor& X) {
     std::ostringstream text;
     qs::write_tns(text, X);
-    return text.str();
+    const std::string count = "# quadsparse entries " + std::to_string(X.nnz()) + "\n";
+    REQUIRE(text.view().starts_with(count));
+    return text.str().substr(count.size());
 }
 
 } // namespace
@@ -113,4 +116,14 @@ TEST_CASE("a path that ends in .gz is compressed", "[tns]") {
 #else
     CHECK_ERROR(std::invalid_argument, "no zlib", qs::write_tns(folder.path / "a.tns.gz", s.tensor()));
 #endif
+}
+
+TEST_CASE("a file that we wrote is refused wherever it is cut", "[tns]") {
+    for (const char* text : {"1 2 1.25\n2 1 375\n", "# quadsparse extents 40 50\n", "2 1\n4 5\n1 2 7\n"}) {
+        std::ostringstream whole;
+        qs::write_tns(whole, tensor_in(text));
+        for (std::size_t length = 0; length < whole.view().size(); ++length) {
+            CHECK_THROWS_AS(tensor_in(whole.str().substr(0, length)), qs::parse_error);
+        }
+    }
 }

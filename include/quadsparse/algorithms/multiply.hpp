@@ -5,6 +5,7 @@
 #include <quadsparse/product/multiply_dense.hpp>
 
 namespace quadsparse {
+namespace operations {
 
 /// Computes y = alpha * A * x + beta * y, for two vectors or two dense views. Their value type is that of the
 /// sums, and may be wider than the matrix's. With beta == 0, y may hold anything; with alpha == 0, so may x.
@@ -76,8 +77,13 @@ void multiply(const X& x, const Matrix& A, Y&& y) {
     multiply(serial<>{}, x, A, std::forward<Y>(y));
 }
 
+} // namespace operations
+
+namespace mistakes {
+
 /// Names the mistake in a call that is nearly right.
 template <class... Arguments>
 detail::multiply_misuse<Arguments...> multiply(Arguments&&... arguments);
 
+} // namespace mistakes
 } // namespace quadsparse

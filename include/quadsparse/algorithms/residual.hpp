@@ -30,6 +30,8 @@ void check_right_side(dense_view<const Value> B, dense_view<Value> R) {
 
 } // namespace detail
 
+namespace operations {
+
 /// Computes r = b - A * x in one pass, for three vectors or three dense views. r may be b.
 /// Throws std::invalid_argument if a size is wrong, or r overlaps x, A or only a part of b.
 template <execution_policy Policy, matrix Matrix, class X, class B, class R>
@@ -53,8 +55,13 @@ void residual(const Matrix& A, const X& x, const B& b, R&& r) {
     residual(serial<>{}, A, x, b, std::forward<R>(r));
 }
 
+} // namespace operations
+
+namespace mistakes {
+
 /// Names the mistake in a call that is nearly right.
 template <class... Arguments>
 detail::residual_misuse<Arguments...> residual(Arguments&&... arguments);
 
+} // namespace mistakes
 } // namespace quadsparse

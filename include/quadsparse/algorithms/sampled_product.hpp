@@ -89,7 +89,7 @@ private:
                           (sse_family<gather_arch<Arch>> || avx_family<gather_arch<Arch>>)) {
                 typename narrow::batch group[narrow::size];
                 unrolled<narrow::size>([&](std::size_t i) { group[i] = sums[k + i].values; });
-                xsimd::haddp(+group).store_unaligned(totals + k);
+                haddp(+group).store_unaligned(totals + k);
             } else {
                 unrolled<narrow::size>([&](std::size_t i) { totals[k + i] = sums[k + i].fold(sum_of{}); });
             }

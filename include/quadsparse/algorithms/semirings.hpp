@@ -79,7 +79,7 @@ struct any_of_both : extreme_term<false> {
             return entry == 0 || x == 0 ? T{0} : T{1};
         } else {
             const T no(typename T::value_type{0});
-            return xsimd::select((entry == no) | (x == no), no, T(typename T::value_type{1}));
+            return select((entry == no) | (x == no), no, T(typename T::value_type{1}));
         }
     }
 };
@@ -97,6 +97,8 @@ inline constexpr detail::extreme_plus<false> max_plus;
 inline constexpr detail::largest_product max_times;
 /// y[i] is 1 if, for some j, neither a(i, j) nor x[j] is zero, and else 0. NaN is not zero.
 inline constexpr detail::any_of_both or_and;
+
+namespace operations {
 
 /// Computes y = A * x in a semiring, over the stored entries, for two real vectors or two real dense views.
 /// Throws std::invalid_argument if a size is wrong, or y overlaps x or A.
@@ -117,4 +119,5 @@ void multiply(const Semiring& semiring, const Matrix& A, const X& x, Y&& y) {
     multiply(serial<>{}, semiring, A, x, std::forward<Y>(y));
 }
 
+} // namespace operations
 } // namespace quadsparse

@@ -118,7 +118,7 @@ private:
             if constexpr (std::floating_point<T>) {
                 return value > most ? value : -value > most ? -value : most;
             } else {
-                return better_lanes</*Smaller=*/false>(most, xsimd::abs(value));
+                return better_lanes</*Smaller=*/false>(most, abs(value));
             }
         };
         parts most = parts::broadcast(0);

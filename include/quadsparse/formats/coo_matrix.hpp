@@ -5,6 +5,8 @@
 #include <quadsparse/core/concepts.hpp>
 #include <quadsparse/core/shape.hpp>
 
+#include <quadsparse/core/lookup.hpp>
+
 #include <algorithm>
 #include <cstdint>
 #include <span>
@@ -15,7 +17,7 @@ namespace quadsparse {
 
 /// A list of (row, column, value) entries in any order. Entries for one place add up.
 template <detail::number Value, detail::integer Index = std::int32_t>
-class coo_matrix {
+class coo_matrix : operations::found_by_argument {
 public:
     /// The type of the values.
     using value_type = Value;

@@ -5,6 +5,8 @@
 #include <quadsparse/formats/csr_view.hpp>
 #include <quadsparse/formats/sorted_rows.hpp>
 
+#include <quadsparse/core/lookup.hpp>
+
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -67,7 +69,7 @@ struct owned_array {
 
 /// Owns CSR arrays. The columns of each row strictly rise. The pattern is fixed; the values are writable.
 template <detail::number Value, detail::integer Index = std::int32_t, detail::integer Offset = Index>
-class csr_matrix {
+class csr_matrix : operations::found_by_argument {
 public:
     /// The type of the values.
     using value_type = Value;

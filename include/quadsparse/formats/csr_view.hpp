@@ -7,6 +7,8 @@
 #include <quadsparse/core/shape.hpp>
 #include <quadsparse/execution/partition.hpp>
 
+#include <quadsparse/core/lookup.hpp>
+
 #include <algorithm>
 #include <cstdint>
 #include <span>
@@ -51,7 +53,7 @@ class row_range_view;
 
 /// Borrows CSR arrays that count from 0. Within a row, columns may be in any order and may repeat.
 template <detail::number Value, detail::integer Index = std::int32_t, detail::integer Offset = Index>
-class csr_view {
+class csr_view : operations::found_by_argument {
 public:
     /// The type of the values.
     using value_type = Value;

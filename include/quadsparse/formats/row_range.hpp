@@ -8,7 +8,7 @@ namespace detail {
 
 /// Neighbouring rows of a CSR matrix. It is no csr_view, since its offsets do not start at 0.
 template <number Value, integer Index, integer Offset>
-class row_range_view {
+class row_range_view : operations::found_by_argument {
 public:
     using value_type = Value;
     using index_type = Index;

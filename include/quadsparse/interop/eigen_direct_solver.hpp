@@ -8,12 +8,19 @@
 namespace quadsparse {
 
 /// One of our factorisations, such as qs::cholesky<double>, with the interface of Eigen's sparse direct
-/// solvers. Where our own would throw factor_error, info() is NumericalIssue.
-template <class Factor>
+/// solvers. With Eigen::Lower or Eigen::Upper, it reads only that triangle. Otherwise it reads what is
+/// stored.
+template <class Factor, int UpLo = Eigen::Lower | Eigen::Upper>
 class eigen_direct_solver {
 public:
     /// The type of the values.
     using Scalar = typename Factor::value_type;
+    /// The type of their magnitudes.
+    using RealScalar = detail::real_of<Scalar>;
+    /// Any other sparse type of Eigen's is accepted too.
+    using MatrixType = Eigen::SparseMatrix<Scalar>;
+    /// That of MatrixType.
+    using StorageIndex = typename MatrixType::StorageIndex;
 
     eigen_direct_solver() = default;
 
@@ -23,18 +30,22 @@ public:
         compute(A);
     }
 
-    /// Sets what analyzePattern() and factorize() pass on.
+    /// Sets what analyzePattern() and factorize() pass on. A shift of 0 leaves that of setShift().
     template <execution_policy Policy>
     void configure(const Policy& policy, const direct_options& options = {}) {
         analyse_ = [=](const rows_type& A) {
             return detail::factor_access::analysed<Factor>(policy, A, options);
         };
-        shift_ = options.shift;
+        update_ = {.shift = options.shift != 0 ? options.shift : update_.shift,
+                   .max_bytes = options.max_bytes,
+                   .progress = options.progress,
+                   .symmetry = options.symmetry};
     }
 
-    /// Adds this to the diagonal in each later factorize().
-    eigen_direct_solver& setShift(double shift) {
-        shift_ = shift;
+    /// Each later factorize() takes offset + scale * d for a diagonal entry d.
+    eigen_direct_solver& setShift(double offset, double scale = 1) {
+        update_.shift = offset;
+        diagonal_scale_ = scale;
         return *this;
     }
 
@@ -62,31 +73,43 @@ public:
         return *this;
     }
 
-    /// NumericalIssue if the last factorize() has refused the values.
-    [[nodiscard]] Eigen::ComputationInfo info() const { return info_; }
+    /// NumericalIssue if the matrix is singular, its values were refused, or the last step has thrown.
+    [[nodiscard]] Eigen::ComputationInfo info() const {
+        return error_.empty() ? Eigen::Success : Eigen::NumericalIssue;
+    }
+    /// The cause of that.
+    [[nodiscard]] std::string lastErrorMessage() const { return error_; }
     /// The number of rows.
     [[nodiscard]] Eigen::Index rows() const { return factor_.rows(); }
     /// The same.
     [[nodiscard]] Eigen::Index cols() const { return factor_.rows(); }
     /// Ours.
     [[nodiscard]] const Factor& get() const { return factor_; }
-    /// It may overflow; get().log_determinant() does not.
-    [[nodiscard]] Scalar determinant() const {
-        return factor_.determinant_sign() *
-               static_cast<detail::real_of<Scalar>>(std::exp(factor_.log_determinant()));
+    /// The logarithm of the determinant's absolute value.
+    [[nodiscard]] RealScalar logAbsDeterminant() const {
+        return static_cast<RealScalar>(factored().log_determinant());
     }
+    /// The determinant over its absolute value, or 0.
+    [[nodiscard]] Scalar signDeterminant() const { return factored().determinant_sign(); }
+    /// It may overflow.
+    [[nodiscard]] RealScalar absDeterminant() const {
+        return static_cast<RealScalar>(std::exp(factored().log_determinant()));
+    }
+    /// It may overflow.
+    [[nodiscard]] Scalar determinant() const { return signDeterminant() * absDeterminant(); }
 
-    /// Solves for each column. Throws factor_error, with the cause, unless factorize() has succeeded.
+    /// Solves for each column. Throws factor_error, with the cause, if there is no factor.
     template <class Right>
-    [[nodiscard]] Eigen::Matrix<Scalar, Eigen::Dynamic, Right::ColsAtCompileTime>
-    solve(const Eigen::MatrixBase<Right>& B) const {
-        Eigen::Matrix<Scalar, Eigen::Dynamic, Right::ColsAtCompileTime> X = B;
-        const dense_view<Scalar> columns(X.data(), X.rows(), X.cols(), col_major);
-        factor_.solve(columns, columns);
-        return X;
+    [[nodiscard]] auto solve(const Eigen::MatrixBase<Right>& B) const {
+        return solved(B, [&](dense_view<Scalar> X) { factored().apply(X, X); });
     }
 
-    /// The same for sparse columns, a few at a time.
+    /// For lu: transpose().solve(B) solves with the transpose.
+    [[nodiscard]] auto transpose() const { return mirror{*this, /*conjugates=*/false}; }
+    /// For lu: adjoint().solve(B) solves with the conjugate transpose.
+    [[nodiscard]] auto adjoint() const { return mirror{*this, /*conjugates=*/true}; }
+
+    /// Solves for sparse columns, a few at a time.
     template <class Right>
     [[nodiscard]] Eigen::SparseMatrix<Scalar> solve(const Eigen::SparseMatrixBase<Right>& B) const {
         constexpr Eigen::Index together = 32;
@@ -103,28 +126,93 @@ public:
 private:
     using rows_type = detail::rows_view<Scalar>;
 
+    static constexpr const char* interrupted = "the last step has ended with an exception";
+    static constexpr bool reads_all = UpLo == (Eigen::Lower | Eigen::Upper);
+    static_assert(reads_all || !std::same_as<Factor, lu<Scalar>>, "lu reads the whole matrix");
+
+    struct mirror {
+        const eigen_direct_solver& solver;
+        bool conjugates;
+
+        template <class Right>
+        [[nodiscard]] auto solve(const Eigen::MatrixBase<Right>& B) const {
+            return solved(B, [&](dense_view<Scalar> X) {
+                conjugates ? solver.factored().solve_adjoint(X, X) : solver.factored().solve_transposed(X, X);
+            });
+        }
+    };
+
+    template <class Right>
+    static Eigen::Matrix<Scalar, Eigen::Dynamic, Right::ColsAtCompileTime>
+    solved(const Eigen::MatrixBase<Right>& B, detail::function_ref<void(dense_view<Scalar>)> in_place) {
+        Eigen::Matrix<Scalar, Eigen::Dynamic, Right::ColsAtCompileTime> X = B;
+        in_place(dense_view<Scalar>(X.data(), X.rows(), X.cols(), col_major));
+        return X;
+    }
+
+    [[nodiscard]] const Factor& factored() const {
+        if (!has_factor_) {
+            throw factor_error("eigen_direct_solver: there is no factor, since " +
+                                   (error_.empty() ? "factorize() has not been called" : error_),
+                               0);
+        }
+        return factor_;
+    }
+
+    /// Every step starts here, so one that throws leaves no factor.
     template <class Matrix>
-    static void with_rows(const Eigen::SparseMatrixBase<Matrix>& A,
-                          detail::function_ref<void(const rows_type&)> use) {
-        detail::with_solver_matrix(A.derived(), [&](const auto& own) {
-            detail::with_square_rows<Scalar>("eigen_direct_solver", 1, own, use);
-        });
+    void with_rows(const Eigen::SparseMatrixBase<Matrix>& A,
+                   detail::function_ref<void(const rows_type&)> use) {
+        has_factor_ = false;
+        error_ = interrupted;
+        Eigen::SparseMatrix<Scalar, Eigen::RowMajor, typename Matrix::StorageIndex> own = A.derived();
+        if constexpr (!reads_all) {
+            own.prune([](Eigen::Index row, Eigen::Index col, const Scalar& /*value*/) {
+                return UpLo == Eigen::Lower ? col <= row : col >= row;
+            });
+        }
+        for (Eigen::Index row = 0; diagonal_scale_ != 1 && row < own.rows(); ++row) {
+            for (typename decltype(own)::InnerIterator entry(own, row); entry; ++entry) {
+                entry.valueRef() *= static_cast<RealScalar>(entry.col() == row ? diagonal_scale_ : 1);
+            }
+        }
+        own.makeCompressed();
+        detail::with_square_rows<Scalar>("eigen_direct_solver", 1, view_of(own), use);
     }
 
     void analyse(const rows_type& A) {
         factor_ = analyse_ ? analyse_(A) : detail::factor_access::analysed<Factor>(serial<>{}, A, {});
-        info_ = Eigen::Success;
+        error_.clear();
     }
 
     void factor(const rows_type& A) {
-        info_ = factor_.try_update_values(A, {.shift = shift_}) ? Eigen::Success : Eigen::NumericalIssue;
+        error_ = interrupted;
+        direct_options options = update_;
+        if constexpr (detail::complex_number<Scalar>) {
+            // To Eigen, one triangle stands for a Hermitian matrix.
+            if (options.symmetry == matrix_symmetry::general &&
+                detail::stored_part_of(A.row_offsets(), A.col_indices().data()) !=
+                    detail::stored_part::both &&
+                detail::first_not_real(detail::diagonal_of(1, A)) == detail::as_size(A.rows())) {
+                options.symmetry = matrix_symmetry::hermitian;
+            }
+        }
+        try {
+            factor_.update_values(A, options);
+            has_factor_ = true;
+            error_ = factor_.determinant_sign() == Scalar{} ? "the matrix is singular" : "";
+        } catch (const factor_error& error) {
+            error_ = error.what();
+        }
     }
 
     /// Empty for the defaults.
     std::function<Factor(const rows_type&)> analyse_;
-    double shift_ = 0;
+    direct_options update_;
+    double diagonal_scale_ = 1;
     Factor factor_;
-    Eigen::ComputationInfo info_ = Eigen::Success;
+    bool has_factor_ = false;
+    std::string error_;
 };
 
 } // namespace quadsparse

@@ -2,9 +2,10 @@
 
 // Preconditioners across the border, in both directions.
 
-#include <functional>
 #include <quadsparse/interop/eigen_operator.hpp>
 #include <quadsparse/solvers/system/square_rows.hpp>
+
+#include <functional>
 
 #include <optional>
 
@@ -41,8 +42,8 @@ struct scalar_holder<EigenPreconditioner> : std::type_identity<typename EigenPre
 } // namespace detail
 
 /// One of our preconditioners, such as qs::multigrid<double>, for Eigen's iterative solvers, on their own
-/// matrices or on an eigen_operator. The matrix must store both triangles. Where our constructor would throw,
-/// info() is NumericalIssue.
+/// matrices or on an eigen_operator. It reads the triangle that the solver reads. Where our constructor would
+/// throw, info() is NumericalIssue.
 template <class Preconditioner>
 class eigen_preconditioner {
 public:
@@ -184,4 +185,51 @@ private:
     }
 };
 
+namespace detail {
+
+/// What a solver that reads one triangle gets in place of an eigen_preconditioner.
+template <class Preconditioner, int UpLo>
+class triangle_preconditioner : public eigen_preconditioner<Preconditioner> {
+public:
+    template <class Matrix>
+    triangle_preconditioner& factorize(const Matrix& A) {
+        using whole =
+            Eigen::SparseMatrix<typename Matrix::Scalar, Eigen::ColMajor, typename Matrix::StorageIndex>;
+        eigen_preconditioner<Preconditioner>::factorize(whole(A.template selfadjointView<UpLo>()));
+        return *this;
+    }
+
+    template <class Matrix>
+    triangle_preconditioner& compute(const Matrix& A) {
+        return factorize(A);
+    }
+};
+
+template <class Matrix, int UpLo, class Own>
+struct symmetric_solver_traits {
+    using MatrixType = Matrix;
+    using Preconditioner = std::conditional_t<UpLo == (Eigen::Lower | Eigen::Upper),
+                                              eigen_preconditioner<Own>, triangle_preconditioner<Own, UpLo>>;
+};
+
+} // namespace detail
 } // namespace quadsparse
+
+namespace Eigen {
+
+template <class, int, class>
+class MINRES;
+
+namespace internal {
+
+/// A solver does not tell its preconditioner which triangle counts.
+template <class Matrix, int UpLo, class Own>
+struct traits<ConjugateGradient<Matrix, UpLo, quadsparse::eigen_preconditioner<Own>>>
+    : quadsparse::detail::symmetric_solver_traits<Matrix, UpLo, Own> {};
+
+template <class Matrix, int UpLo, class Own>
+struct traits<MINRES<Matrix, UpLo, quadsparse::eigen_preconditioner<Own>>>
+    : quadsparse::detail::symmetric_solver_traits<Matrix, UpLo, Own> {};
+
+} // namespace internal
+} // namespace Eigen

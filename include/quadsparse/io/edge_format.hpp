@@ -2,7 +2,7 @@
 
 // How an edge list is laid out, from its comments, any header, and its first edge.
 
-#include <quadsparse/io/edge_header.hpp>
+#include <quadsparse/io/edge_preamble.hpp>
 
 namespace quadsparse::detail {
 
@@ -19,59 +19,9 @@ struct edge_format {
     bool has_parallel_edges = false;
     bool bipartite = false;
     std::array<std::int64_t, 2> sides{};
+    /// The first edge, unless a header vouches for it.
+    size_line first_line;
 };
-
-/// Whether the line holds nothing but separators, as a spreadsheet saves an empty row.
-inline bool is_empty_row(line_reader line) {
-    const std::string_view rest = line.rest();
-    const char first = rest[rest.find_first_not_of(" \t,;\"")];
-    return first == '\r' || first == '\n';
-}
-
-inline bool starts_as_number(std::string_view field) {
-    return field.find_first_of("0123456789+-.") == 0;
-}
-
-/// For ids that are numbers, what follows the first of them. Names may hold spaces, so for them it is the
-/// first other separator outside quotes.
-inline char separator_of(std::string_view text, bool names) {
-    text = text.substr(0, text.find('{'));
-    const std::size_t first = std::min(text.find_first_not_of(' '), text.size());
-    if (!names) {
-        const std::size_t next = text.find_first_not_of(' ', text.find_first_of(" \t,;", first));
-        const std::size_t after_blanks = text.find_first_not_of(" \t", next);
-        return after_blanks < text.size() && (text[after_blanks] == ',' || text[after_blanks] == ';')
-                   ? text[after_blanks]
-               : next < text.size() && text[next] == '\t' ? '\t'
-                                                          : ' ';
-    }
-    for (const char separator : {'\t', ';', ','}) {
-        bool quoted = false;
-        for (std::size_t k = first; k < text.size() && (quoted || text.substr(k, 2) != " #"); ++k) {
-            quoted = quoted != (text[k] == '"');
-            if (!quoted && text[k] == separator) {
-                return separator;
-            }
-        }
-    }
-    return ' ';
-}
-
-/// Without the empty ones at the end. A dictionary is one field.
-inline std::vector<std::string> fields_of(line_reader line, char separator, bool names = false) {
-    std::vector<std::string> fields;
-    while (names && fields.size() < 2 ? !line.at_break() : line.has_field()) {
-        if (line.at_dictionary()) {
-            fields.emplace_back("{");
-            break;
-        }
-        fields.emplace_back(line.field(separator));
-    }
-    while (!fields.empty() && fields.back().empty()) {
-        fields.pop_back();
-    }
-    return fields;
-}
 
 /// Where lines start with a name or a label, "#python,alice" may be an edge.
 QUADSPARSE_NOINLINE inline void check_comment(line_reader line, char separator) {
@@ -99,18 +49,19 @@ public:
             }
             take_comment(rest);
         } else if (!is_empty_row(line) && lower_case(line.text().substr(0, 4)) != "sep=" &&
-                   (header_ || !take_header(line))) {
+                   (header_ || !take_preamble(line))) {
             return format_of(line);
         }
         return std::nullopt;
     }
 
     /// For a file with no edge, whose one line of words may be anything.
-    void check_empty() const {
+    [[noreturn]] void refuse_empty() const {
         if (header_ && !header_->names_ids()) {
             header_->refuse("that this is an edge list, and no edge follows",
                             "if they are nodes, read them with {.original_names = &names}");
         }
+        fail<line_error>("the file has no edges");
     }
 
 private:
@@ -167,14 +118,18 @@ private:
         return true;
     }
 
-    /// Returns whether the line is one.
-    bool take_header(line_reader line) {
+    /// Returns whether the line is a title or a header.
+    bool take_preamble(line_reader line) {
         const std::string_view text = line.text();
         const std::size_t first = text.find_first_not_of(" \t");
         if (text[first] == '<' &&
             (!names_ || (text.ends_with('>') && text.find("://") == std::string_view::npos) ||
              text.find_first_of("!?") == first + 1)) {
             fail<line_error>("this is HTML or XML, such as the error page of a download, and no edge list");
+        }
+        refuse_dimacs(line);
+        if (is_title(line, options_)) {
+            return true;
         }
         const char separator = separator_of(text, true);
         edge_header header(fields_of(line, separator, names_), options_);
@@ -240,6 +195,10 @@ private:
             fail<line_error>("an option names a column, but the file has no header with that name");
         } else {
             format_.has_header = false;
+            format_.first_line = names_ || konect_line_ > 0 ? size_line() : size_line(line, separator);
+            if (format_.first_line.is_of_another_width() && !options_.ignore_weights) {
+                fail<line_error>(format_.first_line.doubt());
+            }
             const bool is_reversed = comment_ && comment_->names().size() == 2 && comment_->names_ids() &&
                                      comment_->columns()[0] == target;
             format_.columns = is_reversed ? std::vector{target, source} : std::vector{source, target};

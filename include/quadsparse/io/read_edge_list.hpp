@@ -96,12 +96,13 @@ private:
         }
         if (!format) {
             try {
-                return finder.check_empty();
+                finder.refuse_empty();
             } catch (const line_error& error) {
                 reader_.refuse(0, error.what());
             }
         }
         format_ = std::move(*format);
+        const std::int64_t first_line = reader_.lines_read();
         name_numbers<Id> numbers;
         numbers.take(edges_);
         reader_.read_records<batch, true>(
@@ -121,6 +122,9 @@ private:
                     options_.progress(std::ssize(edges_.values), 0);
                 }
             });
+        if (format_.first_line.describes(edges_.rows, edges_.cols)) {
+            reader_.refuse(first_line, format_.first_line.doubt());
+        }
         if (edges_.has_doubtful_point && (edges_.has_comma || options_.decimal_comma)) {
             reader_.refuse(0, "the weights have decimal commas, so a point as in 1.500 may mean thousands; "
                               "save them with no mark for thousands");

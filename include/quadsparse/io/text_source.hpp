@@ -25,6 +25,9 @@ public:
 
     [[nodiscard]] const std::string& name() const { return bytes_.name(); }
 
+    /// Whether the file's own last line has no end. It is known once the last block has been read.
+    [[nodiscard]] bool ends_inside_line() const { return ends_inside_line_; }
+
     /// The next block, kept in `storage`; empty at the end. Throws line_error if its first line is too long.
     std::string_view next_block(buffer<char>& storage) {
         storage.resize(block_size + 1);
@@ -40,6 +43,7 @@ public:
             if (text.empty() || text.back() == '\n' || text.back() == '\r') {
                 return text;
             }
+            ends_inside_line_ = true;
             storage[static_cast<std::size_t>(text.data() - storage.data()) + text.size()] = '\n';
             return {text.data(), text.size() + 1};
         }
@@ -78,6 +82,7 @@ private:
     byte_source bytes_;
     std::string carry_;
     bool at_start_ = true;
+    bool ends_inside_line_ = false;
 };
 
 } // namespace quadsparse::detail

@@ -8,6 +8,8 @@
 #include <quadsparse/qcsr/statistics.hpp>
 #include <quadsparse/qcsr/storage.hpp>
 
+#include <quadsparse/core/lookup.hpp>
+
 #include <algorithm>
 #include <cstdint>
 #include <utility>
@@ -22,7 +24,7 @@ struct qcsr_access;
 
 /// A quadtree of compressed leaves, laid out for fast products. Made by to_qcsr().
 template <detail::number Value, detail::integer Index = std::int32_t>
-class qcsr_matrix {
+class qcsr_matrix : operations::found_by_argument {
 public:
     /// The type of the values.
     using value_type = Value;

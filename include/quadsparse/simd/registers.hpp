@@ -181,7 +181,8 @@ QUADSPARSE_INLINE xsimd::batch<Real, Arch> better_lanes(xsimd::batch<Real, Arch>
                        : _mm512_maskz_max_ps(0xFFFF, candidate, best);
     }
 #endif
-    return xsimd::select(Smaller ? candidate < best : candidate > best, candidate, best);
+    // Unqualified, since xsimd declares no function on batches for a target with no SIMD.
+    return select(Smaller ? candidate < best : candidate > best, candidate, best);
 }
 
 } // namespace quadsparse::detail

@@ -15,6 +15,7 @@ solve_report solve(const Policy& policy, const Matrix& A, const B& b, X&& x,
     using Arch = typename Policy::arch_type;
     const dense_view<const Value> right = detail::as_columns(detail::as_dense<const Value>(b));
     const dense_view<Value> unknowns = detail::as_columns(detail::as_dense<Value>(x));
+    detail::require_exact_arithmetic<Value>();
     detail::check_system("solve", A, right, unknowns, options);
     detail::linear_map<Value> packed;
     if constexpr (std::string_view(detail::format_name<Matrix>) == "qcsr") {

@@ -21,6 +21,7 @@ public:
     template <execution_policy Policy, detail::matrix_for<Value> Matrix>
     solver(const Policy& policy, const Matrix& A, solver_options options = {})
         : own_(std::make_unique<members>()) {
+        detail::require_exact_arithmetic<Value>();
         own_->threads = policy.threads();
         own_->hints = std::move(options);
         detail::with_square_rows<Value>("solver", own_->threads, A,

@@ -115,6 +115,9 @@ private:
                            join("the file is cut short: it has ", all_.values.size(), " of the ", *declared,
                                 " entries that the header declares"));
         }
+        if (header_.is_ours && reader_.ends_inside_line()) {
+            reader_.refuse(reader_.lines_read(), "the file is cut short: its last line has no end");
+        }
     }
 
     /// A 0 anywhere settles the base for all modes.

@@ -53,7 +53,8 @@ public:
         while (first_entries.size() < lines_ahead && reader.read_line(keep)) {
         }
         if (!declared && first_entries.empty()) {
-            reader.refuse(0, "the file has no entries, so the order of the tensor is unknown");
+            reader.refuse(0, is_ours ? "the file is cut short: it has no entries"
+                                     : "the file has no entries, so the order of the tensor is unknown");
         }
         if (!declared && starts_with_sizes()) {
             read_sizes(reader);
@@ -78,6 +79,8 @@ public:
     bool declared = false;
     std::vector<Index> extents;
     std::optional<std::size_t> entries;
+    /// Whether write_tns() made the file, and so ended every line.
+    bool is_ours = false;
     /// The lines that were read ahead, and are no header.
     std::vector<kept_line> first_entries;
 
@@ -87,7 +90,12 @@ private:
         if (first.ends_with("%matrixmarket")) {
             fail<line_error>("this is a Matrix Market file; read it with read_matrix_market");
         }
-        if (first == "#" && lower_case(line.word()) == "quadsparse" && lower_case(line.word()) == "extents") {
+        const std::string subject =
+            first == "#" && lower_case(line.word()) == "quadsparse" ? lower_case(line.word()) : "";
+        if (subject == "entries") {
+            is_ours = true;
+            entries = line.index<std::size_t>("the number of entries");
+        } else if (subject == "extents") {
             if (declared) {
                 fail<line_error>("the extents are given twice");
             }

@@ -8,8 +8,9 @@
 
 namespace quadsparse {
 
-/// Writes a FROSTT .tns file, with the guarantees of write_matrix_market(). The format has no place for the
-/// extents, so a comment keeps them where the entries do not imply them. The symmetry must be general.
+/// Writes a FROSTT .tns file, with the guarantees of write_matrix_market(). The format has no place for
+/// sizes, so comments keep the number of entries, and the extents where the entries do not imply them. The
+/// symmetry must be general.
 template <detail::output_target Target, detail::real_number Value, detail::integer Index>
 void write_tns(Target&& target, const coo_tensor<Value, Index>& X, const write_options& options = {}) {
     if (options.symmetry != matrix_symmetry::general) {
@@ -17,6 +18,7 @@ void write_tns(Target&& target, const coo_tensor<Value, Index>& X, const write_o
     }
     detail::output_for<Target> output(target);
     detail::text_sink sink(output, detail::wants_gzip(target, options));
+    sink.write(detail::join("# quadsparse entries ", X.nnz(), "\n"));
     if (detail::needs_declared_extents(X)) {
         sink.write("# quadsparse extents " + detail::joined(X.extents(), " ") + "\n");
     }

@@ -74,6 +74,8 @@ buffer<value_of<Left>> product_values(int threads, const Left& A, const Right& B
 
 } // namespace detail
 
+namespace operations {
+
 /// C = A * B within C's pattern, such as that of an earlier product. C may be A or B. Its other entries
 /// become 0. Throws std::invalid_argument, and changes nothing, if a size is wrong or an entry is outside the
 /// pattern.
@@ -101,4 +103,5 @@ void multiply(const Left& A, const Right& B,
     multiply(serial<>{}, A, B, C);
 }
 
+} // namespace operations
 } // namespace quadsparse

@@ -182,6 +182,8 @@ auto sparse_product(int threads, const Left& A, const Right& B) {
 
 } // namespace detail
 
+namespace operations {
+
 /// The sparse product A * B, with sorted rows. Entries that cancel stay, as stored zeros.
 /// Throws std::overflow_error if the result outgrows the wider of the operands' offset types.
 template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Right>
@@ -204,4 +206,5 @@ template <matrix Left, detail::alike_matrices<Left> Right>
     return multiply(serial<>{}, A, B);
 }
 
+} // namespace operations
 } // namespace quadsparse

@@ -186,6 +186,8 @@ csr_draft<Value, Index, Result> selected_once(int threads, const csr_view<Value,
 
 } // namespace detail
 
+namespace operations {
+
 /// S(i, j) = A(rows[i], cols[j]). Each is a list of indices in any order, which may repeat, a mask of bool,
 /// or `all`. Throws std::out_of_range for an index outside A, std::invalid_argument for a mask of another
 /// length, and std::overflow_error if S outgrows A's index or offset type.
@@ -213,9 +215,14 @@ template <matrix Matrix, detail::selection Rows = detail::braced_selection,
     return select(serial<>{}, A, rows, cols);
 }
 
+} // namespace operations
+
+namespace mistakes {
+
 /// Names the mistake in a call with indices of one byte.
 template <class... Arguments>
     requires(detail::byte_array<Arguments> || ...)
 detail::indices_of_one_byte select(const Arguments&... arguments);
 
+} // namespace mistakes
 } // namespace quadsparse

@@ -35,16 +35,19 @@ struct graph_paths {
 
 namespace detail {
 
-/// Returns use(pattern, values).
+/// Returns use(pattern, values). Each stored entry stays an edge of its own, so the rows may be in any order.
 template <matrix Matrix, class Use>
 auto with_graph(const char* caller, const Matrix& A, const Use& use) {
     check_square(caller, A);
     checked_size<node_index>(A.rows(), "the number of nodes");
-    return with_sorted_rows(A, [&](const auto& sorted) {
-        return use(
-            pattern_view{as_size(sorted.rows()), sorted.row_offsets().data(), sorted.col_indices().data()},
-            sorted.values());
-    });
+    if constexpr (csr_like<Matrix>) {
+        return use(pattern_view{as_size(A.rows()), A.row_offsets().data(), A.col_indices().data()},
+                   A.values());
+    } else {
+        const auto rows = sort_by_row<std::int64_t>(A);
+        return use(pattern_view{as_size(A.rows()), rows.offsets.data(), rows.columns.data()},
+                   std::span(rows.values.data(), rows.values.size()));
+    }
 }
 
 template <integer Source>
@@ -110,9 +113,9 @@ template <matrix Matrix>
         });
 }
 
-/// The least sums of weights from `source` to each node. Whole numbers give double distances. Throws
-/// std::invalid_argument for a weight that is negative or NaN, and std::out_of_range for a source that is no
-/// node.
+/// The least sums of weights from `source` to each node. Duplicate entries are parallel edges. Whole numbers
+/// give double distances. Throws std::invalid_argument for a weight that is negative or NaN, and
+/// std::out_of_range for a source that is no node.
 template <matrix Matrix, class Value = detail::value_of<Matrix>,
           class Real = std::conditional_t<std::floating_point<Value>, Value, double>>
     requires(!detail::complex_number<Value>)

@@ -5,6 +5,7 @@
 #include <quadsparse/solvers/direct/errors.hpp>
 #include <quadsparse/solvers/direct/options.hpp>
 #include <quadsparse/solvers/system/engine.hpp>
+#include <quadsparse/solvers/system/exact_arithmetic.hpp>
 
 namespace quadsparse::detail {
 
@@ -197,6 +198,7 @@ private:
     /// For a new object.
     template <execution_policy Policy, matrix Matrix>
     status start(const Policy& policy, const Matrix& A, const direct_options& options, bool factors) {
+        require_exact_arithmetic<value_type>();
         own_.built_with = means_of(policy);
         own_.last = unfinished;
         with_square_rows<value_type>(

@@ -5,6 +5,7 @@
 #include <quadsparse/product/misuse.hpp>
 #include <quadsparse/solvers/krylov/error_bound.hpp>
 #include <quadsparse/solvers/system/engine.hpp>
+#include <quadsparse/solvers/system/exact_arithmetic.hpp>
 #include <quadsparse/solvers/system/print_report.hpp>
 
 namespace quadsparse {
@@ -115,6 +116,7 @@ struct krylov_function {
         using Arch = typename Policy::arch_type;
         const dense_view<const Value> right = as_columns(as_dense<const Value>(b));
         const dense_view<Value> unknowns = as_columns(as_dense<Value>(x));
+        require_exact_arithmetic<Value>();
         check_system(Method<baseline_of<Arch>, Value>::name, A, right, unknowns, options);
         const auto multiply = [&](const Value* from, Value* to) {
             if constexpr (matrix<Operator>) {

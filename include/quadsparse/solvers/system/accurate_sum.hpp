@@ -2,12 +2,6 @@
 
 #include <quadsparse/core/field.hpp>
 
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) ||                     \
-    defined(__ASSOCIATIVE_MATH__) || defined(_M_FP_FAST)
-#error                                                                                                       \
-    "quadsparse's solvers need NaN and exact rounding to check their answers: compile this file without -ffast-math, -Ofast, -ffinite-math-only or -fassociative-math"
-#endif
-
 namespace quadsparse::detail {
 
 /// A sum of products in twice the precision of `Value` (Ogita, Rump and Oishi, 2005).

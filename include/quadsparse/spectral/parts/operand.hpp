@@ -2,6 +2,7 @@
 
 // From a caller's matrix or operator to what the spectral functions work on.
 
+#include <quadsparse/solvers/system/exact_arithmetic.hpp>
 #include <quadsparse/solvers/system/linear_map.hpp>
 #include <quadsparse/solvers/system/square_rows.hpp>
 #include <quadsparse/spectral/parts/matrix_free.hpp>
@@ -66,6 +67,7 @@ QUADSPARSE_NOINLINE void check_finite(const char* caller, const rows_view<Value>
 template <field Value, matrix Matrix>
 void with_operand(const char* caller, int threads, const Matrix& A,
                   function_ref<void(const operand<Value>&)> use) {
+    require_exact_arithmetic<Value>();
     with_rows<Value>(caller, threads, A, [&](const rows_view<Value>& rows) {
         check_finite(caller, rows);
         use({&rows});
@@ -75,6 +77,7 @@ void with_operand(const char* caller, int threads, const Matrix& A,
 template <field Value>
 void with_operand(const char* caller, int /*threads*/, const matrix_free<Value>& A,
                   function_ref<void(const operand<Value>&)> use) {
+    require_exact_arithmetic<Value>();
     if (!A.multiply) {
         fail<std::invalid_argument>(caller, ": the operator has no function to multiply by");
     }
