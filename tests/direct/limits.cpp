@@ -10,7 +10,8 @@
 
 TEST_CASE("one complex triangle with a real diagonal needs its symmetry", "[limits]") {
     using complex = std::complex<double>;
-    const auto lower = test::csr_of<complex>(test::dense_sample({{2, 0}, {complex(0, 1), 3}}));
+    const auto lower =
+        test::csr_of<complex>(test::sample{"lower", 2, 2, {{0, 0, 2}, {1, 0, {0, 1}}, {1, 1, 3}}});
     CHECK_ERROR(qs::factor_error, "set the option symmetry", qs::ldl(lower));
     const auto determinant = [&](qs::matrix_symmetry symmetry) {
         qs::ldl F(lower, {.symmetry = symmetry});

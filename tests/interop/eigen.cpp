@@ -246,8 +246,8 @@ TEST_CASE("a triangle that Eigen would not read is not read", "[eigen]") {
     CHECK(half.iterations() == whole.iterations());
 
     using complex = std::complex<double>;
-    const auto lower =
-        eigen_matrix<Eigen::SparseMatrix<complex>>(test::dense_sample({{2, 0}, {complex(0, 1), 3}}));
+    const auto lower = eigen_matrix<Eigen::SparseMatrix<complex>>(
+        test::sample{"lower", 2, 2, {{0, 0, 2}, {1, 0, {0, 1}}, {1, 1, 3}}});
     CHECK(std::abs(qs::eigen_direct_solver<qs::ldl<complex>>(lower).determinant() - 5.0) < 1e-13);
 }
 

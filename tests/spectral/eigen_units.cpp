@@ -176,9 +176,9 @@ TEST_CASE("a mass matrix of low rank leaves the other modes", "[units]") {
     }
     for (const std::size_t count : {3U, 30U, 60U}) {
         const auto found = qs::eigenpairs(test::csr_of(K), test::csr_of(M), count);
-        const test::wide_vector moved = test::product_of(M, found.vector(count - 1));
+        const test::wide_vector moved = test::image_of(M, found.vector(count - 1));
         CHECK(found.converged);
-        CHECK(test::distance_of(test::product_of(K, found.vector(count - 1)), found.values.back(), moved) <
+        CHECK(test::distance_of(test::image_of(K, found.vector(count - 1)), found.values.back(), moved) <
               1e-7);
     }
 }
