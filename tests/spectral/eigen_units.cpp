@@ -21,9 +21,9 @@ double chain_value(std::size_t masses, std::size_t k) {
 
 /// The eigenvalues of a grid of unit masses between walls that are nearest a target, nearest first.
 std::vector<double> nearest_of_grid(std::size_t width, std::size_t height, double target, std::size_t count) {
-    std::vector<double> all;
-    for (std::size_t k = 0; k < width * height; ++k) {
-        all.push_back(chain_value(width, 1 + k % width) + chain_value(height, 1 + k / width));
+    std::vector<double> all(width * height);
+    for (std::size_t k = 0; k < all.size(); ++k) {
+        all[k] = chain_value(width, 1 + k % width) + chain_value(height, 1 + k / width);
     }
     std::ranges::sort(all, {},
                       [=](double value) { return std::abs(static_cast<long double>(value) - target); });

@@ -15,8 +15,8 @@ using place_map = std::map<std::array<std::size_t, 2>, std::complex<double>>;
 
 inline sample sample_of(std::size_t rows, const place_map& places) {
     sample s{"system", rows, rows, {}};
-    for (const auto& [place, value] : places) {
-        s.entries.push_back({place[0], place[1], value});
+    for (const auto& [at, value] : places) {
+        s.entries.push_back({at[0], at[1], value});
     }
     return s;
 }

@@ -56,6 +56,7 @@ std::vector<Value> product_of(const sample& s, const std::vector<Value>& x) {
         sums[e.row] += as_exact(value_as<Value>(e.value)) * as_exact(x[e.col]);
     }
     std::vector<Value> b;
+    b.reserve(sums.size());
     for (const exact sum : sums) {
         b.push_back(value_as<Value>(static_cast<std::complex<double>>(sum)));
     }

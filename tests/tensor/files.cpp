@@ -12,14 +12,14 @@ qs::coo_tensor<Value, Index> tensor_in(const std::string& text) {
     return qs::read_tns<Value, Index>(qs::parallel(3), std::istringstream(text));
 }
 
-/// What is written after the number of entries.
+/// What is written between the comments that every file has.
 template <class Tensor>
 std::string text_of(const Tensor& X) {
     std::ostringstream text;
     qs::write_tns(text, X);
     const std::string count = "# quadsparse entries " + std::to_string(X.nnz()) + "\n";
-    REQUIRE(text.view().starts_with(count));
-    return text.str().substr(count.size());
+    REQUIRE((text.view().starts_with(count) && text.view().ends_with("# end\n")));
+    return text.str().substr(count.size(), text.view().size() - count.size() - 6);
 }
 
 } // namespace
@@ -122,8 +122,9 @@ TEST_CASE("a file that we wrote is refused wherever it is cut", "[tns]") {
     for (const char* text : {"1 2 1.25\n2 1 375\n", "# quadsparse extents 40 50\n", "2 1\n4 5\n1 2 7\n"}) {
         std::ostringstream whole;
         qs::write_tns(whole, tensor_in(text));
-        for (std::size_t length = 0; length < whole.view().size(); ++length) {
+        for (std::size_t length = 0; length < whole.view().rfind("# end"); ++length) {
             CHECK_THROWS_AS(tensor_in(whole.str().substr(0, length)), qs::parse_error);
         }
+        CHECK(text_of(tensor_in(whole.str().substr(0, whole.view().size() - 1))) == text_of(tensor_in(text)));
     }
 }

@@ -22,7 +22,7 @@ public:
     }
 
     [[nodiscard]] std::int64_t lines_read() const { return lines_; }
-    [[nodiscard]] bool ends_inside_line() const { return source_.ends_inside_line(); }
+    [[nodiscard]] std::string_view unended_line() const { return source_.unended_line(); }
 
     /// The line of a record that read_records() has passed on.
     [[nodiscard]] std::int64_t line_of(std::size_t record) const {

@@ -25,8 +25,8 @@ public:
 
     [[nodiscard]] const std::string& name() const { return bytes_.name(); }
 
-    /// Whether the file's own last line has no end. It is known once the last block has been read.
-    [[nodiscard]] bool ends_inside_line() const { return ends_inside_line_; }
+    /// The file's last line, if it has no end of its own. It is known once the last block has been read.
+    [[nodiscard]] std::string_view unended_line() const { return unended_line_; }
 
     /// The next block, kept in `storage`; empty at the end. Throws line_error if its first line is too long.
     std::string_view next_block(buffer<char>& storage) {
@@ -43,7 +43,7 @@ public:
             if (text.empty() || text.back() == '\n' || text.back() == '\r') {
                 return text;
             }
-            ends_inside_line_ = true;
+            unended_line_ = text.substr(text.find_last_of("\r\n") + 1);
             storage[static_cast<std::size_t>(text.data() - storage.data()) + text.size()] = '\n';
             return {text.data(), text.size() + 1};
         }
@@ -82,7 +82,7 @@ private:
     byte_source bytes_;
     std::string carry_;
     bool at_start_ = true;
-    bool ends_inside_line_ = false;
+    std::string unended_line_;
 };
 
 } // namespace quadsparse::detail

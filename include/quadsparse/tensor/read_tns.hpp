@@ -115,7 +115,8 @@ private:
                            join("the file is cut short: it has ", all_.values.size(), " of the ", *declared,
                                 " entries that the header declares"));
         }
-        if (header_.is_ours && reader_.ends_inside_line()) {
+        if (header_.is_ours && !reader_.unended_line().empty() &&
+            trimmed(reader_.unended_line()) != "# end") {
             reader_.refuse(reader_.lines_read(), "the file is cut short: its last line has no end");
         }
     }

@@ -79,7 +79,7 @@ public:
     bool declared = false;
     std::vector<Index> extents;
     std::optional<std::size_t> entries;
-    /// Whether write_tns() made the file, and so ended every line.
+    /// Whether write_tns() made the file, whose last line is then a comment.
     bool is_ours = false;
     /// The lines that were read ahead, and are no header.
     std::vector<kept_line> first_entries;

@@ -28,6 +28,8 @@ void write_tns(Target&& target, const coo_tensor<Value, Index>& X, const write_o
         }
         sink.write(X.values()[k], '\n');
     }
+    // An editor may drop the last line's end, which after an entry would look like a cut.
+    sink.write("# end\n");
     sink.commit();
 }
 

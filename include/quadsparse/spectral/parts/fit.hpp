@@ -135,7 +135,9 @@ public:
                          lengths_[k] > 0 ? static_cast<double>(rough_size(gradient_[k]) / lengths_[k]) : 0);
         }
         left_ = static_cast<double>(damping_ > 0 ? std::hypot(missing, damping_ * short_.norm(x)) : missing);
-        rounding_ = 4 * epsilon * static_cast<double>(right + short_.norm(x, lengths_.data()));
+        // A huge x must not excuse a residual that is large beside b.
+        rounding_ = std::min(4 * epsilon * static_cast<double>(right + short_.norm(x, lengths_.data())),
+                             1e-3 * static_cast<double>(right));
         const double cosine =
             largest_gradient_ == 0 ? 0 : largest_gradient_ / std::max(left_, rounding_ / default_tolerance_);
         return {cosine <= tolerance_, 0, right > 0 ? static_cast<double>(missing / right) : 0, cosine};

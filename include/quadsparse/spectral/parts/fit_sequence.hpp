@@ -81,9 +81,12 @@ private:
     }
 
     /// Small rows are lost beside large ones. But where A x = b has a solution, the rows' units do not change
-    /// it. A short fit mostly tells whether it may have one. Returns nothing if that has not converged, and
-    /// it has none.
+    /// it. A wide system mostly has one. For a tall one, a short fit mostly tells. Returns nothing if that
+    /// has not converged, and it has none.
     std::optional<least_squares_report> solve_uneven(const Value* b, Value* x) {
+        if (!is_tall_) {
+            return solve_with_even_rows(b, x);
+        }
         const least_squares_report first = within_steps(200, [&] { return given_.solve(b, x); });
         if ((first.converged && first.residual > 1e-3) || counter_.has_ended()) {
             return first;
