@@ -226,7 +226,8 @@ private:
 
     /// One more solve gives the unknowns with no mass, and damps the rounding that large rows would magnify.
     block_list<Value> purified(block_list<Value> vectors) const {
-        for (std::size_t b = 0; b < vectors.size() && (!entries_.massless_rows.empty() || this->has_missed()); ++b) {
+        for (std::size_t b = 0; b < vectors.size() && (!entries_.massless_rows.empty() || this->has_missed());
+             ++b) {
             block image(P_.rows());
             image.in_use = vectors[b].in_use;
             invert(vectors[b], image);
