@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/dense_view.hpp>
 #include <quadsparse/dense/vector_passes.hpp>
 #include <quadsparse/solvers/direct/kept_matrix.hpp>
 #include <quadsparse/solvers/system/powers_of_two.hpp>

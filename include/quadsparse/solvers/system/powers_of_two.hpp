@@ -5,6 +5,7 @@
 
 #include <quadsparse/core/field.hpp>
 
+#include <algorithm>
 #include <bit>
 
 namespace quadsparse::detail {

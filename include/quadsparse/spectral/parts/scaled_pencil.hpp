@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/core/dense_view.hpp>
 #include <quadsparse/graph/weighted_graph.hpp>
 #include <quadsparse/solvers/system/natural_scales.hpp>
 #include <quadsparse/solvers/system/row_sizes.hpp>
