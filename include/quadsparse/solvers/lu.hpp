@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/dense/matrix.hpp>
 #include <quadsparse/solvers/direct/factor_shell.hpp>
 #include <quadsparse/solvers/direct/lu_engine.hpp>
 
