@@ -23,6 +23,11 @@ target_compile_features(quadsparse INTERFACE cxx_std_20)
 target_include_directories(quadsparse INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+# MinGW does not align the stack for AVX's registers. On Windows, an object file has room for few templates by default.
+target_compile_options(quadsparse INTERFACE
+    "$<$<AND:$<PLATFORM_ID:Windows,CYGWIN,MSYS>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-Wa,-muse-unaligned-vector-move;-Wa,-mbig-obj>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/bigobj>")
+
 # An installed package looks for its dependencies again, on the machine where it is used.
 quadsparse_require_xsimd()
 quadsparse_require_fast_float()

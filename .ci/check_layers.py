@@ -8,7 +8,7 @@ ROOT = pathlib.Path("include/quadsparse")
 LAYERS = """core simd execution dispatch formats dense graph
     kernels qcsr convert product algorithms/structure algorithms/assembly algorithms/algebra algorithms io tensor
     solvers/system solvers/triangular solvers/direct solvers/multigrid solvers/krylov solvers solvers/choice
-    spectral/parts spectral interop""".split()
+    spectral/parts spectral precompiled interop""".split()
 # These choose among the other public solvers.
 CHOOSERS = {"solvers/solve.hpp", "solvers/solver.hpp", "solvers/solvers.hpp"}
 

@@ -15,7 +15,7 @@ endfunction()
 #
 # Compiles the product kernels into TARGET once for each instruction set, so that it can use qs::runtime_arch.
 function(quadsparse_add_dispatch target)
-    quadsparse_start_generating(dispatch ${target} "ARCHITECTURES;VALUE_TYPES;INDEX_TYPES" ${ARGN})
+    quadsparse_start_generating(dispatch ${target} "ARCHITECTURES;VALUE_TYPES;INDEX_TYPES" "" ${ARGN})
     if(NOT given_ARCHITECTURES)
         set(given_ARCHITECTURES sse4_2 avx2 avx512f)
     endif()
@@ -41,13 +41,13 @@ function(quadsparse_add_dispatch target)
         endif()
         quadsparse_flags_for(flags ${arch})
         string(REPLACE avx2 fma3<xsimd::avx2> tag xsimd::${arch})
-        list(TRANSFORM given_VALUE_TYPES REPLACE "(.+)" "    kernel_installer<runtime_arch, ${tag}, \\1>::install<${indices}>()" OUTPUT_VARIABLE calls)
+        list(TRANSFORM given_VALUE_TYPES REPLACE "(.+)" "    kernel_installer< ${tag}, \\1>::install<${indices}>()" OUTPUT_VARIABLE calls)
         list(JOIN calls ";\n" calls)
         configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/dispatch_kernels.cpp.in ${folder}/${arch}.cpp @ONLY)
         list(APPEND sources ${folder}/${arch}.cpp)
         # Why these files are always optimised: see product/install_kernels.hpp.
-        set_property(SOURCE ${folder}/${arch}.cpp TARGET_DIRECTORY ${target}
-            PROPERTY COMPILE_OPTIONS ${flags} -O2 -finline-functions $<$<CXX_COMPILER_ID:GNU>:-finline>)
+        quadsparse_optimising_flags(optimising)
+        set_property(SOURCE ${folder}/${arch}.cpp TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS ${flags} ${optimising})
 
         list(TRANSFORM flags REPLACE "-m(.+)" "__builtin_cpu_supports(\"\\1\") != 0")
         list(JOIN flags " && " runs)

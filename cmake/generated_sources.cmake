@@ -1,16 +1,18 @@
 # What quadsparse_add_dispatch and quadsparse_add_precompiled share.
 cmake_policy(VERSION 3.21)
 
-# Checks a call of quadsparse_add_<job>. Sets given_<KEYWORD> for each keyword, with the default types, and
-# `indices` and `folder`.
-function(quadsparse_start_generating job target keywords)
+# Checks a call of quadsparse_add_<job>. Sets given_<KEYWORD> for each keyword and switch, with the default
+# types, and `indices` and `folder`.
+function(quadsparse_start_generating job target keywords switches)
     set(caller quadsparse_add_${job})
-    cmake_parse_arguments(PARSE_ARGV 3 given "" "" "${keywords}")
+    cmake_parse_arguments(PARSE_ARGV 4 given "${switches}" "" "${keywords}")
     if(given_UNPARSED_ARGUMENTS OR given_KEYWORDS_MISSING_VALUES)
         list(JOIN keywords ", " expected)
         string(REGEX REPLACE ", ([A-Z_]+)$" " or \\1" expected "${expected}")
+        list(TRANSFORM switches PREPEND ", or ")
+        list(JOIN switches "" others)
         message(FATAL_ERROR "${caller}: expected ${expected}, each with "
-            "values, at \"${given_UNPARSED_ARGUMENTS}${given_KEYWORDS_MISSING_VALUES}\"")
+            "values${others}, at \"${given_UNPARSED_ARGUMENTS}${given_KEYWORDS_MISSING_VALUES}\"")
     endif()
     if(TARGET ${target})
         get_target_property(kind ${target} TYPE)
@@ -30,12 +32,21 @@ function(quadsparse_start_generating job target keywords)
     if(NOT given_INDEX_TYPES)
         set(given_INDEX_TYPES std::int32_t)
     endif()
-    foreach(keyword IN LISTS keywords)
+    foreach(keyword IN LISTS keywords switches)
         set(given_${keyword} "${given_${keyword}}" PARENT_SCOPE)
     endforeach()
     list(JOIN given_INDEX_TYPES ", " indices)
     set(indices ${indices} PARENT_SCOPE)
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/quadsparse_${job}/${target} PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the flags that optimise one source of an unoptimised target. MSVC has none: its Debug checks forbid /O2.
+function(quadsparse_optimising_flags result)
+    set(flags)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+        set(flags -O2 -finline-functions $<$<CXX_COMPILER_ID:GNU>:-finline>)
+    endif()
+    set(${result} ${flags} PARENT_SCOPE)
 endfunction()
 
 # Adds generated sources to a target, and the definitions by which the headers know of them.

@@ -27,7 +27,7 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/quadsparse-config-version
 install(FILES ${PROJECT_BINARY_DIR}/quadsparse-config.cmake ${PROJECT_BINARY_DIR}/quadsparse-config-version.cmake
     cmake/optional_dependencies.cmake cmake/fast_float.cmake
     cmake/dispatch.cmake cmake/dispatch_kernels.cpp.in cmake/dispatch_pick.cpp.in cmake/generated_sources.cmake
-    cmake/precompiled.cmake cmake/precompiled_kernels.cpp.in cmake/precompiled_qcsr.cpp.in cmake/precompiled_solvers.cpp.in
+    cmake/precompiled.cmake cmake/precompiled.cpp.in
     DESTINATION ${package_folder})
 
 # For pkg-config. Paths count from the file, so the package may be moved, or installed with another --prefix.
@@ -44,6 +44,9 @@ if(NOT quadsparse_fetched_xsimd)
     foreach(folder IN LISTS xsimd_headers)
         string(APPEND cflags " -I\"${folder}\"")
     endforeach()
+endif()
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    string(APPEND cflags " -Wa,-muse-unaligned-vector-move -Wa,-mbig-obj")
 endif()
 if(OpenMP::OpenMP_CXX IN_LIST optional_targets)
     string(APPEND cflags " ${OpenMP_CXX_FLAGS}")

@@ -91,8 +91,8 @@ if(formats IN_LIST parts)
 endif()
 if(algorithms IN_LIST parts)
     add_catch_test(algorithms algorithms/access.cpp algorithms/algebra.cpp algorithms/assembly.cpp algorithms/dirichlet.cpp
-        algorithms/lookup.cpp algorithms/multiply.cpp algorithms/policies.cpp algorithms/reduce.cpp algorithms/reorder.cpp
-        algorithms/structure.cpp algorithms/traversals.cpp)
+        algorithms/lookup.cpp algorithms/multiply.cpp algorithms/operators.cpp algorithms/policies.cpp algorithms/reduce.cpp
+        algorithms/reorder.cpp algorithms/structure.cpp algorithms/traversals.cpp)
 endif()
 if(io IN_LIST parts)
     add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/edge_headers.cpp io/read_edge_list.cpp
@@ -107,7 +107,7 @@ if(tensor IN_LIST parts)
 endif()
 if(solvers IN_LIST parts)
     add_catch_test(solvers solvers/convergence.cpp solvers/krylov.cpp solvers/linear_map.cpp solvers/multigrid.cpp solvers/preconditioners.cpp
-        solvers/solve.cpp solvers/solver.cpp solvers/triangular_plan.cpp solvers/units.cpp)
+        solvers/short_forms.cpp solvers/solve.cpp solvers/solver.cpp solvers/triangular_plan.cpp solvers/units.cpp)
 endif()
 if(direct IN_LIST parts)
     add_catch_test(direct HEADER_ONLY direct/cholesky.cpp direct/limits.cpp direct/misuse.cpp direct/orderings.cpp direct/pivoting.cpp direct/units.cpp)

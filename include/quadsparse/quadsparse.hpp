@@ -13,6 +13,7 @@
 #include <quadsparse/algorithms/assembly/dirichlet.hpp>
 #include <quadsparse/algorithms/assembly/finite_elements.hpp>
 #include <quadsparse/algorithms/multiply.hpp>
+#include <quadsparse/algorithms/operators.hpp>
 #include <quadsparse/algorithms/residual.hpp>
 #include <quadsparse/algorithms/sampled_product.hpp>
 #include <quadsparse/algorithms/semirings.hpp>
@@ -25,6 +26,7 @@
 #include <quadsparse/algorithms/structure/stack.hpp>
 #include <quadsparse/algorithms/structure/traversals.hpp>
 #include <quadsparse/convert/from_arrays.hpp>
+#include <quadsparse/convert/from_diagonals.hpp>
 #include <quadsparse/convert/from_minimal_quadtree.hpp>
 #include <quadsparse/convert/to_coo.hpp>
 #include <quadsparse/convert/to_csr.hpp>

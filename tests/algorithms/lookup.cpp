@@ -2,7 +2,8 @@
 
 #include "support/catch.hpp"
 
-#include <quadsparse/quadsparse.hpp>
+#include <quadsparse/solvers/solvers.hpp>
+#include <quadsparse/spectral/spectral.hpp>
 
 namespace user {
 
@@ -29,6 +30,42 @@ TEST_CASE("an unqualified call finds a user's function, and ours where only that
     CHECK(y == x);
     residual(A.view(), x, x, y);
     CHECK(y == std::vector<double>(2));
+}
+
+template <class Matrix, class Vector>
+static int solve(const Matrix& /*A*/, const Vector& /*b*/) {
+    return 4;
+}
+static int least_squares(const qs::csr_matrix<double>& /*A*/, numbers /*b*/) {
+    return 5;
+}
+static int operator*(const qs::csr_matrix<double>& /*A*/, const std::vector<double>& /*x*/) {
+    return 6;
+}
+template <qs::matrix Matrix>
+static int operator*(double /*factor*/, const Matrix& /*A*/) {
+    return 7;
+}
+template <class Value>
+static int operator+(const qs::csr_matrix<Value>& /*A*/, const qs::csr_matrix<Value>& /*B*/) {
+    return 8;
+}
+static int operator/(const qs::csr_matrix<int>& /*A*/, double /*divisor*/) {
+    return 9;
+}
+
+TEST_CASE("a user's own short forms and operators win", "[lookup]") {
+    auto A = qs::identity<double>(2);
+    std::vector<double> x{1, 2};
+    CHECK(solve(A, x) == 4);
+    CHECK(least_squares(A, x) == 5);
+    CHECK(A * x == 6);
+    CHECK(2.0 * A == 7);
+    CHECK(2.0 * qs::identity<double>(2) == 7);
+    CHECK(A + A == 8);
+    CHECK(qs::identity<int>(2) / 2 == 9);
+    CHECK(solve(A, std::array{3.0, 4.0}, x).converged);
+    CHECK(x == std::vector<double>{3, 4});
 }
 
 } // namespace user

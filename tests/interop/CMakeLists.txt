@@ -1,13 +1,13 @@
 function(add_adapter_test name library)
     if(name IN_LIST parts AND TARGET ${library})
-        add_catch_test(${name} ${name}.cpp)
+        add_catch_test(${name} ${name}.cpp ${ARGN})
         target_link_libraries(test_${name} PRIVATE ${library})
     elseif(name IN_LIST parts)
         add_skipped_test(${name})
     endif()
 endfunction()
 
-add_adapter_test(eigen quadsparse_eigen)
+add_adapter_test(eigen quadsparse_eigen eigen_arguments.cpp)
 add_adapter_test(spectra quadsparse_spectra)
 
 if(petsc IN_LIST parts AND TARGET quadsparse_petsc)

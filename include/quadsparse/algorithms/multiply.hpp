@@ -10,7 +10,8 @@ namespace operations {
 /// Computes y = alpha * A * x + beta * y, for two vectors or two dense views. Their value type is that of the
 /// sums, and may be wider than the matrix's. With beta == 0, y may hold anything; with alpha == 0, so may x.
 /// Throws std::invalid_argument if a size is wrong, or y overlaps x or A.
-template <execution_policy Policy, matrix Matrix, detail::number Alpha, detail::number Beta, class X, class Y>
+template <execution_policy Policy, detail::any_matrix Matrix, detail::number Alpha, detail::number Beta,
+          class X, class Y>
     requires detail::dense_pair_for<X, Y, Matrix> && detail::factor_for<Alpha, detail::sum_type<Y, Matrix>> &&
              detail::factor_for<Beta, detail::sum_type<Y, Matrix>>
 void multiply(const Policy& policy, Alpha alpha, const Matrix& A, const X& x, Beta beta, Y&& y) {
@@ -21,7 +22,7 @@ void multiply(const Policy& policy, Alpha alpha, const Matrix& A, const X& x, Be
 }
 
 /// The same on one thread.
-template <matrix Matrix, detail::number Alpha, detail::number Beta, class X, class Y>
+template <detail::any_matrix Matrix, detail::number Alpha, detail::number Beta, class X, class Y>
     requires detail::dense_pair_for<X, Y, Matrix> && detail::factor_for<Alpha, detail::sum_type<Y, Matrix>> &&
              detail::factor_for<Beta, detail::sum_type<Y, Matrix>>
 void multiply(Alpha alpha, const Matrix& A, const X& x, Beta beta, Y&& y) {
@@ -29,21 +30,21 @@ void multiply(Alpha alpha, const Matrix& A, const X& x, Beta beta, Y&& y) {
 }
 
 /// Computes y = A * x.
-template <execution_policy Policy, matrix Matrix, class X, class Y>
+template <execution_policy Policy, detail::any_matrix Matrix, class X, class Y>
     requires detail::dense_pair_for<X, Y, Matrix>
 void multiply(const Policy& policy, const Matrix& A, const X& x, Y&& y) {
     multiply(policy, 1, A, x, 0, std::forward<Y>(y));
 }
 
 /// The same on one thread.
-template <matrix Matrix, class X, class Y>
+template <detail::any_matrix Matrix, class X, class Y>
     requires detail::dense_pair_for<X, Y, Matrix>
 void multiply(const Matrix& A, const X& x, Y&& y) {
     multiply(serial<>{}, 1, A, x, 0, std::forward<Y>(y));
 }
 
 /// Computes Y = X * A, for two dense views. It is fastest where they are column-major.
-template <execution_policy Policy, class X, matrix Matrix, class Y>
+template <execution_policy Policy, class X, detail::any_matrix Matrix, class Y>
     requires detail::dense_pair_for<X, Y, Matrix> &&
              detail::dense_view_pair<X, Y, detail::sum_type<Y, Matrix>>
 void multiply(const Policy& policy, const X& x, const Matrix& A, Y&& y) {
@@ -70,7 +71,7 @@ void multiply(const Policy& policy, const X& x, const Matrix& A, Y&& y) {
 }
 
 /// The same on one thread.
-template <class X, matrix Matrix, class Y>
+template <class X, detail::any_matrix Matrix, class Y>
     requires detail::dense_pair_for<X, Y, Matrix> &&
              detail::dense_view_pair<X, Y, detail::sum_type<Y, Matrix>>
 void multiply(const X& x, const Matrix& A, Y&& y) {
@@ -79,11 +80,25 @@ void multiply(const X& x, const Matrix& A, Y&& y) {
 
 } // namespace operations
 
-namespace mistakes {
+namespace by_name {
+
+/// Returns A * x, for a vector or a dense matrix. The result has the type of x where that owns its elements
+/// and can hold the values. Otherwise it is a std::vector, in the order of a dense view.
+template <execution_policy Policy, detail::any_matrix Matrix, detail::argument_for<Matrix> X>
+[[nodiscard]] auto multiply(const Policy& policy, const Matrix& A, const X& x) {
+    return detail::returned<detail::result_element<X, detail::value_of<Matrix>>>(
+        x, detail::as_size(A.rows()), [&](auto in, auto out) { operations::multiply(policy, A, in, out); });
+}
+
+/// The same on one thread.
+template <detail::any_matrix Matrix, detail::argument_for<Matrix> X>
+[[nodiscard]] auto multiply(const Matrix& A, const X& x) {
+    return by_name::multiply(serial<>{}, A, x);
+}
 
 /// Names the mistake in a call that is nearly right.
 template <class... Arguments>
 detail::multiply_misuse<Arguments...> multiply(Arguments&&... arguments);
 
-} // namespace mistakes
+} // namespace by_name
 } // namespace quadsparse

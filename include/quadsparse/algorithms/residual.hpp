@@ -34,7 +34,7 @@ namespace operations {
 
 /// Computes r = b - A * x in one pass, for three vectors or three dense views. r may be b.
 /// Throws std::invalid_argument if a size is wrong, or r overlaps x, A or only a part of b.
-template <execution_policy Policy, matrix Matrix, class X, class B, class R>
+template <execution_policy Policy, detail::any_matrix Matrix, class X, class B, class R>
     requires detail::dense_pair_for<X, R, Matrix> && detail::dense_pair_for<B, R, Matrix>
 void residual(const Policy& policy, const Matrix& A, const X& x, const B& b, R&& r) {
     using Value = detail::sum_type<R, Matrix>;
@@ -49,7 +49,7 @@ void residual(const Policy& policy, const Matrix& A, const X& x, const B& b, R&&
 }
 
 /// The same on one thread.
-template <matrix Matrix, class X, class B, class R>
+template <detail::any_matrix Matrix, class X, class B, class R>
     requires detail::dense_pair_for<X, R, Matrix> && detail::dense_pair_for<B, R, Matrix>
 void residual(const Matrix& A, const X& x, const B& b, R&& r) {
     residual(serial<>{}, A, x, b, std::forward<R>(r));
@@ -57,11 +57,11 @@ void residual(const Matrix& A, const X& x, const B& b, R&& r) {
 
 } // namespace operations
 
-namespace mistakes {
+namespace by_name {
 
 /// Names the mistake in a call that is nearly right.
 template <class... Arguments>
 detail::residual_misuse<Arguments...> residual(Arguments&&... arguments);
 
-} // namespace mistakes
+} // namespace by_name
 } // namespace quadsparse

@@ -29,7 +29,7 @@ struct row_sampler {
         std::fill_n(sums, batch, narrow::broadcast(Value{}));
         std::size_t row = rows.first;
         for (interval k{0, end_of(rows.first)}; k.last < end_of(rows.last);) {
-            k = {k.last, std::min(k.last - k.last % batch + batch, end_of(rows.last))};
+            k = {k.last, std::min<>(k.last - k.last % batch + batch, end_of(rows.last))};
             row = (this->*for_width)(row, k, sums);
             add_up(sums, k);
         }
@@ -59,7 +59,7 @@ private:
             for (std::size_t p = 0; p != Packs; ++p) {
                 held[p] = wide::load(left + p * wide::size);
             }
-            for (const std::size_t end = std::min(own.end_of(row + 1), entries.last); k < end; ++k) {
+            for (const std::size_t end = std::min<>(own.end_of(row + 1), entries.last); k < end; ++k) {
                 const Value* const right = own.y + as_size(cols[k]) * own.y_stride;
                 wide sum = wide::broadcast(Value{});
                 QUADSPARSE_UNROLL

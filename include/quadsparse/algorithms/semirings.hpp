@@ -21,7 +21,7 @@ struct extreme_term {
     static constexpr Value zero() {
         using limits = std::numeric_limits<Value>;
         if constexpr (integer<Value>) {
-            return Smallest ? limits::max() : limits::lowest();
+            return Smallest ? (limits::max)() : limits::lowest();
         } else {
             return Smallest ? limits::infinity() : -limits::infinity();
         }
@@ -48,7 +48,7 @@ struct extreme_plus : extreme_term<Smallest> {
             if (none != 0 && (entry == none || x == none)) {
                 return none;
             }
-            return x > 0 ? (entry > limits::max() - x ? limits::max() : plus(entry, x))
+            return x > 0 ? (entry > (limits::max)() - x ? (limits::max)() : plus(entry, x))
                          : (entry < limits::lowest() - x ? limits::lowest() : plus(entry, x));
         } else {
             return entry + x;
@@ -102,7 +102,7 @@ namespace operations {
 
 /// Computes y = A * x in a semiring, over the stored entries, for two real vectors or two real dense views.
 /// Throws std::invalid_argument if a size is wrong, or y overlaps x or A.
-template <execution_policy Policy, class Semiring, matrix Matrix, class X, class Y>
+template <execution_policy Policy, class Semiring, detail::any_matrix Matrix, class X, class Y>
     requires detail::dense_pair_for<X, Y, Matrix> &&
              detail::semiring_for<Semiring, detail::sum_type<Y, Matrix>>
 void multiply(const Policy& policy, const Semiring& semiring, const Matrix& A, const X& x, Y&& y) {
@@ -112,7 +112,7 @@ void multiply(const Policy& policy, const Semiring& semiring, const Matrix& A, c
 }
 
 /// The same on one thread.
-template <class Semiring, matrix Matrix, class X, class Y>
+template <class Semiring, detail::any_matrix Matrix, class X, class Y>
     requires detail::dense_pair_for<X, Y, Matrix> &&
              detail::semiring_for<Semiring, detail::sum_type<Y, Matrix>>
 void multiply(const Semiring& semiring, const Matrix& A, const X& x, Y&& y) {

@@ -47,7 +47,12 @@ void for_each_stored(const qcsr_matrix<Value, Index>& Q, const Visit& visit) {
     for_each_entry(storage, {0, storage.bands.size()}, {0, storage.size.cols}, visit);
 }
 
-template <matrix Matrix, bool Conjugate, entry_visitor<value_of<Matrix>> Visit>
+template <foreign_matrix Matrix, entry_visitor<value_of<Matrix>> Visit>
+void for_each_stored(const Matrix& A, const Visit& visit) {
+    adapter_of<Matrix>::with_view(A, [&](const auto& view) { for_each_stored(view, visit); });
+}
+
+template <any_matrix Matrix, bool Conjugate, entry_visitor<value_of<Matrix>> Visit>
 void for_each_stored(const transposed_view<Matrix, Conjugate>& A, const Visit& visit) {
     for_each_stored(A.source(), [&](std::size_t row, std::size_t col, value_of<Matrix> value) {
         visit(col, row, Conjugate ? conjugated(value) : value);

@@ -2,8 +2,8 @@
 
 #include <quadsparse/convert/build_rows.hpp>
 #include <quadsparse/convert/to_csr.hpp>
-#include <quadsparse/core/dense_view.hpp>
 #include <quadsparse/core/mirror.hpp>
+#include <quadsparse/dense/operands.hpp>
 #include <quadsparse/execution/policy.hpp>
 
 #include <optional>
@@ -108,9 +108,9 @@ template <integer Index, integer Offset, integer Rows, integer Cols, index_array
 auto from_compressed(axis lines, Rows rows, Cols cols, const P& offsets, const J& indices, const V& values,
                      const array_options& options) {
     array_assembler<std::ranges::range_value_t<V>, Index> assembler(
-        lines == per_row ? "from_csr" : "from_csc", rows, cols, std::size(values), options);
-    assembler.template add_compressed<std::ranges::range_value_t<P>, std::ranges::range_value_t<J>>(
-        offsets, indices, values, lines == per_col);
+        lines == per_row ? "from_csr" : "from_csc", rows, cols, size_of(values), options);
+    assembler.add_compressed(elements_of(offsets), elements_of(indices), elements_of(values),
+                             lines == per_col);
     return assembler.template finish<Offset>(/*edges=*/false);
 }
 
@@ -121,10 +121,11 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
           detail::integer Cols, detail::index_array I, detail::index_array J, detail::value_array V>
 [[nodiscard]] auto from_triplets(Rows rows, Cols cols, const I& row_indices, const J& col_indices,
                                  const V& values, const array_options& options = {}) {
-    const std::size_t count = std::size(values);
-    if (std::size(row_indices) != count || std::size(col_indices) != count) {
-        detail::fail<std::invalid_argument>("from_triplets: ", std::size(row_indices), " row indices, ",
-                                            std::size(col_indices), " column indices and ", count, " values");
+    const std::size_t count = detail::size_of(values);
+    if (detail::size_of(row_indices) != count || detail::size_of(col_indices) != count) {
+        detail::fail<std::invalid_argument>("from_triplets: ", detail::size_of(row_indices), " row indices, ",
+                                            detail::size_of(col_indices), " column indices and ", count,
+                                            " values");
     }
     detail::array_assembler<std::ranges::range_value_t<V>, Index> assembler("from_triplets", rows, cols,
                                                                             count, options);
@@ -150,12 +151,13 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
 [[nodiscard]] csr_matrix<Value, Index, Offset> from_edges(Rows rows, Cols cols, const I& sources,
                                                           const J& targets, Value value,
                                                           const array_options& options = {}) {
-    if (std::size(sources) != std::size(targets)) {
-        detail::fail<std::invalid_argument>("from_edges: ", std::size(sources), " sources but ",
-                                            std::size(targets), " targets");
+    if (detail::size_of(sources) != detail::size_of(targets)) {
+        detail::fail<std::invalid_argument>("from_edges: ", detail::size_of(sources), " sources but ",
+                                            detail::size_of(targets), " targets");
     }
-    detail::array_assembler<Value, Index> assembler("from_edges", rows, cols, std::size(sources), options);
-    for (std::size_t k = 0; k < std::size(sources); ++k) {
+    detail::array_assembler<Value, Index> assembler("from_edges", rows, cols, detail::size_of(sources),
+                                                    options);
+    for (std::size_t k = 0; k < detail::size_of(sources); ++k) {
         assembler.add(std::data(sources)[k], std::data(targets)[k], value);
     }
     return assembler.template finish<Offset>(/*edges=*/true);
@@ -208,9 +210,11 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
 }
 
 /// Stores the elements that are not zero.
-template <detail::integer Index = std::int32_t, detail::integer Offset = Index, class Element>
-[[nodiscard]] csr_matrix<std::remove_const_t<Element>, Index, Offset> from_dense(dense_view<Element> X) {
-    coo_matrix<std::remove_const_t<Element>, Index> coo(X.rows(), X.cols());
+template <detail::integer Index = std::int32_t, detail::integer Offset = Index, detail::dense_operand Dense>
+[[nodiscard]] csr_matrix<detail::element_or_void<Dense>, Index, Offset> from_dense(const Dense& elements) {
+    using Value = detail::element_or_void<Dense>;
+    const dense_view<const Value> X = detail::as_columns(detail::as_dense<const Value>(elements));
+    coo_matrix<Value, Index> coo(X.rows(), X.cols());
     for (std::size_t i = 0; i < X.rows(); ++i) {
         for (std::size_t j = 0; j < X.cols(); ++j) {
             if (!detail::is_zero(X(i, j))) {
@@ -223,10 +227,10 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
 
 /// A policy is accepted. It runs on one thread.
 template <detail::integer Index = std::int32_t, detail::integer Offset = Index, execution_policy Policy,
-          class Element>
-[[nodiscard]] csr_matrix<std::remove_const_t<Element>, Index, Offset> from_dense(const Policy& /*policy*/,
-                                                                                 dense_view<Element> X) {
-    return from_dense<Index, Offset>(X);
+          detail::dense_operand Dense>
+[[nodiscard]] csr_matrix<detail::element_or_void<Dense>, Index, Offset> from_dense(const Policy& /*policy*/,
+                                                                                   const Dense& elements) {
+    return from_dense<Index, Offset>(elements);
 }
 
 /// A square matrix with these values on its diagonal, zeros included.
@@ -238,7 +242,7 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
         *value = std::data(diagonal)[row];
         return 1;
     };
-    const std::size_t size = std::size(diagonal);
+    const std::size_t size = detail::size_of(diagonal);
     return {size, size,
             detail::build_rows<Value, Index>(1, size, [](std::size_t row) { return row; }, write)};
 }

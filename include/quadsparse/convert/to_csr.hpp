@@ -4,13 +4,14 @@
 #include <quadsparse/convert/entries.hpp>
 #include <quadsparse/core/counting_sort.hpp>
 #include <quadsparse/execution/policy.hpp>
+#include <quadsparse/formats/is_mirrored.hpp>
 
 #include <numeric>
 
 namespace quadsparse {
 namespace detail {
 
-template <matrix Matrix>
+template <any_matrix Matrix>
 struct default_offset {
     using type = index_of<Matrix>;
 };
@@ -20,14 +21,14 @@ struct default_offset<Csr> {
 };
 template <number Value, integer Index, integer Offset>
 struct default_offset<row_range_view<Value, Index, Offset>> : std::type_identity<Offset> {};
-template <matrix Matrix, bool Conjugate>
+template <any_matrix Matrix, bool Conjugate>
 struct default_offset<transposed_view<Matrix, Conjugate>> : default_offset<Matrix> {};
 
 /// A's own offset type, or else its index type.
-template <matrix Matrix>
+template <any_matrix Matrix>
 using offset_of = typename default_offset<Matrix>::type;
 
-template <matrix Matrix>
+template <any_matrix Matrix>
 using csr_for = csr_matrix<value_of<Matrix>, index_of<Matrix>, offset_of<Matrix>>;
 
 template <class T>
@@ -61,7 +62,7 @@ csr_draft<Value, Index, Count> fill_rows(counting_sort<Count> by_row, const ForE
 }
 
 /// Groups entries by row. `Count` must hold their number.
-template <integer Count, matrix Matrix>
+template <integer Count, any_matrix Matrix>
 QUADSPARSE_NOINLINE csr_draft<value_of<Matrix>, index_of<Matrix>, Count> sort_by_row(const Matrix& A) {
     counting_sort<Count> by_row;
     if constexpr (is_transposed_csr_matrix<Matrix>) {
@@ -111,16 +112,6 @@ QUADSPARSE_NOINLINE csr_draft<Value, Index, Count> sort_by_row(const coo_matrix<
     });
 }
 
-template <matrix Matrix>
-csr_draft<value_of<Matrix>, index_of<Matrix>, std::int64_t> sorted_draft(const Matrix& A, duplicates rule) {
-    auto draft = sort_by_row<std::int64_t>(A);
-    if (!has_sorted_rows(
-            csr_view(A.rows(), A.cols(), draft.offsets, draft.columns, draft.values, unchecked))) {
-        draft.sort(rule);
-    }
-    return draft;
-}
-
 /// Deals the entries out to ranges of rows, in their order, so that duplicates sum as on one thread.
 template <number Value, integer Index>
 csr_draft<Value, Index, std::int64_t> summed_on_threads(int threads, const coo_matrix<Value, Index>& A) {
@@ -162,8 +153,8 @@ csr_draft<Value, Index, std::int64_t> summed_on_threads(int threads, const coo_m
                 return part_start(p, parts, cells, [&](std::size_t cell) { return before_cell[cell]; });
             };
             const interval entries{before_cell[cell_of(part)], before_cell[cell_of(part + 1)]};
-            const interval own{std::min(cell_of(part) << shift, as_size(A.rows())),
-                               std::min(cell_of(part + 1) << shift, as_size(A.rows()))};
+            const interval own{std::min<>(cell_of(part) << shift, as_size(A.rows())),
+                               std::min<>(cell_of(part + 1) << shift, as_size(A.rows()))};
             counting_sort<std::int64_t> by_row(own.size());
             for (std::size_t k = entries.first; k < entries.last; ++k) {
                 by_row.count(as_size(dealt_rows[k]) - own.first);
@@ -177,43 +168,90 @@ csr_draft<Value, Index, std::int64_t> summed_on_threads(int threads, const coo_m
         });
 }
 
+template <any_matrix Matrix>
+struct sorting_job : job<conversion_unit, precompiled_for<Matrix>> {
+    using count = std::conditional_t<is_transposed_csr_matrix<Matrix>, offset_of<Matrix>, std::int64_t>;
+    using draft_type = csr_draft<value_of<Matrix>, index_of<Matrix>, count>;
+
+    static draft_type run(const Matrix& A, [[maybe_unused]] duplicates rule) {
+        draft_type draft = sort_by_row<count>(A);
+        // The columns of a csr_matrix come in order, and once each.
+        if constexpr (!is_transposed_csr_matrix<Matrix>) {
+            if (!has_sorted_rows(
+                    csr_view(A.rows(), A.cols(), draft.offsets, draft.columns, draft.values, unchecked))) {
+                draft.sort(rule);
+            }
+        }
+        return draft;
+    }
+};
+
+template <matrix Coo>
+struct threaded_sorting_job : job<conversion_unit, precompiled_for<Coo>> {
+    static csr_draft<value_of<Coo>, index_of<Coo>, std::int64_t> run(int threads, const Coo& A) {
+        return summed_on_threads(threads, A);
+    }
+};
+
+/// Whether a view has sorted rows, and has the bits of its transpose.
+template <csr_like View>
+struct self_transpose_job : job<conversion_unit, precompiled_for<View>> {
+    static bool run([[maybe_unused]] int threads, [[maybe_unused]] const View& A) {
+        using Value = value_of<View>;
+        if constexpr (bitwise_comparable<Value>) {
+            return is_mirrored(
+                       A, [](Value a, Value b) { return same_bits(a, b); }, threads) &&
+                   has_sorted_rows(A, threads);
+        } else {
+            return false;
+        }
+    }
+};
+
+template <class T>
+inline constexpr bool is_transposed_csr = false;
+template <csr_like Csr>
+inline constexpr bool is_transposed_csr<transposed_view<Csr, false>> = true;
+
 } // namespace detail
 
 /// A CSR copy of any matrix, or of its transpose, with sorted rows and no duplicates.
 /// Throws std::overflow_error if the entries outgrow `Offset`.
-template <detail::integer Offset, matrix Matrix>
+template <detail::integer Offset, detail::any_matrix Matrix>
 [[nodiscard]] csr_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>, Offset>
 to_csr(const Matrix& A, duplicates rule = duplicates::sum) {
     if constexpr (detail::csr_like<Matrix>) {
         return detail::sorted_copy<Offset>(A.view(), rule);
-    } else if constexpr (detail::is_transposed_csr_matrix<Matrix>) {
-        return {A.rows(), A.cols(), detail::sort_by_row<detail::offset_of<Matrix>>(A)};
+    } else if constexpr (detail::foreign_matrix<Matrix>) {
+        return detail::adapter_of<Matrix>::with_view(
+            A, [&](const auto& view) { return to_csr<Offset>(view, rule); });
     } else {
-        return {A.rows(), A.cols(), detail::sorted_draft(A, rule)};
+        return {A.rows(), A.cols(), detail::function_of<detail::sorting_job<Matrix>>()(A, rule)};
     }
 }
 
 /// The same, with A's own offset type, or else its index type.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] detail::csr_for<Matrix> to_csr(const Matrix& A, duplicates rule = duplicates::sum) {
     return to_csr<detail::offset_of<Matrix>>(A, rule);
 }
 
 /// Threads share the conversion of a COO matrix whose duplicates are summed. Any other runs on one.
-template <detail::integer Offset, execution_policy Policy, matrix Matrix>
+template <detail::integer Offset, execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] csr_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>, Offset>
 to_csr([[maybe_unused]] const Policy& policy, const Matrix& A, duplicates rule = duplicates::sum) {
     if constexpr (detail::may_take_threads<Policy> && requires { A.row_indices(); }) {
         if (const int threads = detail::threads_for(detail::as_size(A.nnz()) / 8, policy.threads());
             threads > 1 && rule == duplicates::sum) {
-            return {A.rows(), A.cols(), detail::summed_on_threads(threads, A)};
+            return {A.rows(), A.cols(),
+                    detail::function_of<detail::threaded_sorting_job<Matrix>>()(threads, A)};
         }
     }
     return to_csr<Offset>(A, rule);
 }
 
 /// The same, with A's own offset type, or else its index type.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] detail::csr_for<Matrix> to_csr(const Policy& policy, const Matrix& A,
                                              duplicates rule = duplicates::sum) {
     return to_csr<detail::offset_of<Matrix>>(policy, A, rule);
@@ -222,9 +260,19 @@ template <execution_policy Policy, matrix Matrix>
 namespace detail {
 
 /// Returns use(view) for a view of A with sorted rows: of A's own arrays if it has such, and else of a copy.
-template <execution_policy Policy, matrix Matrix, class Use>
+template <execution_policy Policy, any_matrix Matrix, class Use>
 auto with_sorted_rows([[maybe_unused]] const Policy& policy, const Matrix& A, const Use& use) {
-    if constexpr (!csr_like<Matrix>) {
+    if constexpr (foreign_matrix<Matrix>) {
+        return adapter_of<Matrix>::with_view(
+            A, [&](const auto& view) { return with_sorted_rows(policy, view, use); });
+    } else if constexpr (is_transposed_csr<Matrix>) {
+        auto source = A.source().view();
+        if (function_of<self_transpose_job<decltype(source)>>()(policy.threads(), source)) {
+            return use(source);
+        }
+        const auto copy = to_csr(A);
+        return use(copy.view());
+    } else if constexpr (!csr_like<Matrix>) {
         const auto copy = to_csr<std::int64_t>(policy, A);
         return use(copy.view());
     } else {
@@ -238,7 +286,7 @@ auto with_sorted_rows([[maybe_unused]] const Policy& policy, const Matrix& A, co
     }
 }
 
-template <matrix Matrix, class Use>
+template <any_matrix Matrix, class Use>
 auto with_sorted_rows(const Matrix& A, const Use& use) {
     return with_sorted_rows(serial<>{}, A, use);
 }

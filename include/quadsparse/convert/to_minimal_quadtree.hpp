@@ -39,41 +39,49 @@ void append_nodes(cell<Index>* first, cell<Index>* last, std::size_t level,
     levels[level].push_back(static_cast<std::uint8_t>(node));
 }
 
+template <any_matrix Matrix>
+struct minimal_quadtree_job : job<conversion_unit, precompiled_for<Matrix>> {
+    static minimal_quadtree<index_of<Matrix>> run(const Matrix& A, index_of<Matrix> block_side) {
+        using Index = index_of<Matrix>;
+        const minimal_quadtree<Index> grid(A.rows(), A.cols(), block_side, {}, 0);
+        const std::size_t side = as_size(block_side);
+        buffer<cell<Index>> cells;
+        cells.reserve(as_size(nnz_of(A)));
+        for_each_stored(A, [&](std::size_t row, std::size_t col, value_of<Matrix>) {
+            cells.push_back({static_cast<Index>(row / side), static_cast<Index>(col / side)});
+        });
+        std::vector<buffer<std::uint8_t>> levels(
+            quadtree_levels(as_size(grid.block_rows()), as_size(grid.block_cols())));
+        if (!cells.empty()) {
+            append_nodes(cells.begin(), cells.end(), levels.size() - 1, levels);
+        }
+        std::vector<std::uint8_t> stream;
+        std::size_t nodes = 0;
+        for (std::size_t level = levels.size(); level-- > 0;) {
+            for (const std::uint8_t node : levels[level]) {
+                if (nodes++ % 2 == 0) {
+                    stream.push_back(node);
+                } else {
+                    stream.back() |= static_cast<std::uint8_t>(node << 4U);
+                }
+            }
+        }
+        return {A.rows(), A.cols(), block_side, std::move(stream), 4 * nodes};
+    }
+};
+
 } // namespace detail
 
 /// The pattern of any matrix, down to blocks of `block_side` x `block_side`. Stored zeros count as entries.
-template <matrix Matrix, detail::integer Side = int>
+template <detail::any_matrix Matrix, detail::integer Side = int>
 [[nodiscard]] minimal_quadtree<detail::index_of<Matrix>> to_minimal_quadtree(const Matrix& A,
                                                                              Side block_side = 1) {
-    using Index = detail::index_of<Matrix>;
-    const minimal_quadtree<Index> grid(A.rows(), A.cols(), block_side, {}, 0);
-    const std::size_t side = detail::as_size(block_side);
-    detail::buffer<detail::cell<Index>> cells;
-    cells.reserve(detail::as_size(A.nnz()));
-    detail::for_each_stored(A, [&](std::size_t row, std::size_t col, detail::value_of<Matrix>) {
-        cells.push_back({static_cast<Index>(row / side), static_cast<Index>(col / side)});
-    });
-    std::vector<detail::buffer<std::uint8_t>> levels(
-        detail::quadtree_levels(detail::as_size(grid.block_rows()), detail::as_size(grid.block_cols())));
-    if (!cells.empty()) {
-        detail::append_nodes(cells.begin(), cells.end(), levels.size() - 1, levels);
-    }
-    std::vector<std::uint8_t> stream;
-    std::size_t nodes = 0;
-    for (std::size_t level = levels.size(); level-- > 0;) {
-        for (const std::uint8_t node : levels[level]) {
-            if (nodes++ % 2 == 0) {
-                stream.push_back(node);
-            } else {
-                stream.back() |= static_cast<std::uint8_t>(node << 4U);
-            }
-        }
-    }
-    return {A.rows(), A.cols(), block_side, std::move(stream), 4 * nodes};
+    return detail::function_of<detail::minimal_quadtree_job<Matrix>>()(
+        A, detail::checked_size<detail::index_of<Matrix>>(block_side, "minimal_quadtree: the block side"));
 }
 
 /// A policy is accepted. It runs on one thread.
-template <execution_policy Policy, matrix Matrix, detail::integer Side = int>
+template <execution_policy Policy, detail::any_matrix Matrix, detail::integer Side = int>
 [[nodiscard]] minimal_quadtree<detail::index_of<Matrix>>
 to_minimal_quadtree(const Policy& /*policy*/, const Matrix& A, Side block_side = 1) {
     return to_minimal_quadtree(A, block_side);

@@ -8,7 +8,7 @@ namespace quadsparse {
 
 /// Analyses any matrix and lays it out for fast products. Nothing is lost: to_csr() returns every bit.
 /// The layout follows from the matrix and the options alone, not from the policy.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] qcsr_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>>
 to_qcsr(const Policy& policy, const Matrix& A, const qcsr_options& options = {}) {
     if constexpr (detail::csr_like<Matrix>) {
@@ -21,7 +21,7 @@ to_qcsr(const Policy& policy, const Matrix& A, const qcsr_options& options = {})
 }
 
 /// The same on one thread.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] qcsr_matrix<detail::value_of<Matrix>, detail::index_of<Matrix>>
 to_qcsr(const Matrix& A, const qcsr_options& options = {}) {
     return to_qcsr(serial<>{}, A, options);

@@ -111,7 +111,7 @@ auto magnitude(Value value) {
 template <number T>
 T checked_plus(T a, T b) {
     if constexpr (integer<T>) {
-        if (b > 0 ? a > std::numeric_limits<T>::max() - b : a < std::numeric_limits<T>::min() - b) {
+        if (b > 0 ? a > largest_of<T> - b : a < smallest_of<T> - b) {
             fail<std::overflow_error>("the sum of the entries ", a, " and ", b, " outgrows the value type");
         }
     }

@@ -23,3 +23,12 @@
 #else
 #define QUADSPARSE_KERNEL_PART inline
 #endif
+
+// After a function's declaration. Where the compiler can, it prints the reason with the error.
+#if defined(__cpp_deleted_function) && defined(__clang__)
+#define QUADSPARSE_DELETED(reason)                                                                           \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc++26-extensions\"") =            \
+        delete (reason)_Pragma("clang diagnostic pop")
+#else
+#define QUADSPARSE_DELETED(reason) = delete
+#endif

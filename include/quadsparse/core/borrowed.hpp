@@ -9,14 +9,14 @@ concept non_owning = is_view<std::remove_cvref_t<Matrix>> || is_transposed<std::
 
 /// As a forwarding reference deduces it: any matrix but a temporary owner.
 template <class Matrix>
-concept borrowable = matrix<Matrix> && (std::is_lvalue_reference_v<Matrix> || non_owning<Matrix>);
+concept borrowable = any_matrix<Matrix> && (std::is_lvalue_reference_v<Matrix> || non_owning<Matrix>);
 
 /// What stays valid after the `borrowed` that it came from has gone.
-template <matrix Matrix>
+template <any_matrix Matrix>
 using lent = std::conditional_t<non_owning<Matrix>, Matrix, const Matrix&>;
 
 /// Points to a matrix that owns its arrays. A view is copied, so that it may be a temporary.
-template <matrix Matrix>
+template <any_matrix Matrix>
 class borrowed {
 public:
     explicit borrowed(const Matrix& A) : matrix_(&A) {}
@@ -26,7 +26,7 @@ private:
     const Matrix* matrix_;
 };
 
-template <matrix Matrix>
+template <any_matrix Matrix>
     requires non_owning<Matrix>
 class borrowed<Matrix> {
 public:

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <limits>
 #include <quadsparse/core/version.hpp>
 #include <span> // Also the range concepts, in a fraction of the time that <ranges> takes to compile.
 #include <type_traits>
@@ -40,8 +41,35 @@ struct real_type<std::complex<T>> {
 template <class T>
 using real_of = typename real_type<T>::type;
 
+// <windows.h> defines min and max as macros, so no header here writes either word before a parenthesis.
+template <class T>
+inline constexpr T largest_of = (std::numeric_limits<T>::max)();
+/// For a floating type, the smallest normal number above zero.
+template <class T>
+inline constexpr T smallest_of = (std::numeric_limits<T>::min)();
+
+/// An adapter sets this for a range that has data() and size(), but no contiguous iterators.
+template <class T>
+inline constexpr bool is_foreign_array = false;
+
 template <class Range>
-concept array_range = std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range>;
+concept array_range = (std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range>) ||
+                      is_foreign_array<std::remove_cvref_t<Range>>;
+
+/// A foreign array's own size may be signed.
+template <std::ranges::sized_range Range>
+std::size_t size_of(const Range& range) {
+    return static_cast<std::size_t>(std::ranges::size(range));
+}
+
+template <array_range Range>
+std::span<const std::ranges::range_value_t<Range>> elements_of(const Range& range) {
+    if constexpr (is_foreign_array<Range>) {
+        return {range.data(), size_of(range)};
+    } else {
+        return range;
+    }
+}
 
 template <class Range>
 concept index_array = array_range<Range> && integer<std::ranges::range_value_t<Range>>;
@@ -78,10 +106,41 @@ concept matrix = detail::is_matrix<std::remove_cvref_t<T>>;
 
 namespace quadsparse::detail {
 
-template <matrix Matrix>
+/// An adapter specialises this for another library's sparse matrices, which have value_type, rows() and
+/// cols(). It has:
+///
+///   index_type
+///   with_view(A, use)    returns use(view), for a csr_view or a transposed one, of A's arrays or of a copy
+///   with_rows(A, use)    the same for a csr_view with sorted rows
+///   at(A, row, col)      one element
+///   values(A)            a span of the values that A stores itself
+template <class T>
+struct foreign_sparse {};
+
+template <class T>
+using adapter_of = foreign_sparse<std::remove_cvref_t<T>>;
+
+template <class T>
+concept foreign_matrix = requires { typename adapter_of<T>::index_type; };
+
+/// What our functions read.
+template <class T>
+concept any_matrix = matrix<T> || foreign_matrix<T>;
+
+template <any_matrix Matrix>
 using value_of = typename std::remove_cvref_t<Matrix>::value_type;
 
-template <matrix Matrix>
-using index_of = typename std::remove_cvref_t<Matrix>::index_type;
+template <any_matrix Matrix>
+using index_of =
+    typename std::conditional_t<matrix<Matrix>, std::remove_cvref_t<Matrix>, adapter_of<Matrix>>::index_type;
+
+template <any_matrix Matrix>
+std::int64_t nnz_of(const Matrix& A) {
+    if constexpr (foreign_matrix<Matrix>) {
+        return adapter_of<Matrix>::with_view(A, [](const auto& view) { return view.nnz(); });
+    } else {
+        return A.nnz();
+    }
+}
 
 } // namespace quadsparse::detail

@@ -16,6 +16,21 @@ inline constexpr dense_order row_major = dense_order::row_major;
 /// The elements of a column lie side by side.
 inline constexpr dense_order col_major = dense_order::col_major;
 
+namespace detail {
+
+/// An adapter specialises this for another library's dense types. It has those of these that apply:
+///
+///   view(X)                     a dense_view of a matrix
+///   evaluate(X)                 an owner of the elements of an expression
+///   result<Value>(rows, cols)   what a call returns for an argument of this type; it need not be cleared
+template <class T>
+struct foreign_dense {};
+
+template <class Dense>
+using foreign_view = decltype(foreign_dense<std::remove_cvref_t<Dense>>::view(std::declval<Dense>()));
+
+} // namespace detail
+
 /// Borrows a dense matrix, such as a block of vectors. `Element` is const for a read-only view.
 template <class Element>
     requires detail::number<std::remove_const_t<Element>>
@@ -58,6 +73,12 @@ public:
         requires std::is_const_v<Element>
     dense_view(const dense_view<Writable>& other)
         : dense_view(other.data(), other.rows(), other.cols(), other.order(), other.stride()) {}
+
+    /// A view of another library's matrix, where its adapter is included.
+    template <class Dense>
+        requires std::convertible_to<decltype(std::declval<detail::foreign_view<Dense>>().data()), Element*>
+    dense_view(Dense&& X) // NOLINT(bugprone-forwarding-reference-overload): no dense_view is foreign
+        : dense_view(detail::foreign_dense<std::remove_cvref_t<Dense>>::view(std::forward<Dense>(X))) {}
 
     /// The first element.
     [[nodiscard]] Element* data() const noexcept { return data_; }

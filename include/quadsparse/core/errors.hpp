@@ -92,8 +92,7 @@ Narrow checked_size(Wide size, const char* what) {
         fail<std::invalid_argument>(what, " is ", size, ", but cannot be negative");
     }
     if (!std::in_range<Narrow>(size)) {
-        fail<std::overflow_error>(what, " is ", size, ", but its type holds at most ",
-                                  std::numeric_limits<Narrow>::max());
+        fail<std::overflow_error>(what, " is ", size, ", but its type holds at most ", largest_of<Narrow>);
     }
     return static_cast<Narrow>(size);
 }

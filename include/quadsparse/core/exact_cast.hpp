@@ -39,8 +39,8 @@ bool exact_cast(From from, To& to) {
         From back{};
         return exact_cast(to, back) && back == from;
     } else {
-        const bool fits = !std::isfinite(from) ||
-                          static_cast<long double>(std::abs(from)) <= static_cast<long double>(limits::max());
+        const bool fits = !std::isfinite(from) || static_cast<long double>(std::abs(from)) <=
+                                                      static_cast<long double>((limits::max)());
         to = fits ? static_cast<To>(from) : To{};
         return fits && (static_cast<From>(to) == from || std::isnan(from));
     }

@@ -9,6 +9,10 @@ namespace quadsparse::detail {
 template <class Value>
 concept field = number<Value> && !integer<Value>;
 
+/// Whole numbers count as double.
+template <class Value>
+using as_field = std::conditional_t<field<Value>, Value, double>;
+
 /// The type in which a preconditioner may store a `Value`.
 template <field Value>
 using single_of = std::conditional_t<
@@ -57,7 +61,7 @@ QUADSPARSE_INLINE real_of<Value> rough_size(Value value) {
 /// Whether one can divide by it.
 template <field Value>
 bool is_pivot(Value value) {
-    return is_finite(value) && rough_size(value) >= std::numeric_limits<real_of<Value>>::min();
+    return is_finite(value) && rough_size(value) >= smallest_of<real_of<Value>>;
 }
 
 } // namespace quadsparse::detail

@@ -25,7 +25,7 @@ template <number Value>
 bool has_mirror_image([[maybe_unused]] Value value, [[maybe_unused]] matrix_symmetry symmetry) {
     if constexpr (integer<Value>) {
         return symmetry != matrix_symmetry::skew_symmetric || value == 0 ||
-               (std::is_signed_v<Value> && value != std::numeric_limits<Value>::min());
+               (std::is_signed_v<Value> && value != smallest_of<Value>);
     } else {
         return true;
     }

@@ -17,7 +17,7 @@ Real pseudo_random(std::size_t place) {
 /// One of the `stride` places from `first` on, and below `end`. Evenly spaced samples would all lie on one
 /// edge of a grid whose width divides their stride.
 inline std::size_t sampled_place(std::size_t first, std::size_t stride, std::size_t end) {
-    const auto room = static_cast<double>(std::min(stride, end - first));
+    const auto room = static_cast<double>(std::min<>(stride, end - first));
     return first + static_cast<std::size_t>((pseudo_random<double>(first) + 1) / 2 * room);
 }
 

@@ -41,7 +41,7 @@ struct shape {
     }
 };
 
-template <matrix Matrix>
+template <any_matrix Matrix>
 void check_square(const char* caller, const Matrix& A) {
     if (A.rows() != A.cols()) {
         fail<std::invalid_argument>(caller, ": A is ", A.rows(), " x ", A.cols(), ", but must be square");
@@ -49,7 +49,7 @@ void check_square(const char* caller, const Matrix& A) {
 }
 
 /// For the argument of an update_values().
-template <matrix Matrix, integer Size>
+template <any_matrix Matrix, integer Size>
 void check_same_size(const Matrix& A, Size rows, Size cols) {
     if (std::cmp_not_equal(A.rows(), rows) || std::cmp_not_equal(A.cols(), cols)) {
         fail<std::invalid_argument>("update_values: the new values are for ", A.rows(), " x ", A.cols(),

@@ -70,7 +70,7 @@ private:
     void for_each_element(std::size_t first, std::size_t last, const Visit& visit) const {
         constexpr std::size_t together = 64;
         for (const interval cols = cols_; first < last; first += together) {
-            const std::size_t end = std::min(first + together, last);
+            const std::size_t end = std::min<>(first + together, last);
             for (std::size_t j = 0; j < cols.size(); ++j) {
                 for (std::size_t row = first; row < end; ++row) {
                     visit(row, j, cols.first + j);

@@ -20,9 +20,9 @@ public:
     QUADSPARSE_NOINLINE explicit hermitian_eigen(dense_matrix<Value> A)
         : values(A.rows()), vectors(A.rows(), A.rows()) {
         const std::span<Value> all(A.column(0), size() * size());
-        real scale = std::numeric_limits<real>::min();
+        real scale = smallest_of<real>;
         for (const Value entry : all) {
-            scale = std::max(scale, rough_size(entry));
+            scale = std::max<>(scale, rough_size(entry));
         }
         for (Value& entry : all) {
             entry /= scale;

@@ -29,7 +29,7 @@ public:
             for (std::size_t q = 1; q < A.rows(); ++q) {
                 for (std::size_t p = 0; p < q; ++p) {
                     if (std::abs(A(p, q)) > 4 * std::numeric_limits<real>::epsilon() *
-                                                std::min(std::abs(values[p]), std::abs(values[q]))) {
+                                                std::min<>(std::abs(values[p]), std::abs(values[q]))) {
                         turn(A, p, q);
                         has_turned = true;
                     }

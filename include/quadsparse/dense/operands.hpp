@@ -10,7 +10,7 @@ namespace quadsparse::detail {
 
 template <class X, class Y, class Value>
 concept dense_view_pair =
-    std::convertible_to<X, dense_view<const Value>> && std::convertible_to<Y, dense_view<Value>>;
+    std::convertible_to<const X&, dense_view<const Value>> && std::convertible_to<Y, dense_view<Value>>;
 
 /// Two vectors or two dense views of `Value`, the second writable.
 template <class X, class Y, class Value>
@@ -30,9 +30,21 @@ template <class Element, class Otherwise>
 struct element_type<dense_view<Element>, Otherwise> {
     using type = std::remove_const_t<Element>;
 };
+template <class Dense, class Otherwise>
+    requires requires { typename foreign_view<Dense&>; }
+struct element_type<Dense, Otherwise> {
+    using type = typename foreign_view<Dense&>::value_type;
+};
+
+template <class Argument>
+using element_or_void = typename element_type<std::remove_cvref_t<Argument>, void>::type;
+
+/// A vector, or what converts to a dense view.
+template <class Dense>
+concept dense_operand = number<element_or_void<Dense>>;
 
 /// The type that a product with this matrix sums in: that of its result.
-template <class Y, matrix Matrix>
+template <class Y, any_matrix Matrix>
 using sum_type = typename element_type<std::remove_cvref_t<Y>, value_of<Matrix>>::type;
 
 template <class X, class Y, class Matrix>

@@ -27,9 +27,7 @@ struct strip_kernels {
 };
 
 template <architecture Arch, field Value>
-struct strip_kernels_job {
-    static constexpr bool is_precompiled = precompiled_value<Value> && std::same_as<Arch, default_arch>;
-
+struct strip_kernels_job : job<factor_unit, precompiled_for<Arch, Value>> {
     static const strip_kernels<Value>* run() {
         static constexpr strip_kernels<Value> kernels{
             update_panel<Arch, Value>,
@@ -53,9 +51,7 @@ struct front_kernels {
 };
 
 template <architecture Arch, field Value>
-struct front_kernels_job {
-    static constexpr bool is_precompiled = strip_kernels_job<Arch, Value>::is_precompiled;
-
+struct front_kernels_job : job<factor_unit, precompiled_for<Arch, Value>> {
     static front_kernels<Value> run() {
         return {pivot_search<Arch, Value>::template eliminate_block<true>,
                 pivot_search<Arch, Value>::template eliminate_block<false>, subtract_product<Arch, Value>,

@@ -113,8 +113,8 @@ private:
             threads, parts_of(W), [&](std::size_t part) { return part * step * weight * block_width; },
             [&](std::size_t first, std::size_t last) {
                 buffer<Value> room(elements);
-                for (std::size_t row = first * step; row < std::min(last * step, rows); row += chunk) {
-                    visit(row / step, {row, std::min(row + chunk, rows)}, room.data());
+                for (std::size_t row = first * step; row < std::min<>(last * step, rows); row += chunk) {
+                    visit(row / step, {row, std::min<>(row + chunk, rows)}, room.data());
                 }
             });
     }

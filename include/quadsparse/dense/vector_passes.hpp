@@ -119,7 +119,7 @@ public:
             threads_, blocks, [](std::size_t b) { return b * block / 2; },
             [&](std::size_t first, std::size_t last) {
                 for (std::size_t b = first; b < last; ++b) {
-                    body(b * block, std::min((b + 1) * block, size_), partial_.data() + b * count);
+                    body(b * block, std::min<>((b + 1) * block, size_), partial_.data() + b * count);
                 }
             });
         for (std::size_t s = 0; s < count; ++s) {
@@ -186,7 +186,7 @@ public:
                 weights == nullptr ? Pack::load(v + i) : Pack::load(weights + i) * Pack::load(v + i);
             sums[0] = plus_inner(sums[0], own, own);
         })[0]);
-        if (squares > limits::min() / limits::epsilon() / limits::epsilon() && squares <= limits::max()) {
+        if (squares > (limits::min)() / limits::epsilon() / limits::epsilon() && squares <= (limits::max)()) {
             return std::sqrt(squares);
         }
         const auto at = [=](std::size_t i) { return weights == nullptr ? v[i] : weights[i] * v[i]; };
@@ -195,7 +195,7 @@ public:
             if (!is_finite(at(i))) {
                 return limits::quiet_NaN();
             }
-            largest = std::max({largest, std::abs(std::real(at(i))), std::abs(std::imag(at(i)))});
+            largest = std::max<>({largest, std::abs(std::real(at(i))), std::abs(std::imag(at(i)))});
         }
         squares = 0;
         for (std::size_t i = 0; largest > 0 && i < size_; ++i) {

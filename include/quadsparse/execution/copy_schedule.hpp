@@ -27,7 +27,7 @@ inline std::size_t scratch_parts(std::size_t entries, std::size_t rows, std::siz
     const std::size_t by_memory = 1 + 7 * (rows + outputs) / outputs;
     const std::size_t by_work = entries / (2 * min_work_per_thread);
     return std::bit_floor(
-        std::clamp<std::size_t>(std::min({by_time, by_memory, by_work}), 2, max_copy_parts));
+        std::clamp<std::size_t>(std::min<>({by_time, by_memory, by_work}), 2, max_copy_parts));
 }
 
 /// The columns of some evenly spaced entries, sorted.
@@ -78,7 +78,7 @@ public:
         : outputs_(outputs) {
 
         const std::size_t chunks = divide_up(outputs, chunk);
-        cut(entries < 2 * outputs ? 1 : std::min(parts_by_work(entries), std::bit_floor(items)), items,
+        cut(entries < 2 * outputs ? 1 : std::min<>(parts_by_work(entries), std::bit_floor(items)), items,
             work_before);
         if (parts() == 1) {
             return;
@@ -127,7 +127,7 @@ public:
         const auto before_chunk = [&](std::size_t c) { return c * chunk * parts() / 4; };
         for_each_range(threads, divide_up(outputs_, chunk), before_chunk,
                        [&](std::size_t first, std::size_t last) {
-                           const interval own{first * chunk, std::min(last * chunk, outputs_)};
+                           const interval own{first * chunk, std::min<>(last * chunk, outputs_)};
                            for (std::size_t part = 1; threads > 1 && part < parts(); ++part) {
                                for_each_written(part, own, [&](interval rows) { act.add_rows(part, rows); });
                            }
@@ -171,7 +171,7 @@ private:
     /// A few rows at a time, which are then still in cache.
     static void add_and_clear(const actions& act, interval rows, bool clears) {
         for (interval some{0, rows.first}; some.last < rows.last;) {
-            some = {some.last, std::min(some.last + 4 * chunk, rows.last)};
+            some = {some.last, std::min<>(some.last + 4 * chunk, rows.last)};
             act.add_rows(1, some);
             if (clears) {
                 act.start_rows(1, some);
@@ -191,7 +191,7 @@ private:
                 ++c;
             }
             if (c > first) {
-                visit({first * chunk, std::min(c * chunk, rows.last)});
+                visit({first * chunk, std::min<>(c * chunk, rows.last)});
             }
         }
     }

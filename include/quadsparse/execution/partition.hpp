@@ -42,7 +42,8 @@ QUADSPARSE_NOINLINE inline std::size_t part_start(std::size_t part, std::size_t 
 /// How many ranges for_each_range() makes.
 QUADSPARSE_NOINLINE inline std::size_t parts_for(int allowed, std::size_t items,
                                                  cumulative_work work_before) {
-    return std::min(as_size(allowed > 1 && items > 0 ? threads_for(work_before(items), allowed) : 1), items);
+    return std::min<>(as_size(allowed > 1 && items > 0 ? threads_for(work_before(items), allowed) : 1),
+                      items);
 }
 
 /// Calls body(part, first, last) for so many ranges of nearly equal work, each on a thread.

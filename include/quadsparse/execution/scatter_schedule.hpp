@@ -30,7 +30,7 @@ public:
         const std::size_t count = bands.size() - 1;
         buffer<std::size_t> first_from(count + 1, outputs);
         for (std::size_t band = count; band-- > 0;) {
-            first_from[band] = std::min(first_from[band + 1], bands[band].first);
+            first_from[band] = std::min<>(first_from[band + 1], bands[band].first);
         }
         const std::size_t max_work = bands[count].work_before / (2 * threads) * 5 / 4;
         std::size_t written = 0;
@@ -38,7 +38,7 @@ public:
             const std::size_t first = band;
             const std::size_t written_before = written;
             do {
-                written = std::max(written, bands[band++].last);
+                written = std::max<>(written, bands[band++].last);
             } while (band < count && first_from[band] < written_before);
             const std::size_t work = bands[band].work_before - bands[first].work_before;
             if (work > max_work) {

@@ -11,7 +11,7 @@ namespace quadsparse::detail {
 QUADSPARSE_NOINLINE inline void take_in_turn(int threads, std::size_t count,
                                              function_ref<void(std::size_t, std::size_t)> task) {
     std::atomic<std::size_t> next = 0;
-    for_each_task(threads, std::min(as_size(threads), count), [&](std::size_t thread) {
+    for_each_task(threads, std::min<>(as_size(threads), count), [&](std::size_t thread) {
         for (std::size_t index = 0; (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
             try {
                 task(thread, index);

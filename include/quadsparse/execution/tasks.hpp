@@ -26,8 +26,8 @@ QUADSPARSE_NOINLINE inline void for_each_task([[maybe_unused]] int threads, std:
                                               function_ref<void(std::size_t)> task) {
 #if defined(_OPENMP)
     if (threads > 1 && count > 1) {
-        const int team = static_cast<int>(std::min(as_size(threads), count));
-        probe.widest_team = std::max(probe.widest_team, team);
+        const int team = static_cast<int>(std::min<>(as_size(threads), count));
+        probe.widest_team = std::max<>(probe.widest_team, team);
         const auto last = static_cast<std::ptrdiff_t>(count);
         std::ptrdiff_t failed = last;
         std::exception_ptr failure;

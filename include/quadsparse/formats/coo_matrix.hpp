@@ -3,6 +3,7 @@
 #include <quadsparse/core/all_or_nothing.hpp>
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/concepts.hpp>
+#include <quadsparse/core/precompiled.hpp>
 #include <quadsparse/core/shape.hpp>
 
 #include <quadsparse/core/lookup.hpp>
@@ -52,7 +53,7 @@ public:
         own_.shape.check_contains(row, col, "coo_matrix::add");
         // All three arrays grow before any is written, so that running out of memory changes nothing.
         if (own_.values.size() ==
-            std::min({own_.row_indices.capacity(), own_.col_indices.capacity(), own_.values.capacity()})) {
+            std::min<>({own_.row_indices.capacity(), own_.col_indices.capacity(), own_.values.capacity()})) {
             reserve(2 * own_.values.size() + 8);
         }
         own_.sorted_by_row =
@@ -120,6 +121,8 @@ namespace detail {
 
 template <number Value, integer Index>
 inline constexpr bool is_matrix<coo_matrix<Value, Index>> = true;
+template <number Value, integer Index>
+inline constexpr bool is_listed<coo_matrix<Value, Index>> = precompiled_arrays<Value, Index>;
 
 } // namespace detail
 } // namespace quadsparse

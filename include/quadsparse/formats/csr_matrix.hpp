@@ -190,18 +190,29 @@ namespace detail {
 
 template <number Value, integer Index, integer Offset>
 inline constexpr bool is_matrix<csr_matrix<Value, Index, Offset>> = true;
+template <number Value, integer Index, integer Offset>
+inline constexpr bool is_listed<csr_matrix<Value, Index, Offset>> = precompiled_arrays<Value, Index, Offset>;
 
-template <integer Offset, number Value, integer Index, integer Given>
-csr_matrix<Value, Index, Offset> sorted_copy(const csr_view<Value, Index, Given>& A,
-                                             duplicates rule = duplicates::sum) {
-    csr_draft<Value, Index, Given> draft;
-    draft.offsets.append(A.row_offsets());
-    draft.columns.append(A.col_indices());
-    draft.values.append(A.values());
-    if (!has_sorted_rows(A)) {
-        draft.sort(rule);
+template <csr_like View>
+struct sorted_copy_job : job<conversion_unit, precompiled_for<View>> {
+    using draft_type = csr_draft<value_of<View>, index_of<View>, typename View::offset_type>;
+
+    static draft_type run(const View& A, duplicates rule) {
+        draft_type draft;
+        draft.offsets.append(A.row_offsets());
+        draft.columns.append(A.col_indices());
+        draft.values.append(A.values());
+        if (!has_sorted_rows(A)) {
+            draft.sort(rule);
+        }
+        return draft;
     }
-    return {A.rows(), A.cols(), std::move(draft)};
+};
+
+template <integer Offset, csr_like View>
+csr_matrix<value_of<View>, index_of<View>, Offset> sorted_copy(const View& A,
+                                                               duplicates rule = duplicates::sum) {
+    return {A.rows(), A.cols(), function_of<sorted_copy_job<View>>()(A, rule)};
 }
 
 } // namespace detail

@@ -4,6 +4,7 @@
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/concepts.hpp>
 #include <quadsparse/core/interval.hpp>
+#include <quadsparse/core/precompiled.hpp>
 #include <quadsparse/core/shape.hpp>
 #include <quadsparse/execution/partition.hpp>
 
@@ -69,7 +70,8 @@ public:
               detail::borrowed_array_of<Index> Columns, detail::borrowed_array_of<Value> Values>
     csr_view(Rows rows, Cols cols, Offsets&& row_offsets, Columns&& col_indices, Values&& values,
              unchecked_t /*tag*/)
-        : row_offsets_(row_offsets), col_indices_(col_indices), values_(values) {
+        : row_offsets_(detail::elements_of(row_offsets)), col_indices_(detail::elements_of(col_indices)),
+          values_(detail::elements_of(values)) {
         const detail::shape<Index> shape(rows, cols);
         rows_ = shape.rows;
         cols_ = shape.cols;
@@ -174,11 +176,13 @@ namespace detail {
 template <number Value, integer Index, integer Offset>
 inline constexpr bool is_matrix<csr_view<Value, Index, Offset>> = true;
 template <number Value, integer Index, integer Offset>
+inline constexpr bool is_listed<csr_view<Value, Index, Offset>> = precompiled_arrays<Value, Index, Offset>;
+template <number Value, integer Index, integer Offset>
 inline constexpr bool is_view<csr_view<Value, Index, Offset>> = true;
 
 /// A csr_matrix or a csr_view.
 template <class Matrix>
-concept csr_like = matrix<Matrix> && requires { typename std::remove_cvref_t<Matrix>::offset_type; };
+concept csr_like = any_matrix<Matrix> && requires { typename std::remove_cvref_t<Matrix>::offset_type; };
 
 /// All of them, unless it stands for a range of rows.
 template <number Value, integer Index, integer Offset>

@@ -17,7 +17,7 @@ namespace detail {
 
 /// The levels of nodes above a grid of this size: its side is padded to 2^levels, and to 2 at least.
 inline std::size_t quadtree_levels(std::size_t rows, std::size_t cols) {
-    return static_cast<std::size_t>(std::bit_width(std::max({rows, cols, std::size_t{2}}) - 1));
+    return static_cast<std::size_t>(std::bit_width(std::max<>({rows, cols, std::size_t{2}}) - 1));
 }
 
 /// The four bits of a node. From the lowest: north-west, north-east, south-west, south-east.

@@ -23,8 +23,8 @@ public:
         Index low = columns[0];
         Index high = columns[0];
         for (std::size_t k = 0; k < length; ++k) {
-            low = std::min(low, columns[k]);
-            high = std::max(high, columns[k]);
+            low = std::min<>(low, columns[k]);
+            high = std::max<>(high, columns[k]);
         }
         for (std::size_t shift = 0, rest = as_size(high - low); rest > 0; shift += 8, rest >>= 8U) {
             sort_by_digit(columns, values, length, std::min<std::size_t>(rest + 1, 256),

@@ -71,7 +71,7 @@ public:
             if (count > max_counted) {
                 return sort_many(sorted);
             }
-            std::fill_n(last, step, std::numeric_limits<Index>::max());
+            std::fill_n(last, step, largest_of<Index>);
             for (std::size_t k = 0; k < count; ++k) {
                 std::size_t smaller = 0;
                 for (std::size_t j = 0; j < count; j += step) {
@@ -87,8 +87,8 @@ public:
             constexpr std::size_t max_words_per_column = 16;
             interval words{SIZE_MAX, 0};
             for (const Index* col = first; col != last; ++col) {
-                words = {std::min(words.first, place_of(*col) / 64),
-                         std::max(words.last, place_of(*col) / 64 + 1)};
+                words = {std::min<>(words.first, place_of(*col) / 64),
+                         std::max<>(words.last, place_of(*col) / 64 + 1)};
             }
             if (words.size() > max_words_per_column * size()) {
                 return std::sort(sorted, std::transform(first, last, sorted,

@@ -24,8 +24,8 @@ node_index label_components(pattern_view<Index, Offset> G, node_index* labels) {
         for (const Index neighbour : G.row(as_size(node))) {
             if (labels[neighbour] != own) {
                 const node_index other = root_of(static_cast<node_index>(neighbour));
-                labels[std::max(own, other)] = std::min(own, other);
-                labels[neighbour] = own = std::min(own, other);
+                labels[std::max<>(own, other)] = std::min<>(own, other);
+                labels[neighbour] = own = std::min<>(own, other);
             }
         }
     }

@@ -45,8 +45,8 @@ private:
                 const node_index other = fine.columns[k.first];
                 const float rating =
                     lightness[other] * (fine_edges == nullptr ? 1 : static_cast<float>(fine_edges[k.first]));
-                best = std::max(best, std::uint64_t{std::bit_cast<std::uint32_t>(rating)} << 32U |
-                                          static_cast<std::uint32_t>(~other));
+                best = std::max<>(best, std::uint64_t{std::bit_cast<std::uint32_t>(rating)} << 32U |
+                                            static_cast<std::uint32_t>(~other));
             }
             const node_index mate = best >> 32U == 0 ? node : ~static_cast<node_index>(best);
             owners[node] = owners[mate] = nodes();

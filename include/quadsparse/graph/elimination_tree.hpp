@@ -70,7 +70,7 @@ private:
         for (node_index node = 0; node < G.nodes(); ++node) {
             ancestors[node] = node;
             for (const node_index neighbour : G.neighbours(order[as_size(node)])) {
-                for (node_index at = std::min(places[neighbour], node); ancestors[at] != node;) {
+                for (node_index at = std::min<>(places[neighbour], node); ancestors[at] != node;) {
                     const node_index above = std::exchange(ancestors[at], node);
                     parents[at] = above == at ? node : parents[at];
                     at = above;

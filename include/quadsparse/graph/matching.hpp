@@ -47,7 +47,7 @@ private:
         bool operator<(const reached& other) const { return distance > other.distance; }
     };
 
-    static constexpr std::int64_t far = INT64_MAX;
+    static constexpr std::int64_t unreached = INT64_MAX;
 
     void pair(node_index row, node_index col) {
         col_of_row[row] = col;
@@ -68,11 +68,11 @@ private:
             for (node_index row = 0; as_size(row) < A_.rows(); ++row) {
                 const interval entries = A_.entries(as_size(row));
                 if (on_diagonal) {
-                    std::int64_t least = far;
+                    std::int64_t least = unreached;
                     for (std::size_t k = entries.first; k < entries.last; ++k) {
-                        least = std::min(least, costs_[k] == barred ? far : excess(k));
+                        least = std::min<>(least, costs_[k] == barred ? unreached : excess(k));
                     }
-                    row_prices[row] = least == far ? 0 : least;
+                    row_prices[row] = least == unreached ? 0 : least;
                 }
                 for (std::size_t k = entries.first; k < entries.last && col_of_row[row] == no_node; ++k) {
                     const node_index col = A_.columns[k];
@@ -87,16 +87,16 @@ private:
 
     /// Dijkstra's method, over the costs less the prices.
     void augment(node_index start) {
-        distances_.resize(A_.rows(), far);
+        distances_.resize(A_.rows(), unreached);
         sources_.resize(A_.rows());
-        reached end{far, no_node};
+        reached end{unreached, no_node};
         for (reached at{0, no_node}; at.distance < end.distance; at = nearest()) {
             const node_index row = at.col == no_node ? start : row_of_col[at.col];
             for (interval k = A_.entries(as_size(row)); k.size() > 0; ++k.first) {
                 const node_index col = A_.columns[k.first];
                 const std::int64_t distance = at.distance + excess(k.first) - row_prices[row];
                 if (distance < distances_[col] && distance < end.distance && costs_[k.first] != barred) {
-                    if (std::exchange(distances_[col], distance) == far) {
+                    if (std::exchange(distances_[col], distance) == unreached) {
                         touched_.push_back(col);
                     }
                     sources_[col] = row;
@@ -112,7 +112,7 @@ private:
         for (const node_index col : touched_) {
             // No later path can lead through the columns of a search that failed.
             const std::int64_t distance =
-                std::exchange(distances_[col], end.col == no_node ? INT64_MIN : far);
+                std::exchange(distances_[col], end.col == no_node ? INT64_MIN : unreached);
             if (end.col != no_node && distance < end.distance) {
                 col_prices[col] -= end.distance - distance;
                 row_prices[row_of_col[col]] += end.distance - distance;
@@ -136,7 +136,7 @@ private:
                 return next;
             }
         }
-        return {far, no_node};
+        return {unreached, no_node};
     }
 
     const pattern<>& A_;

@@ -137,7 +137,7 @@ private:
         if (v.next != no_node) {
             nodes_[v.next].previous = node;
         }
-        lowest_ = std::min(lowest_, score);
+        lowest_ = std::min<>(lowest_, score);
         ++listed_;
     }
 
@@ -165,7 +165,7 @@ private:
         form_element(p);
         measure_elements(p);
         const std::size_t mask = std::bit_ceil(2 * as_size(p.length)) - 1;
-        buckets_.resize(std::max(buckets_.size(), mask + 1), no_node);
+        buckets_.resize(std::max<>(buckets_.size(), mask + 1), no_node);
         hashes_.resize(as_size(p.length));
         for (std::size_t k = 0; const node_index node : list_of(p)) {
             hashes_[k++] = update_variable(node, pivot, mask);
@@ -187,7 +187,7 @@ private:
     /// The pivot's list becomes the variables that it reaches, directly or through the elements that it
     /// absorbs.
     void form_element(variable& p) {
-        if (p.elements > 0 && lists_.size() - end_ < std::min(as_size(p.degree), nodes_.size())) {
+        if (p.elements > 0 && lists_.size() - end_ < std::min<>(as_size(p.degree), nodes_.size())) {
             compact();
         }
         const std::span<node_index> old = list_of(p);
@@ -214,15 +214,15 @@ private:
         p.start = static_cast<std::uint32_t>(first - lists_.data());
         p.length = static_cast<node_index>(last - first);
         p.degree = degree;
-        end_ = std::max(end_, p.start + static_cast<std::uint32_t>(p.length));
-        largest_element_ = std::max(largest_element_, degree);
+        end_ = std::max<>(end_, p.start + static_cast<std::uint32_t>(p.length));
+        largest_element_ = std::max<>(largest_element_, degree);
     }
 
     /// Finds how much of each element lies outside the pivot's.
     void measure_elements(const variable& p) {
         if (std::int64_t{stamp_} + largest_element_ + p.length >= INT32_MAX - 1) {
             for (variable& v : nodes_) {
-                v.mark = std::min(v.mark, 1);
+                v.mark = std::min<>(v.mark, 1);
             }
             stamp_ = 2;
         }

@@ -80,7 +80,7 @@ QUADSPARSE_NOINLINE inline by_node<node_index> dissect(int threads, const weight
             part_stages[2 * place] = part_stages[place] - (1 << (depth - level));
             part_stages[2 * place + 1] = part_stages[place] - 1;
             const bisection cut = find_separator(part);
-            if (cut.weights[2] < 2 * std::min(cut.weights[0], cut.weights[1])) {
+            if (cut.weights[2] < 2 * std::min<>(cut.weights[0], cut.weights[1])) {
                 parts[2 * place] = {part, part.originals.data(), cut.sides, side::left};
                 parts[2 * place + 1] = {part, part.originals.data(), cut.sides, side::right};
             }

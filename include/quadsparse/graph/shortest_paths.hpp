@@ -14,7 +14,7 @@ public:
     };
 
     explicit node_heap(std::size_t nodes)
-        : items_(nodes + children, {far, no_node}), places_(nodes, no_node) {}
+        : items_(nodes + children, {unreached, no_node}), places_(nodes, no_node) {}
 
     [[nodiscard]] bool empty() const { return size_ == 0; }
 
@@ -30,7 +30,7 @@ public:
 
     item take_nearest() {
         const item nearest = items_[0];
-        const item last = std::exchange(items_[--size_], {far, no_node});
+        const item last = std::exchange(items_[--size_], {unreached, no_node});
         std::size_t place = 0;
         for (std::size_t first = 1; first < size_; first = children * place + 1) {
             const std::size_t a = first + (items_[first + 1].distance < items_[first].distance ? 1 : 0);
@@ -49,7 +49,7 @@ public:
 
 private:
     static constexpr std::size_t children = 4;
-    static constexpr Real far = std::numeric_limits<Real>::infinity();
+    static constexpr Real unreached = std::numeric_limits<Real>::infinity();
 
     void put(std::size_t place, item own) {
         items_[place] = own;

@@ -24,7 +24,7 @@ public:
                                                  ? static_cast<node_index>(G.columns[top.entry])
                                                  : targets[G.columns[top.entry]];
                     next = times_[other] == unseen ? other : no_node;
-                    top.earliest = std::min(top.earliest, times_[other]);
+                    top.earliest = std::min<>(top.earliest, times_[other]);
                 }
                 next != no_node ? enter(G, next) : leave();
             }
@@ -55,7 +55,7 @@ private:
         const visit left = path_.back();
         path_.resize(path_.size() - 1);
         if (left.earliest < times_[left.node]) {
-            path_.back().earliest = std::min(path_.back().earliest, left.earliest);
+            path_.back().earliest = std::min<>(path_.back().earliest, left.earliest);
             return;
         }
         for (std::size_t k = left.earliest; k < open_.size(); ++k) {

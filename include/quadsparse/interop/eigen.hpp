@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/interop/eigen_arguments.hpp>
 #include <quadsparse/interop/eigen_direct_solver.hpp>
 #include <quadsparse/interop/eigen_operator.hpp>
 #include <quadsparse/interop/eigen_preconditioners.hpp>

@@ -116,7 +116,7 @@ public:
         const Eigen::SparseMatrix<Scalar> given = B;
         Eigen::SparseMatrix<Scalar> X(B.rows(), B.cols());
         for (Eigen::Index first = 0; first < B.cols(); first += together) {
-            const Eigen::Index count = std::min(together, B.cols() - first);
+            const Eigen::Index count = std::min<>(together, B.cols() - first);
             X.middleCols(first, count) =
                 solve(Eigen::MatrixX<Scalar>(given.middleCols(first, count))).sparseView();
         }

@@ -3,7 +3,7 @@
 #include <quadsparse/algorithms/algebra/norms.hpp>
 #include <quadsparse/algorithms/multiply.hpp>
 #include <quadsparse/algorithms/structure/access.hpp>
-#include <quadsparse/interop/eigen_views.hpp>
+#include <quadsparse/interop/eigen_arguments.hpp>
 
 #include <Eigen/IterativeLinearSolvers>
 
@@ -26,7 +26,7 @@ struct eigen_operator_access {
 
 /// Any of our matrices, for Eigen's expressions and iterative solvers. It borrows the matrix, and so sees new
 /// values at once. A solver in turn borrows the operator.
-template <matrix Matrix, execution_policy Policy = serial<>>
+template <detail::any_matrix Matrix, execution_policy Policy = serial<>>
 class eigen_operator : public Eigen::EigenBase<eigen_operator<Matrix, Policy>> {
 public:
     /// The type of the values.
@@ -124,10 +124,10 @@ private:
 };
 
 /// Takes its types from its arguments.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 eigen_operator(Matrix&&) -> eigen_operator<std::remove_cvref_t<Matrix>>;
 /// Takes its types from its arguments.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 eigen_operator(const Policy&, Matrix&&) -> eigen_operator<std::remove_cvref_t<Matrix>, Policy>;
 
 /// Jacobi's method for an eigen_operator; Eigen's own class walks an Eigen matrix. As there, a zero on the

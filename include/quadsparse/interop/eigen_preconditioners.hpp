@@ -176,7 +176,7 @@ private:
             const auto sorted = to_csr<detail::index_of<decltype(own)>>(own);
             copy = eigen_view_of(sorted);
         };
-        if constexpr (matrix<Matrix>) {
+        if constexpr (detail::any_matrix<Matrix>) {
             take(A);
         } else {
             detail::with_solver_matrix(A, take);

@@ -50,6 +50,20 @@ auto eigen_map(const csr_view<Value, Index, Index>& lines) {
         lines.row_offsets().data(), lines.col_indices().data(), lines.values().data());
 }
 
+/// The arrays of a compressed matrix that starts at their first entry. The tag may be `unchecked`.
+template <eigen_compressed Sparse, std::same_as<unchecked_t>... Tag>
+auto eigen_lines(const Sparse& A, Tag... tag) {
+    const std::size_t lines = as_size(A.outerSize());
+    const std::size_t entries = lines == 0 ? 0 : as_size(A.outerIndexPtr()[lines]);
+    const csr_view view(lines, A.innerSize(), std::span(A.outerIndexPtr(), lines == 0 ? 0 : lines + 1),
+                        std::span(A.innerIndexPtr(), entries), std::span(A.valuePtr(), entries), tag...);
+    if constexpr (Sparse::IsRowMajor != 0) {
+        return view;
+    } else {
+        return transposed(view);
+    }
+}
+
 template <class Matrix>
 concept one_index_type =
     csr_like<Matrix> && std::same_as<index_of<Matrix>, typename std::remove_cvref_t<Matrix>::offset_type>;
@@ -65,20 +79,12 @@ template <class Sparse>
         detail::fail<std::invalid_argument>("view_of: this Eigen matrix of ", A.rows(), " x ", A.cols(),
                                             " is not compressed; call makeCompressed() first");
     }
-    const std::size_t lines = detail::as_size(A.outerSize());
-    if (lines > 0 && A.outerIndexPtr()[0] != 0) {
+    if (A.outerSize() > 0 && A.outerIndexPtr()[0] != 0) {
         detail::fail<std::invalid_argument>(
             "view_of: this block starts at entry ", A.outerIndexPtr()[0],
             " of its matrix; only a leading block can be viewed, so copy it first");
     }
-    const std::size_t entries = lines == 0 ? 0 : detail::as_size(A.outerIndexPtr()[lines]);
-    const csr_view view(lines, A.innerSize(), std::span(A.outerIndexPtr(), lines == 0 ? 0 : lines + 1),
-                        std::span(A.innerIndexPtr(), entries), std::span(A.valuePtr(), entries));
-    if constexpr (std::remove_cvref_t<Sparse>::IsRowMajor != 0) {
-        return view;
-    } else {
-        return transposed(view);
-    }
+    return detail::eigen_lines(A);
 }
 
 /// A dense_view of an Eigen matrix, or of a block of one. It is writable if its source is.

@@ -11,7 +11,7 @@ namespace quadsparse {
 
 /// Any of our matrices, for Spectra's SymEigsSolver and GenEigsSolver. It borrows the matrix, and a solver in
 /// turn borrows the operator.
-template <matrix Matrix, execution_policy Policy = serial<>>
+template <detail::any_matrix Matrix, execution_policy Policy = serial<>>
 class spectra_operator {
 public:
     /// The type of the values.
@@ -31,7 +31,7 @@ public:
     }
     /// The same on one thread.
     template <detail::borrowable Given>
-        requires matrix<Given>
+        requires detail::any_matrix<Given>
     explicit spectra_operator(Given&& A, std::optional<matrix_symmetry> symmetry = {})
         : spectra_operator(Policy{}, A, symmetry) {}
 
@@ -88,11 +88,11 @@ private:
 };
 
 /// Takes its types from its arguments.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 spectra_operator(Matrix&&, std::optional<matrix_symmetry> = {})
     -> spectra_operator<std::remove_cvref_t<Matrix>>;
 /// Takes its types from its arguments.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 spectra_operator(const Policy&, Matrix&&, std::optional<matrix_symmetry> = {})
     -> spectra_operator<std::remove_cvref_t<Matrix>, Policy>;
 

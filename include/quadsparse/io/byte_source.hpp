@@ -2,6 +2,8 @@
 
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/errors.hpp>
+#include <quadsparse/core/precompiled.hpp>
+#include <quadsparse/io/system_files.hpp>
 
 #include <algorithm>
 #include <cerrno>
@@ -21,11 +23,11 @@ namespace quadsparse::detail {
 inline std::ifstream open_for_reading(const std::filesystem::path& path) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) {
-        throw parse_error(path.string(), 0, "this is a folder, not a file");
+        throw parse_error(name_of_file(path), 0, "this is a folder, not a file");
     }
     std::ifstream file(path, std::ios::binary);
     if (!file) {
-        throw parse_error(path.string(), 0,
+        throw parse_error(name_of_file(path), 0,
                           "cannot open the file: " + std::generic_category().message(errno));
     }
     return file;
@@ -41,10 +43,18 @@ auto with_input(Source&& source, const Read& read) {
     if constexpr (std::convertible_to<Source, std::filesystem::path>) {
         const std::filesystem::path path(std::forward<Source>(source));
         std::ifstream file = open_for_reading(path);
-        return read(file, path.string());
+        return read(file, name_of_file(path));
     } else {
         return read(source, "<stream>");
     }
+}
+
+/// Returns what Job::run(threads, stream, name, options...) reads.
+template <class Job, input_source Source, class... Options>
+auto read_input(int threads, Source&& source, const Options&... options) {
+    return with_input(std::forward<Source>(source), [&](std::istream& stream, std::string name) {
+        return function_of<Job>()(threads, stream, std::move(name), options...);
+    });
 }
 
 /// Fills `bytes` unless the stream ends first, and returns how many were read. It goes to the stream's
@@ -91,7 +101,7 @@ public:
             return inflate_into(bytes);
         }
 #endif
-        const std::size_t waiting = std::min(bytes.size(), unread_.size());
+        const std::size_t waiting = std::min<>(bytes.size(), unread_.size());
         std::copy_n(unread_.begin(), waiting, bytes.begin());
         unread_ = unread_.subspan(waiting);
         return waiting + read_bytes(stream_, name_, bytes.subspan(waiting));

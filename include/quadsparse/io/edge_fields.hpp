@@ -23,7 +23,7 @@ inline bool starts_as_number(std::string_view field) {
 /// first other separator outside quotes.
 inline char separator_of(std::string_view text, bool names) {
     text = text.substr(0, text.find('{'));
-    const std::size_t first = std::min(text.find_first_not_of(' '), text.size());
+    const std::size_t first = std::min<>(text.find_first_not_of(' '), text.size());
     if (!names) {
         const std::size_t next = text.find_first_not_of(' ', text.find_first_of(" \t,;", first));
         const std::size_t after_blanks = text.find_first_not_of(" \t", next);

@@ -68,7 +68,7 @@ private:
     void take_comment(line_reader line) {
         const std::string_view text = line.text();
         const std::string lower =
-            lower_case(text.substr(std::min(text.find_first_not_of("#% \t"), text.size()), 64));
+            lower_case(text.substr(std::min<>(text.find_first_not_of("#% \t"), text.size()), 64));
         if (lower.starts_with("matrixmarket matrix") || lower.starts_with("matrixmarket vector") ||
             text.starts_with("%%MatrixMarket")) {
             fail<line_error>("this is a Matrix Market file; read it with read_matrix_market");
@@ -81,8 +81,9 @@ private:
         }
         // "# Columns: source target"
         const std::size_t colon = text.find(": ");
-        line.skip(colon < text.find_first_of(",;\t") ? colon + 2
-                                                     : std::min(text.find_first_not_of("#% "), text.size()));
+        line.skip(colon < text.find_first_of(",;\t")
+                      ? colon + 2
+                      : std::min<>(text.find_first_not_of("#% "), text.size()));
         try {
             const char separator = separator_of(line.text(), true);
             edge_header header(fields_of(line, separator), options_);

@@ -91,7 +91,7 @@ public:
     [[noreturn]] void refuse(const std::string& doubt, const char* advice) const {
         constexpr std::size_t most = 12;
         std::string listed;
-        for (std::size_t k = 0; k < std::min(names_.size(), most); ++k) {
+        for (std::size_t k = 0; k < std::min<>(names_.size(), most); ++k) {
             listed += (k == 0 ? "" : ", ") + quote(names_[k]);
         }
         fail<line_error>("the header has the names ", listed, names_.size() > most ? " and more" : "",

@@ -47,8 +47,8 @@ QUADSPARSE_INLINE Id read_id(line_reader& line, char separator, const char* what
     if (!line.plain_field(separator, id)) {
         id = unusual_id(line.has_field() ? line.field(separator) : "", what);
     }
-    if (!renumbered && !within(id, std::numeric_limits<Id>::max())) {
-        fail<line_error>(what, " ", id, " is outside 0 to ", std::numeric_limits<Id>::max() - 1,
+    if (!renumbered && !within(id, largest_of<Id>)) {
+        fail<line_error>(what, " ", id, " is outside 0 to ", largest_of<Id> - 1,
                          "; renumber the nodes with {.original_ids = &ids}");
     }
     return static_cast<Id>(id);

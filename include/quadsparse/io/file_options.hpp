@@ -1,7 +1,7 @@
 #pragma once
 
+#include <quadsparse/core/errors.hpp>
 #include <quadsparse/core/mirror.hpp>
-#include <quadsparse/io/output_file.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -34,15 +34,6 @@ inline std::optional<int> stated_base(const read_options& options) {
                                     ", but must be 0 or 1");
     }
     return options.index_base;
-}
-
-template <output_target Target>
-bool wants_gzip([[maybe_unused]] const Target& target, const write_options& options) {
-    if constexpr (stream_target<Target>) {
-        return options.gzip;
-    } else {
-        return options.gzip || std::filesystem::path(target).extension() == ".gz";
-    }
 }
 
 } // namespace detail

@@ -84,7 +84,7 @@ inline void read_banner(line_reader& line, market_header& header) {
 
 /// How many values an array file lists.
 inline std::int64_t array_entries(const market_header& header) {
-    if (header.cols > 0 && header.rows > std::numeric_limits<std::int64_t>::max() / header.cols) {
+    if (header.cols > 0 && header.rows > largest_of<std::int64_t> / header.cols) {
         fail<line_error>("an array of ", header.rows, " x ", header.cols, " has more than 2^63 entries");
     }
     const std::int64_t all = header.rows * header.cols;
@@ -119,7 +119,7 @@ inline void read_sizes(line_reader& line, std::int64_t max_side, market_header& 
 template <number Value, integer Index>
 market_header read_market_header(record_reader& reader) {
     constexpr std::int64_t max_side =
-        static_cast<std::int64_t>(std::min<std::uint64_t>(std::numeric_limits<Index>::max(), INT64_MAX));
+        static_cast<std::int64_t>(std::min<std::uint64_t>(largest_of<Index>, INT64_MAX));
     market_header header;
     bool has_banner = false;
     bool has_sizes = false;

@@ -69,7 +69,7 @@ inline std::optional<decimal> to_decimal(std::string_view word) {
             return std::nullopt;
         }
         // An exponent too long to parse leaves this one, which is past every type's range as well.
-        std::int32_t exponent = std::numeric_limits<std::int32_t>::max();
+        std::int32_t exponent = largest_of<std::int32_t>;
         std::from_chars(digits.data(), digits.data() + digits.size(), exponent);
         number.exponent += negative ? -exponent : exponent;
     }
@@ -130,10 +130,10 @@ QUADSPARSE_NOINLINE Real parse_unusual(std::string_view word, const char* what) 
         }
         constexpr std::int64_t more_zeros_than_fit = 40;
         if (!parse_whole(
-                text.append(static_cast<std::size_t>(std::min(number->exponent, more_zeros_than_fit)), '0'),
+                text.append(static_cast<std::size_t>(std::min<>(number->exponent, more_zeros_than_fit)), '0'),
                 value)) {
-            fail<line_error>(what, " ", quote(word), " is outside the range of its type, ",
-                             std::numeric_limits<Real>::min(), " to ", std::numeric_limits<Real>::max());
+            fail<line_error>(what, " ", quote(word), " is outside the range of its type, ", smallest_of<Real>,
+                             " to ", largest_of<Real>);
         }
     } else if (!parse_scientific(join(text, "e", number->exponent), value)) {
         if (whole_digits > 0) {
@@ -152,7 +152,7 @@ QUADSPARSE_NOINLINE Whole parse_unusual_index(std::string_view word, const char*
     const decimal number = *to_decimal(word);
     const std::string_view mantissa = word.substr(0, word.find_first_of("eEdDqQ+-", 1));
     const std::string_view digits =
-        mantissa.substr(std::min(mantissa.find_first_of("123456789"), mantissa.size()));
+        mantissa.substr(std::min<>(mantissa.find_first_of("123456789"), mantissa.size()));
     const std::int64_t written = std::ssize(digits) - std::ranges::count(digits, '.');
     const std::int64_t needed = std::ssize(number.digits) + number.exponent;
     // A spreadsheet rounds from twelve digits on.

@@ -1,19 +1,15 @@
 #pragma once
 
 #include <quadsparse/core/errors.hpp>
+#include <quadsparse/io/system_files.hpp>
 
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <ostream>
+
 #include <string_view>
 #include <system_error>
 #include <utility>
-
-#if __has_include(<unistd.h>)
-#include <sys/stat.h>
-#include <unistd.h>
-#endif
 
 namespace quadsparse::detail {
 
@@ -21,7 +17,7 @@ namespace quadsparse::detail {
 /// interrupted leaves the old file whole. Throws std::system_error.
 class output_file {
 public:
-    explicit output_file(const std::filesystem::path& path) : name_(path.string()), target_(path) {
+    explicit output_file(const std::filesystem::path& path) : name_(name_of_file(path)), target_(path) {
         namespace fs = std::filesystem;
         std::error_code error;
         const fs::file_status old = fs::status(path, error);
@@ -34,7 +30,7 @@ public:
         }
         if (fs::exists(old)) {
             // This refuses what may not be written. What cannot be replaced, such as a pipe, stays open.
-            file_ = open_in_place();
+            file_ = open_in_place(path);
             require(file_ != nullptr);
             if (!fs::is_regular_file(old) || is_descriptor()) {
                 return;
@@ -45,7 +41,7 @@ public:
              ++number) {
             temporary_ =
                 target_.parent_path() / join(".quadsparse-", static_cast<std::uint64_t>(number), ".tmp");
-            file_ = std::fopen(temporary_.string().c_str(), "wbx");
+            file_ = create_new_file(temporary_);
             require(file_ != nullptr || errno == EEXIST);
         }
         if (fs::exists(old)) {
@@ -71,9 +67,7 @@ public:
 
     void commit() {
         require(std::fflush(file_) == 0);
-#if defined(_POSIX_VERSION)
-        require(temporary_.empty() || fsync(fileno(file_)) == 0);
-#endif
+        require(temporary_.empty() || save_to_disk(file_));
         require(std::fclose(std::exchange(file_, nullptr)) == 0);
         if (!temporary_.empty()) {
             std::filesystem::rename(temporary_, target_);
@@ -88,7 +82,7 @@ private:
         return std::filesystem::equivalent(target_.parent_path(), "/dev/fd", ignored);
     }
 
-    [[nodiscard]] std::FILE* open_in_place() const {
+    [[nodiscard]] std::FILE* open_in_place(const std::filesystem::path& path) const {
 #if defined(_POSIX_VERSION)
         if (is_descriptor()) {
             // A duplicate shares its position with whatever else the process writes there.
@@ -96,7 +90,7 @@ private:
             return fdopen(dup(std::stoi(target_.filename())), "wb");
         }
 #endif
-        return std::fopen(name_.c_str(), "ab");
+        return open_to_append(path);
     }
 
     /// As far as the process may: the group, and for root the user too.
@@ -121,34 +115,5 @@ private:
     std::filesystem::path temporary_;
     std::FILE* file_ = nullptr;
 };
-
-/// The same interface for a caller's stream. It writes bytes, so the stream's locale plays no part.
-class output_stream {
-public:
-    explicit output_stream(std::ostream& stream) : stream_(stream) {}
-
-    void write(std::string_view bytes) {
-        require(stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size())));
-    }
-    void commit() { require(stream_.flush()); }
-
-private:
-    static void require(const std::ostream& stream) {
-        if (!stream) {
-            throw std::system_error(std::make_error_code(std::errc::io_error), "cannot write to the stream");
-        }
-    }
-
-    std::ostream& stream_;
-};
-
-template <class Target>
-concept stream_target = std::derived_from<std::remove_reference_t<Target>, std::ostream>;
-
-template <class Target>
-concept output_target = stream_target<Target> || std::convertible_to<Target, std::filesystem::path>;
-
-template <output_target Target>
-using output_for = std::conditional_t<stream_target<Target>, output_stream, output_file>;
 
 } // namespace quadsparse::detail

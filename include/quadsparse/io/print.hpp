@@ -26,7 +26,7 @@ std::ostream& operator<<(std::ostream& out, const Matrix& A) {
     out.width(0);
     const std::size_t rows = detail::as_size(A.rows());
     const std::size_t cols = detail::as_size(A.cols());
-    const bool as_grid = std::max(rows, cols) <= max_grid_side;
+    const bool as_grid = std::max<>(rows, cols) <= max_grid_side;
     std::vector<std::string> grid(as_grid ? rows * cols : 0, ".");
     std::size_t width = 1;
     detail::with_sorted_rows(A, [&](const auto& sorted) {
@@ -36,7 +36,7 @@ std::ostream& operator<<(std::ostream& out, const Matrix& A) {
         detail::for_each_stored(sorted, [&](std::size_t row, std::size_t col, Value value) {
             if (as_grid) {
                 grid[row * cols + col] = text_of(value);
-                width = std::max(width, grid[row * cols + col].size());
+                width = std::max<>(width, grid[row * cols + col].size());
             } else if (k < shown_at_each_end || k + shown_at_each_end >= count) {
                 out << detail::join("  (", row, ", ", col, ")  ", text_of(value), "\n");
             } else if (k == shown_at_each_end) {

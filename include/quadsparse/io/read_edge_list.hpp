@@ -61,8 +61,8 @@ public:
     coo_matrix<Value, Index> read() {
         read_edges();
         format_.bipartite ? number_sides() : number_nodes();
-        if (!std::in_range<Index>(std::max(rows_, cols_))) {
-            refuse_size(std::max(rows_, cols_));
+        if (!std::in_range<Index>(std::max<>(rows_, cols_))) {
+            refuse_size(std::max<>(rows_, cols_));
         }
         make_symmetric();
         coo_matrix<Value, Index> G(rows_, cols_, as_indices(edges_.rows), as_indices(edges_.cols),
@@ -135,7 +135,7 @@ private:
     }
 
     static std::size_t count_up_to_largest(const std::vector<Id>& ids) {
-        return ids.empty() ? 0 : as_size(std::ranges::max(ids)) + 1;
+        return ids.empty() ? 0 : as_size((std::ranges::max)(ids)) + 1;
     }
 
     void number_nodes() {
@@ -144,7 +144,7 @@ private:
                 ids_ = renumber(threads_, {&edges_.rows, &edges_.cols});
             }
         }
-        rows_ = cols_ = std::max(count_up_to_largest(edges_.rows), count_up_to_largest(edges_.cols));
+        rows_ = cols_ = std::max<>(count_up_to_largest(edges_.rows), count_up_to_largest(edges_.cols));
     }
 
     /// Returns the nodes on one side of a bipartite graph. KONECT counts each side from 1.
@@ -161,7 +161,7 @@ private:
                                   "read it with {.original_ids = &ids}");
             }
         }
-        return std::max(count_up_to_largest(ids), as_size(std::max<std::int64_t>(declared, 0)));
+        return std::max<>(count_up_to_largest(ids), as_size(std::max<std::int64_t>(declared, 0)));
     }
 
     /// A mirrored bipartite graph has the right side's nodes after the left side's.
@@ -198,8 +198,8 @@ private:
     }
 
     [[noreturn]] void refuse_size(std::size_t nodes) const {
-        reader_.refuse(0, join("there are ", nodes, " nodes, but the index type holds at most ",
-                               std::numeric_limits<Index>::max()));
+        reader_.refuse(
+            0, join("there are ", nodes, " nodes, but the index type holds at most ", largest_of<Index>));
     }
 
     static std::vector<Index> as_indices(std::vector<Id>& ids) {
@@ -223,6 +223,21 @@ private:
     std::size_t cols_ = 0;
 };
 
+template <number Value, integer Index>
+struct edge_reading_job : job<file_unit, precompiled_arrays<Value, Index>> {
+    static coo_matrix<Value, Index> run(int threads, std::istream& stream, std::string name,
+                                        const edge_list_options& options) {
+        record_reader reader(stream, std::move(name));
+        if (options.original_ids != nullptr && options.original_names != nullptr) {
+            fail<std::invalid_argument>("read_edge_list: set original_ids or original_names, not both");
+        }
+        if (options.original_ids != nullptr || options.original_names != nullptr) {
+            return edge_list_reader<Value, Index, std::int64_t>(threads, reader, options).read();
+        }
+        return edge_list_reader<Value, Index, Index>(threads, reader, options).read();
+    }
+};
+
 } // namespace detail
 
 /// Reads a graph with one edge a line, from a path or a stream, plain or gzip: two ids, and perhaps a weight,
@@ -233,21 +248,8 @@ template <detail::number Value = double, detail::integer Index = std::int32_t, e
           detail::input_source Source>
 [[nodiscard]] coo_matrix<Value, Index> read_edge_list(const Policy& policy, Source&& source,
                                                       const edge_list_options& options = {}) {
-    return detail::with_input(std::forward<Source>(source),
-                              [&](std::istream& stream, std::string name) -> coo_matrix<Value, Index> {
-                                  detail::record_reader reader(stream, std::move(name));
-                                  if (options.original_ids != nullptr && options.original_names != nullptr) {
-                                      detail::fail<std::invalid_argument>(
-                                          "read_edge_list: set original_ids or original_names, not both");
-                                  }
-                                  return options.original_ids != nullptr || options.original_names != nullptr
-                                             ? detail::edge_list_reader<Value, Index, std::int64_t>(
-                                                   policy.threads(), reader, options)
-                                                   .read()
-                                             : detail::edge_list_reader<Value, Index, Index>(policy.threads(),
-                                                                                             reader, options)
-                                                   .read();
-                              });
+    return detail::read_input<detail::edge_reading_job<Value, Index>>(policy.threads(),
+                                                                      std::forward<Source>(source), options);
 }
 
 /// The same on one thread.

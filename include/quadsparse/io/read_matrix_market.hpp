@@ -43,6 +43,38 @@ coo_matrix<Value, Index> read_market(int threads, record_reader& reader, const m
     return {header.rows, header.cols, std::move(all.rows), std::move(all.cols), std::move(all.values)};
 }
 
+template <number Value, integer Index>
+struct market_reading_job : job<file_unit, precompiled_arrays<Value, Index>> {
+    static coo_matrix<Value, Index> run(int threads, std::istream& stream, std::string name,
+                                        const read_options& options) {
+        record_reader reader(stream, std::move(name));
+        return read_market<Value, Index>(threads, reader, read_market_header<Value, Index>(reader), options);
+    }
+};
+
+template <number Value>
+struct vector_reading_job : job<file_unit, precompiled_for<Value>> {
+    static std::vector<Value> run(int threads, std::istream& stream, std::string name,
+                                  const read_options& options) {
+        record_reader reader(stream, std::move(name));
+        const market_header header = read_market_header<Value, std::int32_t>(reader);
+        if (header.rows != 1 && header.cols != 1) {
+            reader.refuse(reader.lines_read(), join("expected a vector, but this is a matrix of ",
+                                                    header.rows, " x ", header.cols));
+        }
+        const coo_matrix<Value> entries = read_market<Value, std::int32_t>(threads, reader, header, options);
+        std::vector<Value> x(as_size(header.rows * header.cols));
+        std::vector<bool> given(x.size());
+        for (std::size_t k = 0; k < entries.values().size(); ++k) {
+            const std::size_t i = as_size(entries.row_indices()[k] + entries.col_indices()[k]);
+            // The first value is assigned, not added, so that -0.0 keeps its sign.
+            x[i] = given[i] ? checked_plus(x[i], entries.values()[k]) : entries.values()[k];
+            given[i] = true;
+        }
+        return x;
+    }
+};
+
 } // namespace detail
 
 /// Reads a Matrix Market file from a path or a stream, plain or gzip, and expands its symmetry.
@@ -51,11 +83,8 @@ template <detail::number Value = double, detail::integer Index = std::int32_t, e
           detail::input_source Source>
 [[nodiscard]] coo_matrix<Value, Index> read_matrix_market(const Policy& policy, Source&& source,
                                                           const read_options& options = {}) {
-    return detail::with_input(std::forward<Source>(source), [&](std::istream& stream, std::string name) {
-        detail::record_reader reader(stream, std::move(name));
-        return detail::read_market<Value, Index>(policy.threads(), reader,
-                                                 detail::read_market_header<Value, Index>(reader), options);
-    });
+    return detail::read_input<detail::market_reading_job<Value, Index>>(
+        policy.threads(), std::forward<Source>(source), options);
 }
 
 /// The same on one thread.
@@ -69,25 +98,8 @@ template <detail::number Value = double, detail::integer Index = std::int32_t, d
 template <detail::number Value = double, execution_policy Policy, detail::input_source Source>
 [[nodiscard]] std::vector<Value> read_matrix_market_vector(const Policy& policy, Source&& source,
                                                            const read_options& options = {}) {
-    return detail::with_input(std::forward<Source>(source), [&](std::istream& stream, std::string name) {
-        detail::record_reader reader(stream, std::move(name));
-        const detail::market_header header = detail::read_market_header<Value, std::int32_t>(reader);
-        if (header.rows != 1 && header.cols != 1) {
-            reader.refuse(reader.lines_read(), detail::join("expected a vector, but this is a matrix of ",
-                                                            header.rows, " x ", header.cols));
-        }
-        const coo_matrix<Value> entries =
-            detail::read_market<Value, std::int32_t>(policy.threads(), reader, header, options);
-        std::vector<Value> x(detail::as_size(header.rows * header.cols));
-        std::vector<bool> given(x.size());
-        for (std::size_t k = 0; k < entries.values().size(); ++k) {
-            const std::size_t i = detail::as_size(entries.row_indices()[k] + entries.col_indices()[k]);
-            // The first value is assigned, not added, so that -0.0 keeps its sign.
-            x[i] = given[i] ? detail::checked_plus(x[i], entries.values()[k]) : entries.values()[k];
-            given[i] = true;
-        }
-        return x;
-    });
+    return detail::read_input<detail::vector_reading_job<Value>>(policy.threads(),
+                                                                 std::forward<Source>(source), options);
 }
 
 /// The same on one thread.

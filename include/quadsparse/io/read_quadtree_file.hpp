@@ -21,7 +21,7 @@ public:
         std::array<char, quadtree_header::size> bytes{};
         const std::size_t size = read_bytes(stream_, name_, bytes);
         if (!quadtree_magic.starts_with(
-                std::string_view(bytes.data(), std::min(size, quadtree_magic.size())))) {
+                std::string_view(bytes.data(), std::min<>(size, quadtree_magic.size())))) {
             refuse_foreign_file(name_, {bytes.data(), size});
             refuse("this is not a quadtree file: it does not start with the magic number");
         }
@@ -158,6 +158,13 @@ private:
     quadtree_header header_{};
 };
 
+template <number Value, integer Index, integer Offset>
+struct quadtree_reading_job : job<file_unit, precompiled_arrays<Value, Index, Offset>> {
+    static csr_matrix<Value, Index, Offset> run(int threads, std::istream& stream, std::string name) {
+        return quadtree_reader(stream, std::move(name)).read<Value, Index, Offset>(threads);
+    }
+};
+
 } // namespace detail
 
 /// Reads a file of write_quadtree_file() from a path or a stream, into any types that hold it exactly.
@@ -165,9 +172,8 @@ private:
 template <detail::number Value = double, detail::integer Index = std::int32_t, detail::integer Offset = Index,
           execution_policy Policy, detail::input_source Source>
 [[nodiscard]] csr_matrix<Value, Index, Offset> read_quadtree_file(const Policy& policy, Source&& source) {
-    return detail::with_input(std::forward<Source>(source), [&](std::istream& stream, std::string name) {
-        return detail::quadtree_reader(stream, std::move(name)).read<Value, Index, Offset>(policy.threads());
-    });
+    return detail::read_input<detail::quadtree_reading_job<Value, Index, Offset>>(
+        policy.threads(), std::forward<Source>(source));
 }
 
 /// The same on one thread.

@@ -59,7 +59,7 @@ public:
     void read_records(int threads, const Parse& parse, const Take& take) {
         // More threads than this only wait for the one that reads the file.
         constexpr int max_threads = 16;
-        std::vector<block<Batch>> blocks(as_size(std::min(threads, max_threads)));
+        std::vector<block<Batch>> blocks(as_size(std::min<>(threads, max_threads)));
         for (bool more = true; more;) {
             std::size_t count = 0;
             for (; more && count < blocks.size(); ++count) {

@@ -2,7 +2,7 @@
 
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/default_arithmetic.hpp>
-#include <quadsparse/io/output_file.hpp>
+#include <quadsparse/io/output.hpp>
 
 #include <charconv>
 #include <sstream>
@@ -15,18 +15,19 @@
 namespace quadsparse::detail {
 
 /// Collects text and numbers, and passes them to an output in blocks, as they are or as gzip.
-template <class Output>
 class text_sink {
 public:
-    text_sink(Output& output, bool gzip) : output_(output), gzip_(gzip) {
+    /// A path that ends in .gz asks for gzip too.
+    text_sink(const destination& where, bool gzip)
+        : output_(where), gzip_(gzip || where.path.extension() == ".gz") {
 #if defined(QUADSPARSE_WITH_ZLIB)
         constexpr int default_memory_level = 8;
-        if (gzip && deflateInit2(&deflater_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16,
-                                 default_memory_level, Z_DEFAULT_STRATEGY) != Z_OK) {
+        if (gzip_ && deflateInit2(&deflater_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16,
+                                  default_memory_level, Z_DEFAULT_STRATEGY) != Z_OK) {
             throw std::bad_alloc();
         }
 #else
-        if (gzip) {
+        if (gzip_) {
             fail<std::invalid_argument>(
                 "cannot write gzip: this build has no zlib; define QUADSPARSE_WITH_ZLIB and link zlib");
         }
@@ -96,7 +97,7 @@ private:
 
     /// std::to_chars would otherwise print a subnormal number as 0 where the processor flushes them.
     default_arithmetic exact_;
-    Output& output_;
+    output output_;
     bool gzip_;
     buffer<char> text_;
 #if defined(QUADSPARSE_WITH_ZLIB)

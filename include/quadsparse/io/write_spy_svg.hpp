@@ -2,7 +2,7 @@
 
 #include <quadsparse/convert/entries.hpp>
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/io/output_file.hpp>
+#include <quadsparse/io/output.hpp>
 #include <quadsparse/io/xml_text.hpp>
 
 #include <algorithm>
@@ -36,15 +36,15 @@ struct spy_axis {
     /// A side that would be too thin to see is stretched.
     spy_axis(std::size_t side, std::size_t longest)
         : size(std::max<std::size_t>(side, 1)),
-          pixels(std::max(max_pixels / 10, scale(size, std::max(longest, size), max_pixels))),
-          cells(std::min({size, max_cells, pixels / 2})) {}
+          pixels(std::max<>(max_pixels / 10, scale(size, std::max<>(longest, size), max_pixels))),
+          cells(std::min<>({size, max_cells, pixels / 2})) {}
 
     static std::size_t scale(std::size_t position, std::size_t from, std::size_t to) {
         return position <= SIZE_MAX / max_pixels ? position * to / from
                                                  : position / max_pixels * to / (from / max_pixels);
     }
     [[nodiscard]] std::size_t cell_of(std::size_t position) const {
-        return std::min(cells - 1, scale(position, size, cells));
+        return std::min<>(cells - 1, scale(position, size, cells));
     }
     [[nodiscard]] std::size_t pixel_of(std::int64_t position) const {
         return scale(as_size(position), size, pixels);
@@ -77,7 +77,7 @@ inline std::string spy_ticks(const spy_axis& side, bool down) {
 
 /// The cells as horizontal strokes, in one path for each shade.
 /// Shades follow the logarithm of a cell's count.
-template <matrix Matrix>
+template <any_matrix Matrix>
 std::string spy_cells(const Matrix& A, const spy_axis& down, const spy_axis& across) {
     constexpr std::size_t shades = 8;
     std::vector<std::size_t> counts(down.cells * across.cells);
@@ -158,41 +158,49 @@ std::string spy_leaves(const qcsr_matrix<Value, Index>& Q, const spy_axis& down,
     return svg;
 }
 
+template <any_matrix Matrix>
+struct spy_job : job<file_unit, precompiled_for<Matrix>> {
+    static void run(const destination& target, const Matrix& A, const spy_options& options) {
+
+        constexpr std::size_t max_title = 200;
+        constexpr bool has_leaves = requires { A.leaves(); };
+        const std::size_t longest = as_size(std::max<>(A.rows(), A.cols()));
+        const spy_axis down(as_size(A.rows()), longest);
+        const spy_axis across(as_size(A.cols()), longest);
+        const std::size_t top = options.title.empty() ? 28 : 58;
+        const std::size_t height = top + down.pixels + (has_leaves && options.leaves ? 80 : 36);
+        const bool shaded = down.cells < down.size || across.cells < across.size;
+
+        std::string svg = join(
+            "<svg xmlns='http://www.w3.org/2000/svg' width='752' height='", height, "' viewBox='0 0 752 ",
+            height,
+            "' font-family='sans-serif' font-size='13'>\n<rect width='100%' height='100%' fill='white'/>\n"
+            "<text x='16' y='26' font-size='17'>",
+            xml_text(options.title.substr(0, max_title)), "</text>\n<g transform='translate(80 ", top,
+            ")'>\n", spy_cells(A, down, across), spy_ticks(down, true), spy_ticks(across, false),
+            "<rect width='", across.pixels, "' height='", down.pixels,
+            "' fill='none' stroke='#888'/>\n<text y='", down.pixels + 22, "'>", A.rows(), " x ", A.cols(),
+            ", ", nnz_of(A), " entries", shaded ? "; darker is denser" : "", "</text>\n");
+        if constexpr (has_leaves) {
+            svg += options.leaves ? spy_leaves(A, down, across, down.pixels + 42) : "";
+        }
+        output file(target);
+        file.write(svg + "</g>\n</svg>\n");
+        file.commit();
+    }
+};
+
 } // namespace detail
 
 /// Draws the pattern of any matrix, shaded by density when it is large, and a QCSR matrix's leaves.
 /// A file is replaced only once the new one is whole. Throws std::system_error if writing fails.
-template <detail::output_target Target, matrix Matrix>
+template <detail::output_target Target, detail::any_matrix Matrix>
 void write_spy_svg(Target&& target, const Matrix& A, const spy_options& options = {}) {
-    using detail::join;
-    constexpr std::size_t max_title = 200;
-    constexpr bool has_leaves = requires { A.leaves(); };
-    const std::size_t longest = detail::as_size(std::max(A.rows(), A.cols()));
-    const detail::spy_axis down(detail::as_size(A.rows()), longest);
-    const detail::spy_axis across(detail::as_size(A.cols()), longest);
-    const std::size_t top = options.title.empty() ? 28 : 58;
-    const std::size_t height = top + down.pixels + (has_leaves && options.leaves ? 80 : 36);
-    const bool shaded = down.cells < down.size || across.cells < across.size;
-
-    std::string svg = join(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='752' height='", height, "' viewBox='0 0 752 ", height,
-        "' font-family='sans-serif' font-size='13'>\n<rect width='100%' height='100%' fill='white'/>\n"
-        "<text x='16' y='26' font-size='17'>",
-        detail::xml_text(options.title.substr(0, max_title)), "</text>\n<g transform='translate(80 ", top,
-        ")'>\n", detail::spy_cells(A, down, across), detail::spy_ticks(down, true),
-        detail::spy_ticks(across, false), "<rect width='", across.pixels, "' height='", down.pixels,
-        "' fill='none' stroke='#888'/>\n<text y='", down.pixels + 22, "'>", A.rows(), " x ", A.cols(), ", ",
-        A.nnz(), " entries", shaded ? "; darker is denser" : "", "</text>\n");
-    if constexpr (has_leaves) {
-        svg += options.leaves ? detail::spy_leaves(A, down, across, down.pixels + 42) : "";
-    }
-    detail::output_for<Target> output(target);
-    output.write(svg + "</g>\n</svg>\n");
-    output.commit();
+    detail::function_of<detail::spy_job<Matrix>>()(detail::destination_of(target), A, options);
 }
 
 /// A policy is accepted. It runs on one thread.
-template <execution_policy Policy, detail::output_target Target, matrix Matrix>
+template <execution_policy Policy, detail::output_target Target, detail::any_matrix Matrix>
 void write_spy_svg(const Policy& /*policy*/, Target&& target, const Matrix& A,
                    const spy_options& options = {}) {
     write_spy_svg(target, A, options);

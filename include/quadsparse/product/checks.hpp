@@ -16,7 +16,7 @@ void check_fits(const char* caller, const char* name, std::span<Element> v, std:
 }
 
 /// `output` is the name of y in messages.
-template <matrix Matrix, number Value>
+template <any_matrix Matrix, number Value>
 void check_operands(const char* caller, const char* output, const Matrix& A, std::span<const Value> x,
                     std::span<Value> y) {
     check_fits(caller, "x", x, as_size(A.cols()), as_size(A.rows()), as_size(A.cols()));
@@ -27,7 +27,7 @@ void check_operands(const char* caller, const char* output, const Matrix& A, std
     check_apart(caller, output, y, A);
 }
 
-template <matrix Matrix, number Value>
+template <any_matrix Matrix, number Value>
 void check_operands(const char* caller, const char* output, const Matrix& A, dense_view<const Value> X,
                     dense_view<Value> Y) {
     const std::array<char, 2> capital{static_cast<char>(*output - 'a' + 'A')};

@@ -1,7 +1,6 @@
 #pragma once
 
-// For the files that CMake generates. Those of quadsparse_add_dispatch() each have one instruction set's
-// flags.
+// For the files that quadsparse_add_dispatch() generates. Each has one instruction set's flags.
 //
 // The linker keeps one copy of an inline function, and could hand such a file's copy to the baseline. So
 // every function that these files leave out of line has `Arch` in its name: they are optimised in every build
@@ -12,15 +11,18 @@
 
 namespace quadsparse::detail {
 
-/// Compiles the ordinary products for `Arch`, for callers whose policy names `Key`. With runtime_arch, also a
-/// factorisation's kernels.
-template <class Key, architecture Arch, number Value>
+/// The offset type that is compiled in place of one too narrow for the index type.
+template <integer Index, integer Offset>
+using offset_for = std::conditional_t<(sizeof(Offset) < sizeof(Index)), Index, Offset>;
+
+/// Compiles the ordinary products and a factorisation's kernels for `Arch`.
+template <architecture Arch, number Value>
 struct kernel_installer {
     /// Each index type also serves as the offset type of those no wider.
     template <integer... Indices>
     static void install() {
         install_format<qcsr_storage<Value>>();
-        if constexpr (std::same_as<Key, runtime_arch> && field<Value>) {
+        if constexpr (field<Value>) {
             installed_kernels<strip_kernels_job, Value> = strip_kernels_job<Arch, Value>::run;
             installed_kernels<front_kernels_job, Value> = front_kernels_job<Arch, Value>::run;
         }
@@ -50,8 +52,8 @@ private:
     static void install_both() {
         using one = operands<Algebra, vectors::one>;
         using many = operands<Algebra, vectors::many>;
-        installed_kernel<Key, Flow, one, Matrix> = compiled_kernel<Arch, Flow, one, Matrix>();
-        installed_kernel<Key, Flow, many, Matrix> = compiled_kernel<Arch, Flow, many, Matrix>();
+        installed_kernel<Flow, one, Matrix> = compiled_kernel<Arch, Flow, one, Matrix>();
+        installed_kernel<Flow, many, Matrix> = compiled_kernel<Arch, Flow, many, Matrix>();
     }
 };
 

@@ -70,8 +70,8 @@ void scatter_by_outputs(int allowed, const operation<Algebra, vectors::many>& op
     // Reading the items soon outweighs a thread's share of the arithmetic, and for rows of one cache line at
     // once.
     const std::size_t useful = op.width * sizeof *op.y > cache_line ? work_per_entry(op) : 1;
-    const std::size_t parts =
-        std::clamp<std::size_t>(std::min(as_size(threads_for(work, allowed)), useful), 1, sampled.size() + 1);
+    const std::size_t parts = std::clamp<std::size_t>(std::min<>(as_size(threads_for(work, allowed)), useful),
+                                                      1, sampled.size() + 1);
     const auto first_output = [&](std::size_t part) {
         return part == 0 ? 0 : part == parts ? outputs : sampled[sampled.size() * part / parts];
     };

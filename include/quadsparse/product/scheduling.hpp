@@ -27,7 +27,7 @@ void schedule(int threads, operation<Algebra, Count> op, const csr_view<Value, I
         op.overwrite = !op.start;
         for_each_range(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
             for (std::size_t end = 0; first < last; first = end) {
-                end = std::min(first + block, last);
+                end = std::min<>(first + block, last);
                 if (op.start) {
                     op.start(first, end);
                 }
@@ -48,16 +48,6 @@ void schedule(int threads, operation<Algebra, Count> op, const csr_view<Value, I
                 cols);
         }
     }
-}
-
-template <architecture Arch, flow Flow, class Operation, number Value, integer Index, integer Offset>
-void schedule(int threads, const Operation& op, const csr_matrix<Value, Index, Offset>& A) {
-    schedule<Arch, Flow>(threads, op, A.view());
-}
-
-template <architecture Arch, flow Flow, class Operation, number Value, integer Index, integer Offset>
-void schedule(int threads, const Operation& op, const row_range_view<Value, Index, Offset>& A) {
-    schedule<Arch, Flow>(threads, op, A.by_offsets());
 }
 
 template <architecture Arch, flow Flow, class Algebra, vectors Count, number Value, integer Index>
@@ -101,20 +91,20 @@ template <number Value>
 std::size_t most_bytes_to_unpack(const qcsr_storage<Value>& Q, std::size_t row_bytes) {
     std::size_t most = 0;
     for (const band& b : Q.bands) {
-        most = std::max(most, unpacked_band(Q, b, row_bytes).bytes());
+        most = std::max<>(most, unpacked_band(Q, b, row_bytes).bytes());
     }
     return divide_up(most, cache_line) * cache_line;
 }
 
 /// At least the working memory of a forward product with `width` vectors of `Vector`.
-template <number Vector, matrix Matrix>
+template <number Vector, any_matrix Matrix>
 std::size_t scratch_bytes([[maybe_unused]] int threads, [[maybe_unused]] const Matrix& A,
                           [[maybe_unused]] std::size_t width) {
     if constexpr (requires { qcsr_access::storage(A); }) {
         const auto& Q = qcsr_access::storage(A);
         return Q.one_triangle ? Q.copies.copies_for(threads) * size_of_copy(Q.copies, width) * sizeof(Vector)
                : width == 1   ? Q.hot_columns.size() * sizeof(Vector)
-                              : std::min(as_size(threads), Q.bands.size()) *
+                              : std::min<>(as_size(threads), Q.bands.size()) *
                                   most_bytes_to_unpack(Q, width * sizeof(Vector));
     }
     return 0;
@@ -188,35 +178,36 @@ void schedule(int threads, const Operation& op, const qcsr_matrix<Value, Index>&
     schedule_bands<Arch, Flow>(threads, op, Q);
 }
 
-/// Runs an operation whose sizes are right, on any matrix. A transposed view conjugates only through the
-/// algebra.
-template <architecture Arch, class Algebra, vectors Count, matrix Matrix>
+/// Runs an operation whose sizes are right, on a csr_view, a COO or a QCSR matrix.
+template <architecture Arch, flow Flow, class Algebra, vectors Count, matrix Matrix>
 void run_operation(int threads, const operation<Algebra, Count>& op, const Matrix& A) {
     if constexpr (std::same_as<Arch, runtime_arch> && is_linked<Arch>) {
         // A bad request fails even a product with no terms.
         static_cast<void>(Arch::name());
     }
     bool has_terms = A.nnz() > 0;
+    if constexpr (csr_like<Matrix>) {
+        has_terms = stored_entries(A).size() > 0;
+    }
     if constexpr (is_ordinary<Algebra>) {
         has_terms = has_terms && op.algebra.alpha != op.algebra.zero();
     }
-    if (!has_terms) {
-        start_rows(op, 0, as_size(A.rows()));
-        finish_rows(op, 0, as_size(A.rows()));
-    } else if constexpr (is_transposed<Matrix>) {
-        schedule<Arch, flow::transposed>(threads, op, A.source());
+    if (has_terms) {
+        schedule<Arch, Flow>(threads, op, A);
     } else {
-        schedule<Arch, flow::forward>(threads, op, A);
+        const std::size_t outputs = as_size(Flow == flow::forward ? A.rows() : A.cols());
+        start_rows(op, 0, outputs);
+        finish_rows(op, 0, outputs);
     }
 }
 
 template <class Matrix>
 inline constexpr bool is_conjugated = false;
-template <matrix Matrix>
+template <any_matrix Matrix>
 inline constexpr bool is_conjugated<transposed_view<Matrix, true>> = true;
 
 /// Ordinary arithmetic for this matrix under vectors of `Value`.
-template <number Value, matrix Matrix>
+template <number Value, any_matrix Matrix>
 using plus_times_of = plus_times_for<Value, value_of<Matrix>, is_conjugated<Matrix>>;
 
 } // namespace quadsparse::detail

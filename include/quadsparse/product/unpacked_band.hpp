@@ -79,7 +79,7 @@ struct row_filler {
     QUADSPARSE_INLINE void operator()(const Tile& tile) const {
         if constexpr (requires { Tile::height; }) {
             // A tall tile goes in parts, which keeps the code small.
-            constexpr std::size_t together = std::min(Tile::height, tile_height);
+            constexpr std::size_t together = std::min<>(Tile::height, tile_height);
             for (std::size_t top = 0; top < Tile::height; top += together) {
                 std::size_t places[together];
                 QUADSPARSE_UNROLL

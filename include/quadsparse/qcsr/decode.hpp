@@ -5,7 +5,7 @@
 
 #include <quadsparse/core/function_ref.hpp>
 #include <quadsparse/core/interval.hpp>
-#include <quadsparse/dispatch/installed.hpp>
+#include <quadsparse/core/precompiled.hpp>
 #include <quadsparse/qcsr/walk.hpp>
 
 namespace quadsparse::detail {
@@ -82,22 +82,16 @@ void decode_bands(const qcsr_storage<Value>& Q, interval bands, interval cols, r
 }
 
 template <number Value>
-using qcsr_decoder = void(const qcsr_storage<Value>&, interval, interval, run_reader<Value>);
-
-template <number Value>
-qcsr_decoder<Value>* decoder_for() {
-    if constexpr (precompiled_value<Value>) {
-        install_precompiled_qcsr<Value>();
-        return installed<qcsr_decoder<Value>>;
-    } else {
-        return decode_bands<Value>;
+struct decoding_job : job<conversion_unit, precompiled_for<Value>> {
+    static void run(const qcsr_storage<Value>& Q, interval bands, interval cols, run_reader<Value> read) {
+        decode_bands(Q, bands, cols, read);
     }
-}
+};
 
 /// Calls visit(row, column, value) for the entries of those runs, mirror images included, in no useful order.
 template <number Value, callable<std::size_t, std::size_t, Value> Visit>
 void for_each_entry(const qcsr_storage<Value>& Q, interval bands, interval cols, const Visit& visit) {
-    decoder_for<Value>()(Q, bands, cols, [&](const decoded_run<Value>& r) {
+    function_of<decoding_job<Value>>()(Q, bands, cols, [&](const decoded_run<Value>& r) {
         for (std::size_t k = 0, count = r.values.size(); k < count; ++k) {
             const std::size_t row = r.first_row + r.places[k].row;
             const std::size_t col = r.first_col + r.places[k].col;

@@ -55,7 +55,7 @@ public:
         for (const qcsr_leaf& leaf : leaves()) {
             ++result.leaves;
             result.full_leaves += leaf.full() ? 1 : 0;
-            result.depth = std::max(result.depth, leaf.depth);
+            result.depth = std::max<>(result.depth, leaf.depth);
         }
         result.inner_nodes = static_cast<std::int64_t>(own_.storage.inner_nodes);
         result.empty_nodes = static_cast<std::int64_t>(own_.storage.empty_nodes);
@@ -83,6 +83,14 @@ public:
         }
     }
 
+    /// The same for another library's matrix.
+    template <execution_policy Policy, detail::foreign_matrix Matrix>
+        requires std::same_as<detail::value_of<Matrix>, Value> &&
+                 std::same_as<detail::index_of<Matrix>, Index>
+    void update_values(const Policy& policy, const Matrix& A) {
+        detail::adapter_of<Matrix>::with_rows(A, [&](const auto& rows) { update_values(policy, rows); });
+    }
+
     /// Takes one value for each entry, in the order of to_csr(): by rows, and then by columns.
     template <execution_policy Policy, detail::input_vector<Value> Values>
     void update_values(const Policy& policy, const Values& values) {
@@ -95,10 +103,11 @@ public:
         copy_values(policy.threads(), given.data());
     }
 
-    /// Either of those on one thread.
+    /// Any of those on one thread.
     template <class Source>
         requires detail::input_vector<Source, Value> ||
-                 (detail::csr_like<Source> && std::same_as<detail::value_of<Source>, Value> &&
+                 ((detail::csr_like<Source> || detail::foreign_matrix<Source>) &&
+                  std::same_as<detail::value_of<Source>, Value> &&
                   std::same_as<detail::index_of<Source>, Index>)
     void update_values(const Source& source) {
         update_values(serial<>{}, source);
@@ -142,6 +151,8 @@ namespace detail {
 
 template <number Value, integer Index>
 inline constexpr bool is_matrix<qcsr_matrix<Value, Index>> = true;
+template <number Value, integer Index>
+inline constexpr bool is_listed<qcsr_matrix<Value, Index>> = precompiled_arrays<Value, Index>;
 
 /// The library's way in, so that the layout stays out of the public interface.
 struct qcsr_access {

@@ -58,6 +58,8 @@ struct band {
 /// The quadtree, flattened into bands. It does not depend on the index type, so neither do the kernels.
 template <number Value>
 struct qcsr_storage {
+    using value_type = Value;
+
     shape<std::size_t> size;
     buffer<band> bands;
     buffer<leaf> leaves;

@@ -1,8 +1,16 @@
 #pragma once
 
 #include <quadsparse/core/concepts.hpp>
+#include <quadsparse/core/precompiled.hpp>
 
+// xsimd has functions of these names, which <windows.h> defines as macros.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
 #include <xsimd/xsimd.hpp>
+#pragma pop_macro("max")
+#pragma pop_macro("min")
 
 #include <cstddef>
 
@@ -27,6 +35,9 @@ using default_arch = scalar_arch;
 #else
 using default_arch = xsimd::default_arch;
 #endif
+
+template <>
+inline constexpr bool is_listed<default_arch> = true;
 
 /// How many values fit one register; 1 on the scalar path.
 template <number Value, architecture Arch>

@@ -11,7 +11,6 @@ template <class Arch, class Value>
 class bicgstab_method {
 public:
     static constexpr const char* name = "bicgstab";
-    static constexpr bool precompiles = true;
     static constexpr bool hermitian = false;
     static constexpr double least_gain = 0.5;
 

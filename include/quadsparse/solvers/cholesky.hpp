@@ -4,6 +4,16 @@
 #include <quadsparse/solvers/direct/factor_shell.hpp>
 
 namespace quadsparse {
+namespace detail {
+
+template <field Value>
+struct selected_inverse_job : job<factor_unit, precompiled_for<Value>> {
+    static csr_matrix<Value> run(const cholesky_engine<Value>& engine, const strip_kernels<Value>& kernels) {
+        return engine.selected_inverse(kernels);
+    }
+};
+
+} // namespace detail
 
 /// The factorisation L L^H of a Hermitian positive definite matrix, in an order that keeps L sparse. It takes
 /// the whole matrix, or either triangle alone, and owns its data.
@@ -16,7 +26,8 @@ public:
     /// as the factor, and runs on one thread.
     [[nodiscard]] csr_matrix<Value> selected_inverse() const {
         return this->rows() == 0 ? csr_matrix<Value>()
-                                 : this->factored().selected_inverse(*this->built_with().kernels);
+                                 : detail::function_of<detail::selected_inverse_job<Value>>()(
+                                       this->factored(), *this->built_with().kernels);
     }
 };
 

@@ -11,7 +11,6 @@ template <class Arch, class Value>
 class conjugate_gradients_method {
 public:
     static constexpr const char* name = "conjugate_gradients";
-    static constexpr bool precompiles = true;
     static constexpr bool hermitian = true;
     static constexpr double least_gain = 0.5;
 

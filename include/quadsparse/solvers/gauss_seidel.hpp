@@ -9,7 +9,6 @@ namespace detail {
 template <field Value>
 struct gauss_seidel_engine : two_sweeps<Value> {
     static constexpr const char* name = "gauss_seidel";
-    static constexpr bool precompiles = true;
 
     status take_values(int threads, const rows_view<Value>& A) {
         auto F = this->parts_of(threads, A);

@@ -24,7 +24,7 @@ public:
         real size = below;
         for (std::size_t i = 0; i < last; ++i) {
             rotations_[i].turn(column[i], column[i + 1]);
-            size = std::max(size, std::abs(column[i]));
+            size = std::max<>(size, std::abs(column[i]));
         }
         const real length = std::hypot(std::abs(column[last]), below);
         if (!(length > 16 * std::numeric_limits<real>::epsilon() * size)) {
@@ -62,7 +62,6 @@ template <class Arch, class Value>
 class gmres_method {
 public:
     static constexpr const char* name = "gmres";
-    static constexpr bool precompiles = true;
     static constexpr bool hermitian = false;
     static constexpr double least_gain = 0.999;
 
@@ -71,7 +70,7 @@ public:
     solve_reason round(Value* r) {
         Value* const d = state_.next_correction().to;
         state_.clear(d);
-        const std::size_t cycle = std::min(as_size<std::int64_t>(state_.options.restart), state_.size());
+        const std::size_t cycle = std::min<>(as_size<std::int64_t>(state_.options.restart), state_.size());
         hessenberg_problem<Value> problem;
         basis_.vectors.clear();
         basis_.vectors.push_back(r);

@@ -35,7 +35,6 @@ template <field Value>
 class incomplete_cholesky_engine : public two_sweeps<Value> {
 public:
     static constexpr const char* name = "incomplete_cholesky";
-    static constexpr bool precompiles = true;
 
     /// The share of itself that was added to A's diagonal.
     double shift = 0;

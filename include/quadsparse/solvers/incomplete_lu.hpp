@@ -9,7 +9,6 @@ namespace detail {
 template <field Value>
 struct incomplete_lu_engine : two_sweeps<Value> {
     static constexpr const char* name = "incomplete_lu";
-    static constexpr bool precompiles = true;
 
     status take_values(int threads, const rows_view<Value>& A) {
         typename two_sweeps<Value>::parts F{buffer<Value>(this->lower().columns.size()),

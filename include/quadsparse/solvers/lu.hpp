@@ -15,28 +15,28 @@ public:
 
     /// Solves A^H x = b, as solve() does A x = b.
     template <class B, class X>
-        requires detail::dense_pair<B, X, Value>
+        requires detail::columns_for<B, X, Value>
     void solve_adjoint(const B& b, X&& x) const {
         solve_mirrored(this->built_with(), b, x, /*conjugates=*/true);
     }
 
     /// The same with a policy.
     template <execution_policy Policy, class B, class X>
-        requires detail::dense_pair<B, X, Value>
+        requires detail::columns_for<B, X, Value>
     void solve_adjoint(const Policy& policy, const B& b, X&& x) const {
         solve_mirrored(this->means_of(policy), b, x, /*conjugates=*/true);
     }
 
     /// Solves A^T x = b.
     template <class B, class X>
-        requires detail::dense_pair<B, X, Value>
+        requires detail::columns_for<B, X, Value>
     void solve_transposed(const B& b, X&& x) const {
         solve_mirrored(this->built_with(), b, x, /*conjugates=*/false);
     }
 
     /// The same with a policy.
     template <execution_policy Policy, class B, class X>
-        requires detail::dense_pair<B, X, Value>
+        requires detail::columns_for<B, X, Value>
     void solve_transposed(const Policy& policy, const B& b, X&& x) const {
         solve_mirrored(this->means_of(policy), b, x, /*conjugates=*/false);
     }
@@ -44,11 +44,18 @@ public:
 private:
     template <class B, class X>
     void solve_mirrored(const typename lu::means& with, const B& b, X& x, bool conjugates) const {
-        const dense_view<const Value> right = detail::as_columns(detail::as_dense<const Value>(b));
-        const dense_view<Value> result = detail::as_columns(detail::as_dense<Value>(x));
-        if (conjugates || !detail::complex_number<Value>) {
-            return this->solve_with(with, right, result, /*adjoint=*/true);
+        if constexpr (detail::complex_number<Value>) {
+            if (!conjugates) {
+                return solve_conjugated(with, detail::as_columns(detail::as_dense<const Value>(b)),
+                                        detail::as_columns(detail::as_dense<Value>(x)));
+            }
         }
+        this->solve_with(with, b, x, /*adjoint=*/true);
+    }
+
+    /// A^T x = b is A^H conj(x) = conj(b).
+    void solve_conjugated(const typename lu::means& with, dense_view<const Value> right,
+                          dense_view<Value> result) const {
         detail::dense_matrix<Value> copy(right.rows(), right.cols());
         for (std::size_t k = 0; k < right.rows() * right.cols(); ++k) {
             copy(k % right.rows(), k / right.rows()) =

@@ -11,7 +11,6 @@ template <class Arch, class Value>
 class minres_method {
 public:
     static constexpr const char* name = "minres";
-    static constexpr bool precompiles = true;
     static constexpr bool hermitian = true;
     static constexpr double least_gain = 0.5;
 
@@ -69,8 +68,8 @@ private:
 
     /// A column of the triangular matrix, the step along its direction, and the share of r that stays.
     struct column {
-        real far;
-        real near;
+        real two_above;
+        real one_above;
         real diagonal;
         real step;
         real kept;
@@ -82,25 +81,25 @@ private:
         real cosine = -1;
         real sine = 0;
         /// What the rotations so far have made of the next column.
-        real near = 0;
-        real far = 0;
+        real one_above = 0;
+        real two_above = 0;
         real largest = 0;
         real next_test = real{1} / 1024;
 
         /// Whether |A r| / |r| has reached a new low, far below the norm of A.
         bool may_be_null(real alpha, real beta) {
-            largest = std::max(largest, std::hypot(alpha, beta));
-            const real image = std::hypot(sine * near - cosine * alpha, cosine * beta);
+            largest = std::max<>(largest, std::hypot(alpha, beta));
+            const real image = std::hypot(sine * one_above - cosine * alpha, cosine * beta);
             const bool is_low = image <= next_test * largest;
             next_test = is_low ? image / largest / 4 : next_test;
             return is_low;
         }
 
         column add(real alpha, real beta) {
-            const real unturned = sine * near - cosine * alpha;
-            column c{far, cosine * near + sine * alpha, std::hypot(unturned, beta), 0, 0};
-            far = sine * beta;
-            near = -cosine * beta;
+            const real unturned = sine * one_above - cosine * alpha;
+            column c{two_above, cosine * one_above + sine * alpha, std::hypot(unturned, beta), 0, 0};
+            two_above = sine * beta;
+            one_above = -cosine * beta;
             cosine = unturned / c.diagonal;
             sine = beta / c.diagonal;
             c.step = cosine * std::exchange(residual, sine * residual);
@@ -128,8 +127,8 @@ private:
             state_.template run<1>([=, older = w[0], old = w[1]]<class Pack>(std::size_t i, Pack* sums) {
                 const Pack direction =
                     (Pack::broadcast(z_scale * inverse) * Pack::load(z + i))
-                        .plus_product(Pack::broadcast(-c.far * inverse), Pack::load(older + i))
-                        .plus_product(Pack::broadcast(-c.near * inverse), Pack::load(old + i));
+                        .plus_product(Pack::broadcast(-c.two_above * inverse), Pack::load(older + i))
+                        .plus_product(Pack::broadcast(-c.one_above * inverse), Pack::load(old + i));
                 direction.store(older + i);
                 Pack::load(d.from + i).plus_product(Pack::broadcast(c.step), direction).store(d.to + i);
                 const Pack left = (Pack::broadcast(c.kept) * Pack::load(r + i))

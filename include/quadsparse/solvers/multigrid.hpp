@@ -70,7 +70,6 @@ struct multigrid_engine : hierarchy<Value> {
     using value_type = Value;
     using options_type = multigrid_options;
     static constexpr const char* name = "multigrid";
-    static constexpr bool precompiles = true;
 
     void analyse(int threads, const rows_view<Value>& A, const multigrid_options& options) {
         this->start(threads, A, space_for<Value>(options, as_size(A.rows())));

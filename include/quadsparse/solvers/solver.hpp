@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/solvers/choice/chooser.hpp>
+#include <quadsparse/solvers/system/solve_error.hpp>
 
 namespace quadsparse {
 
@@ -41,6 +42,11 @@ public:
     explicit solver(const Matrix& A, solver_options options = {})
         : solver(serial<>{}, A, std::move(options)) {}
 
+    /// Names the mistake of a value type that is too narrow.
+    template <detail::any_matrix Matrix, class Mistake = detail::matrix_unlike_solver>
+        requires(!detail::matrix_for<Matrix, value_type>)
+    explicit solver(const Matrix& A, const solver_options& options = {}, Mistake mistake = {});
+
     /// The number of rows.
     [[nodiscard]] std::int64_t rows() const noexcept {
         return own_ ? static_cast<std::int64_t>(own_->places.rows()) : 0;
@@ -49,15 +55,31 @@ public:
     /// Solves A x = b, for two vectors or two dense views. x holds the first guess. A failure to converge is
     /// reported, not thrown. Throws std::invalid_argument if a size or an option is wrong, or x overlaps b.
     template <class B, class X>
-        requires detail::dense_pair<B, X, Value>
+        requires detail::columns_for<B, X, Value>
     solve_report solve(const B& b, X&& x, const solve_options& options = {}) {
-        const dense_view<const Value> right = detail::as_columns(detail::as_dense<const Value>(b));
-        const dense_view<Value> unknowns = detail::as_columns(detail::as_dense<Value>(x));
         detail::check_options("solve", options);
-        detail::check_columns("solve", detail::as_size(rows()), right, unknowns, /*may_be_same=*/false);
-        return own_ ? own_->chooser->solve(right, unknowns, options)
-                    : solve_report{true, 0, 0, solve_reason::converged, "none", "none", "csr"};
+        solve_report report{true, 0, 0, solve_reason::converged, "none", "none", "csr"};
+        detail::with_columns<Value>("solve", detail::as_size(rows()), b, x, /*may_be_same=*/false,
+                                    [&](dense_view<const Value> right, dense_view<Value> unknowns) {
+                                        if (own_) {
+                                            report = own_->chooser->solve(right, unknowns, options);
+                                        }
+                                    });
+        return report;
     }
+
+    /// Returns x, as qs::solve(A, b) does. Throws solve_error unless it converges.
+    template <detail::right_side_for<Value> B>
+    [[nodiscard]] auto solve(const B& b, const solve_options& options = {}) {
+        return detail::converged_solution<detail::result_element<B, Value>>(
+            b, detail::as_size(rows()), [&](auto right, auto x) { return this->solve(right, x, options); });
+    }
+
+    /// @cond
+    template <class... Arguments>
+    using misuse = detail::member_misuse<Value, Arguments...>;
+    QUADSPARSE_NAME_MISTAKES(solve, misuse, solve_options);
+    /// @endcond
 
     /// Takes the values of a matrix with the same pattern, and keeps the analysis. Throws
     /// std::invalid_argument, and changes nothing, where the pattern differs.

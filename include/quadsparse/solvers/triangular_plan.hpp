@@ -118,10 +118,10 @@ public:
 };
 
 /// Takes its types from its arguments.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 triangular_plan(const Matrix&, triangle, diagonal_kind = {}) -> triangular_plan<detail::value_of<Matrix>>;
 /// Takes its types from its arguments.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 triangular_plan(const Policy&, const Matrix&, triangle, diagonal_kind = {})
     -> triangular_plan<detail::value_of<Matrix>>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/solvers/system/misuse.hpp>
 #include <quadsparse/spectral/parts/check_pencil.hpp>
 #include <quadsparse/spectral/parts/column_set.hpp>
 #include <quadsparse/spectral/parts/matrix_search.hpp>
@@ -7,7 +8,7 @@
 namespace quadsparse {
 namespace detail {
 
-template <architecture Arch, field Value>
+template <architecture Arch, field Value, bool HasEntries>
 struct eigen_job;
 
 } // namespace detail
@@ -38,7 +39,7 @@ public:
     void vectors() const&& = delete;
 
 private:
-    template <detail::architecture Arch, detail::field Own>
+    template <detail::architecture Arch, detail::field Own, bool HasEntries>
     friend struct detail::eigen_job;
 
     detail::column_set<Value> vectors_;
@@ -46,8 +47,23 @@ private:
 
 namespace detail {
 
-template <architecture Arch, field Value>
-struct eigen_job {
+template <architecture Arch, field Value, bool HasEntries>
+struct eigen_job : job<spectral_unit, precompiled_for<Arch, Value>> {
+    /// A null M is the identity.
+    static eigen_result<Value> run(int threads, const operand<Value>& K,
+                                   [[maybe_unused]] const rows_view<Value>* M, std::int64_t count,
+                                   const eigen_options& options) {
+        if constexpr (HasEntries) {
+            return run_matrices(threads, *K.entries, M, count, options);
+        } else {
+            return run_operator(threads, K, count, options);
+        }
+    }
+
+private:
+    using arch = baseline_of<Arch>;
+    using wide = double_of<Value>;
+
     /// An operator's products have its own precision.
     static eigen_result<Value> run_operator(int threads, const operand<Value>& A, std::int64_t count,
                                             const eigen_options& options) {
@@ -56,7 +72,7 @@ struct eigen_job {
         if (count == 0) {
             return no_pairs(A.rows());
         }
-        const pencil<arch, Value> P(threads, A.products, {}, std::ranges::min(sizes_in_product(A.products)),
+        const pencil<arch, Value> P(threads, A.products, {}, (std::ranges::min)(sizes_in_product(A.products)),
                                     tolerance_in(options));
         step_counter counter{options.max_steps, options.progress};
         eigen_search<arch, Value> search(P, {which, 0}, as_size(count), A.work(), counter);
@@ -67,7 +83,7 @@ struct eigen_job {
         return result;
     }
 
-    /// It computes in double. A null M is the identity.
+    /// It computes in double.
     static eigen_result<Value> run_matrices(int threads, const rows_view<Value>& K, const rows_view<Value>* M,
                                             std::int64_t count, const eigen_options& options) {
         const wanted_end<real_of<wide>> end{checked_end(options, M != nullptr),
@@ -98,10 +114,6 @@ struct eigen_job {
         }
         return result;
     }
-
-private:
-    using arch = baseline_of<Arch>;
-    using wide = double_of<Value>;
 
     static double tolerance_in(const eigen_options& options) {
         return options.tolerance.value_or(spectral_tolerance<Value>);
@@ -157,6 +169,8 @@ private:
 
 } // namespace detail
 
+namespace operations {
+
 /// `count` eigenvalues of a Hermitian matrix or matrix_free operator, and their vectors. A failure to
 /// converge is reported, not thrown. Throws std::invalid_argument if A is not Hermitian or not finite, or
 /// `count` is above its rows.
@@ -166,19 +180,16 @@ eigen_result<Value> eigenpairs(const Policy& policy, const Operand& A, detail::i
                                const eigen_options& options = {}) {
     eigen_result<Value> result;
     detail::with_operand<Value>("eigenpairs", policy.threads(), A, [&](const detail::operand<Value>& own) {
-        using job = detail::eigen_job<typename Policy::arch_type, Value>;
-        const auto wanted = detail::checked_size<std::int64_t>(count, "eigenpairs: the count");
-        if constexpr (matrix<Operand>) {
-            result = job::run_matrices(policy.threads(), *own.entries, nullptr, wanted, options);
-        } else {
-            result = job::run_operator(policy.threads(), own, wanted, options);
-        }
+        using job = detail::eigen_job<typename Policy::arch_type, Value, detail::any_matrix<Operand>>;
+        result = detail::function_of<job>()(
+            policy.threads(), own, nullptr,
+            detail::checked_size<std::int64_t>(count, "eigenpairs: the count"), options);
     });
     return result;
 }
 
 /// The same for K x = lambda M x. M is positive semidefinite, and for the largest eigenvalues definite.
-template <execution_policy Policy, matrix Left, matrix Right,
+template <execution_policy Policy, detail::any_matrix Left, detail::any_matrix Right,
           class Value = detail::spectral_value<Left, Right>>
 eigen_result<Value> eigenpairs(const Policy& policy, const Left& K, const Right& M,
                                detail::integer auto count, const eigen_options& options = {}) {
@@ -186,8 +197,9 @@ eigen_result<Value> eigenpairs(const Policy& policy, const Left& K, const Right&
     detail::with_operand<Value>("eigenpairs", policy.threads(), K, [&](const detail::operand<Value>& left) {
         detail::with_operand<Value>(
             "eigenpairs, in M", policy.threads(), M, [&](const detail::operand<Value>& right) {
-                result = detail::eigen_job<typename Policy::arch_type, Value>::run_matrices(
-                    policy.threads(), *left.entries, right.entries,
+                using job = detail::eigen_job<typename Policy::arch_type, Value, true>;
+                result = detail::function_of<job>()(
+                    policy.threads(), left, right.entries,
                     detail::checked_size<std::int64_t>(count, "eigenpairs: the count"), options);
             });
     });
@@ -197,14 +209,21 @@ eigen_result<Value> eigenpairs(const Policy& policy, const Left& K, const Right&
 /// For one matrix, on one thread.
 template <detail::spectral_operand Operand>
 auto eigenpairs(const Operand& A, detail::integer auto count, const eigen_options& options = {}) {
-    return eigenpairs(serial<>{}, A, count, options);
+    return operations::eigenpairs(serial<>{}, A, count, options);
 }
 
 /// For a pair, on one thread.
-template <matrix Left, matrix Right>
+template <detail::any_matrix Left, detail::any_matrix Right>
 auto eigenpairs(const Left& K, const Right& M, detail::integer auto count,
                 const eigen_options& options = {}) {
-    return eigenpairs(serial<>{}, K, M, count, options);
+    return operations::eigenpairs(serial<>{}, K, M, count, options);
 }
 
+} // namespace operations
+
+namespace by_name {
+
+QUADSPARSE_NAME_MISTAKES(eigenpairs, detail::search_misuse, eigen_options);
+
+} // namespace by_name
 } // namespace quadsparse

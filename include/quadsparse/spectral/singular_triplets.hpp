@@ -2,6 +2,7 @@
 
 #include <quadsparse/dispatch/runtime_arch.hpp>
 #include <quadsparse/execution/policy.hpp>
+#include <quadsparse/solvers/system/misuse.hpp>
 #include <quadsparse/spectral/parts/centred_columns.hpp>
 #include <quadsparse/spectral/parts/column_set.hpp>
 #include <quadsparse/spectral/parts/operand.hpp>
@@ -71,7 +72,7 @@ private:
 namespace detail {
 
 template <architecture Arch, field Value>
-struct singular_job {
+struct singular_job : job<spectral_unit, precompiled_for<Arch, Value>> {
     static singular_result<Value> run(int threads, const operand<Value>& given, std::size_t count,
                                       const singular_options& options) {
         const rows_draft<Value> centred = options.center && given.entries != nullptr
@@ -85,9 +86,9 @@ struct singular_job {
         const double tolerance = options.tolerance.value_or(spectral_tolerance<Value>);
         check_tolerance("singular_triplets", tolerance);
         check_adjoint("singular_triplets", map);
-        if (count > std::min(map.rows, map.cols)) {
+        if (count > std::min<>(map.rows, map.cols)) {
             fail<std::invalid_argument>("singular_triplets: the count is ", count, ", but a ", map.rows,
-                                        " x ", map.cols, " matrix has only ", std::min(map.rows, map.cols),
+                                        " x ", map.cols, " matrix has only ", std::min<>(map.rows, map.cols),
                                         " singular values");
         }
         triplet_search<baseline_of<Arch>, Value> search(threads, map, options.center);
@@ -111,6 +112,8 @@ struct singular_job {
 
 } // namespace detail
 
+namespace operations {
+
 /// The `count` largest singular values of any matrix or matrix_free operator, and their vectors. A failure to
 /// converge is reported, not thrown. Throws std::invalid_argument if A is not finite, or `count` is above its
 /// rows or its columns.
@@ -121,7 +124,7 @@ singular_result<Value> singular_triplets(const Policy& policy, const Operand& A,
     singular_result<Value> result;
     detail::with_operand<Value>(
         "singular_triplets", policy.threads(), A, [&](const detail::operand<Value>& own) {
-            result = detail::singular_job<typename Policy::arch_type, Value>::run(
+            result = detail::function_of<detail::singular_job<typename Policy::arch_type, Value>>()(
                 policy.threads(), own,
                 detail::checked_size<std::size_t>(count, "singular_triplets: the count"), options);
         });
@@ -131,7 +134,14 @@ singular_result<Value> singular_triplets(const Policy& policy, const Operand& A,
 /// The same on one thread.
 template <detail::spectral_operand Operand>
 auto singular_triplets(const Operand& A, detail::integer auto count, const singular_options& options = {}) {
-    return singular_triplets(serial<>{}, A, count, options);
+    return operations::singular_triplets(serial<>{}, A, count, options);
 }
 
+} // namespace operations
+
+namespace by_name {
+
+QUADSPARSE_NAME_MISTAKES(singular_triplets, detail::search_misuse, singular_options);
+
+} // namespace by_name
 } // namespace quadsparse

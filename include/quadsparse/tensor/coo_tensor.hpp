@@ -62,8 +62,8 @@ public:
     /// Appends an entry. Throws std::out_of_range for a place outside the tensor.
     template <detail::integer_list Place = detail::braced_integers>
     void add(const Place& place, Value value) {
-        if (std::size(place) != order()) {
-            detail::fail<std::invalid_argument>("coo_tensor::add: ", std::size(place),
+        if (detail::size_of(place) != order()) {
+            detail::fail<std::invalid_argument>("coo_tensor::add: ", detail::size_of(place),
                                                 " indices for a tensor of ",
                                                 detail::joined(own_.extents, " x "));
         }

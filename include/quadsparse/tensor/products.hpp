@@ -40,7 +40,7 @@ void sum_all_segments(int threads, const fcoo_storage<Value, Index>& F,
     const std::size_t chunks = divide_up(F.values.size(), fcoo_chunk);
     buffer<Value> carries(chunks * rank);
     const auto work_before = [&](std::size_t chunk) {
-        return std::min(chunk * fcoo_chunk, F.values.size()) * divide_up(rank, 4);
+        return std::min<>(chunk * fcoo_chunk, F.values.size()) * divide_up(rank, 4);
     };
     const auto rows_before = [&](std::size_t chunk) {
         return chunk == 0 ? 0 : op.row_of(F.segments_before[chunk] - 1) + 1;
@@ -127,7 +127,7 @@ concept factor_range =
 template <execution_policy Policy, detail::number Value, detail::integer Index,
           detail::factor_range<Value> Factors = std::initializer_list<dense_view<const Value>>>
 void mttkrp(const Policy& policy, const fcoo_tensor<Value, Index>& F, const Factors& factors,
-            dense_view<Value> out) {
+            std::type_identity_t<dense_view<Value>> out) {
     const detail::fcoo_storage<Value, Index>& storage =
         detail::fcoo_access::storage(F, tensor_product::mttkrp);
     std::vector<dense_view<const Value>> given;
@@ -145,7 +145,8 @@ void mttkrp(const Policy& policy, const fcoo_tensor<Value, Index>& F, const Fact
 /// The same on one thread.
 template <detail::number Value, detail::integer Index,
           detail::factor_range<Value> Factors = std::initializer_list<dense_view<const Value>>>
-void mttkrp(const fcoo_tensor<Value, Index>& F, const Factors& factors, dense_view<Value> out) {
+void mttkrp(const fcoo_tensor<Value, Index>& F, const Factors& factors,
+            std::type_identity_t<dense_view<Value>> out) {
     mttkrp(serial<>{}, F, factors, out);
 }
 
@@ -154,7 +155,7 @@ void mttkrp(const fcoo_tensor<Value, Index>& F, const Factors& factors, dense_vi
 /// Throws std::invalid_argument if a size is wrong or `out` overlaps U.
 template <execution_policy Policy, detail::number Value, detail::integer Index>
 void ttm(const Policy& policy, const fcoo_tensor<Value, Index>& F,
-         std::type_identity_t<dense_view<const Value>> U, dense_view<Value> out) {
+         std::type_identity_t<dense_view<const Value>> U, std::type_identity_t<dense_view<Value>> out) {
     detail::segmented_product<Policy, Value>(
         policy, "ttm", detail::fcoo_access::storage(F, tensor_product::ttm), {&U, 1}, out);
 }
@@ -162,7 +163,7 @@ void ttm(const Policy& policy, const fcoo_tensor<Value, Index>& F,
 /// The same on one thread.
 template <detail::number Value, detail::integer Index>
 void ttm(const fcoo_tensor<Value, Index>& F, std::type_identity_t<dense_view<const Value>> U,
-         dense_view<Value> out) {
+         std::type_identity_t<dense_view<Value>> out) {
     ttm(serial<>{}, F, U, out);
 }
 

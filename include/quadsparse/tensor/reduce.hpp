@@ -139,7 +139,7 @@ void broadcast_in_place(const Policy& policy, coo_tensor<Value, Index>& X, const
         [&](std::size_t first, std::size_t last) {
             for (std::size_t start = first * block; start < last * block; start += block) {
                 detail::combine_in_place(
-                    values.subspan(start, std::min(block, values.size() - start)),
+                    values.subspan(start, std::min<>(block, values.size() - start)),
                     [&](std::size_t k) { return operands[place(start + k)]; }, operation);
             }
         });

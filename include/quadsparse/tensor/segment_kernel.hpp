@@ -55,7 +55,7 @@ QUADSPARSE_NOINLINE void sum_segments(const fcoo_storage<Value, Index>& F,
     };
 
     const std::size_t first = chunk * fcoo_chunk;
-    const std::size_t last = std::min(first + fcoo_chunk, F.values.size());
+    const std::size_t last = std::min<>(first + fcoo_chunk, F.values.size());
     const Value* const values = F.values.data();
     const std::uint64_t* const starts = F.starts.data();
     const Index* indices = F.product_indices.data() + first * modes;
@@ -93,7 +93,7 @@ template <architecture Arch, std::size_t Width, number Value, integer Index>
 void sum_chunk(const fcoo_storage<Value, Index>& F, const segment_operands<Value, Index>& op,
                std::size_t chunk, std::size_t col, std::size_t rank, Value* carry) {
     for (; col < rank && Width <= rank && rank - col > Width / 2; col += Width) {
-        const std::size_t at = std::min(col, rank - Width);
+        const std::size_t at = std::min<>(col, rank - Width);
         switch (op.factors.size()) {
         case 1:
             sum_segments<Arch, Width, 1>(F, op, chunk, at, carry);

@@ -9,7 +9,7 @@ namespace quadsparse::detail {
 /// One past the largest index, of at least one.
 template <integer Index>
 Index implied_extent(std::span<const Index> indices) {
-    return static_cast<Index>(std::ranges::max(indices) + 1);
+    return static_cast<Index>((std::ranges::max)(indices) + 1);
 }
 
 /// Whether the first entry could as well be a line of

@@ -59,7 +59,7 @@ public:
         if (!declared && starts_with_sizes()) {
             read_sizes(reader);
         } else if (!declared) {
-            const std::size_t limit = std::min<std::size_t>(std::numeric_limits<Index>::max(), PTRDIFF_MAX);
+            const std::size_t limit = std::min<std::size_t>(largest_of<Index>, PTRDIFF_MAX);
             extents.assign(first_entries[0].words - 1, static_cast<Index>(limit));
         }
     }

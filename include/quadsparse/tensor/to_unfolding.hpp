@@ -11,9 +11,9 @@ template <detail::integer Wide = std::int64_t, detail::number Value, detail::int
 [[nodiscard]] csr_matrix<Value, Wide> to_unfolding(const coo_tensor<Value, Index>& X,
                                                    detail::any_integer mode) {
     const std::size_t row_mode = detail::checked_mode(mode, X.order(), "to_unfolding");
-    const detail::dense_places<Index> column_of(
-        X, detail::other_modes(X.order(), row_mode),
-        std::min<std::size_t>(std::numeric_limits<Wide>::max(), PTRDIFF_MAX), "to_unfolding");
+    const detail::dense_places<Index> column_of(X, detail::other_modes(X.order(), row_mode),
+                                                std::min<std::size_t>(detail::largest_of<Wide>, PTRDIFF_MAX),
+                                                "to_unfolding");
     coo_matrix<Value, Wide> coo(X.extents()[row_mode], column_of.size());
     coo.reserve(X.nnz());
     const std::span<const Index> rows = X.indices(row_mode);

@@ -16,8 +16,7 @@ void write_tns(Target&& target, const coo_tensor<Value, Index>& X, const write_o
     if (options.symmetry != matrix_symmetry::general) {
         detail::fail<std::invalid_argument>("write_tns: a .tns file has no symmetry");
     }
-    detail::output_for<Target> output(target);
-    detail::text_sink sink(output, detail::wants_gzip(target, options));
+    detail::text_sink sink(detail::destination_of(target), options.gzip);
     sink.write(detail::join("# quadsparse entries ", X.nnz(), "\n"));
     if (detail::needs_declared_extents(X)) {
         sink.write("# quadsparse extents " + detail::joined(X.extents(), " ") + "\n");

@@ -10,7 +10,7 @@
 namespace quadsparse {
 namespace detail {
 
-template <matrix Left, matrix Right>
+template <any_matrix Left, any_matrix Right>
 void check_same_shape(const Left& A, const char* name, const Right& B) {
     if (A.rows() != B.rows() || A.cols() != B.cols()) {
         fail<std::invalid_argument>("add: A is ", A.rows(), " x ", A.cols(), ", but ", name, " is ", B.rows(),
@@ -51,7 +51,7 @@ std::size_t merge_rows(row_cursor<Value, Index> a, row_cursor<Value, Index> b, I
     for (; !a.done() && !b.done(); ++length) {
         const Index in_a = *a.column;
         const Index in_b = *b.column;
-        columns[length] = std::min(in_a, in_b);
+        columns[length] = std::min<>(in_a, in_b);
         values[length] = in_a == in_b ? plus(a.take(), b.take()) : in_a < in_b ? a.take() : b.take();
     }
     for (row_cursor<Value, Index> rest = a.done() ? b : a; !rest.done(); ++length) {
@@ -88,36 +88,77 @@ void check_fits_pattern(int threads, const Operand& A, const char* name, const R
     });
 }
 
+template <csr_like Left, csr_like Right>
+struct sum_job : pair_job<Left, Right> {
+    using Value = value_of<Left>;
+    using Index = index_of<Left>;
+
+    static typename sum_job::draft_type run(int threads, const Left& A, const Right& B, Value alpha,
+                                            Value beta) {
+        const auto room_before = [&](std::size_t row) {
+            return as_size(A.row_offsets()[row]) + as_size(B.row_offsets()[row]);
+        };
+        return build_rows<Value, Index>(
+            threads, as_size(A.rows()), room_before, [&](std::size_t row, Index* columns, Value* values) {
+                return merge_rows<Value, Index>({alpha, A, row}, {beta, B, row}, columns, values);
+            });
+    }
+};
+
+/// Sets the values of C, whose pattern holds those of A and B.
+template <csr_like Left, csr_like Right, number Value, integer Index, integer Offset>
+void add_into_pattern(int threads, Value alpha, const Left& A, Value beta, const Right& B,
+                      csr_matrix<Value, Index, Offset>& C) {
+    check_fits_pattern(threads, A, "A", C.view());
+    check_fits_pattern(threads, B, "B", C.view());
+    for_each_range(threads, as_size(C.rows()), work_before_row(C.view()),
+                   [&](std::size_t first, std::size_t last) {
+                       for (std::size_t row = first; row < last; ++row) {
+                           row_cursor<Value, Index> in_a(alpha, A, row);
+                           row_cursor<Value, Index> in_b(beta, B, row);
+                           const auto [columns, values] = C.row(row);
+                           for (std::size_t k = 0; k < columns.size(); ++k) {
+                               const bool has_a = in_a.is_at(columns[k]);
+                               const bool has_b = in_b.is_at(columns[k]);
+                               values[k] = has_a && has_b ? plus(in_a.take(), in_b.take())
+                                           : has_a        ? in_a.take()
+                                           : has_b        ? in_b.take()
+                                                          : Value{};
+                           }
+                       }
+                   });
+}
+
+template <csr_like Pattern>
+struct sums_into {
+    using Value = value_of<Pattern>;
+
+    template <csr_like Left, csr_like Right>
+    struct values_job : job<algebra_unit, precompiled_for<Left, Right, Pattern>> {
+        static void run(int threads, Value alpha, const Left& A, Value beta, const Right& B,
+                        csr_for<Pattern>& C) {
+            add_into_pattern(threads, alpha, A, beta, B, C);
+        }
+    };
+};
+
 } // namespace detail
 
 /// alpha * A + beta * B, on the union of their patterns. Entries that cancel stay, as stored zeros.
-template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Right,
+template <execution_policy Policy, detail::any_matrix Left, detail::alike_matrices<Left> Right,
           detail::factor_for<detail::value_of<Left>> Alpha, detail::factor_for<detail::value_of<Left>> Beta>
 [[nodiscard]] detail::csr_for_pair<Left, Right> add(const Policy& policy, Alpha alpha, const Left& A,
                                                     Beta beta, const Right& B) {
     using Value = detail::value_of<Left>;
-    using Index = detail::index_of<Left>;
     detail::check_same_shape(A, "B", B);
-    const auto a_factor = detail::as_factor<Value>(alpha);
-    const auto b_factor = detail::as_factor<Value>(beta);
-    return {A.rows(), A.cols(), detail::with_sorted_rows(policy, A, [&](const auto& a) {
-                return detail::with_sorted_rows(policy, B, [&](const auto& b) {
-                    const auto room_before = [&](std::size_t row) {
-                        return detail::as_size(a.row_offsets()[row]) + detail::as_size(b.row_offsets()[row]);
-                    };
-                    return detail::build_rows<Value, Index>(
-                        policy.threads(), detail::as_size(a.rows()), room_before,
-                        [&](std::size_t row, Index* columns, Value* values) {
-                            return detail::merge_rows<Value, Index>({a_factor, a, row}, {b_factor, b, row},
-                                                                    columns, values);
-                        });
-                });
-            })};
+    return {A.rows(), A.cols(),
+            detail::run_on_sorted_pair<detail::sum_job>(policy, A, B, detail::as_factor<Value>(alpha),
+                                                        detail::as_factor<Value>(beta))};
 }
 
 /// The same on one thread.
-template <matrix Left, detail::alike_matrices<Left> Right, detail::factor_for<detail::value_of<Left>> Alpha,
-          detail::factor_for<detail::value_of<Left>> Beta>
+template <detail::any_matrix Left, detail::alike_matrices<Left> Right,
+          detail::factor_for<detail::value_of<Left>> Alpha, detail::factor_for<detail::value_of<Left>> Beta>
 [[nodiscard]] detail::csr_for_pair<Left, Right> add(Alpha alpha, const Left& A, Beta beta, const Right& B) {
     return add(serial<>{}, alpha, A, beta, B);
 }
@@ -131,31 +172,13 @@ template <execution_policy Policy, detail::number Value, detail::integer Index, 
     requires detail::alike_matrices<Left, Right> && detail::alike_matrices<Left, csr_view<Value, Index>>
 void add(const Policy& policy, Alpha alpha, const Left& A, Beta beta, const Right& B,
          csr_matrix<Value, Index, Offset>& C) {
-    const auto a = A.view();
-    const auto b = B.view();
-    const auto c = C.view();
+    using job = typename detail::sums_into<decltype(C.view())>::template values_job<decltype(A.view()),
+                                                                                    decltype(B.view())>;
     const auto a_factor = detail::as_factor<Value>(alpha);
     const auto b_factor = detail::as_factor<Value>(beta);
-    detail::check_same_shape(a, "B", b);
-    detail::check_same_shape(a, "C", c);
-    detail::check_fits_pattern(policy.threads(), a, "A", c);
-    detail::check_fits_pattern(policy.threads(), b, "B", c);
-    detail::for_each_range(policy.threads(), detail::as_size(c.rows()), detail::work_before_row(c),
-                           [&](std::size_t first, std::size_t last) {
-                               for (std::size_t row = first; row < last; ++row) {
-                                   detail::row_cursor<Value, Index> in_a(a_factor, a, row);
-                                   detail::row_cursor<Value, Index> in_b(b_factor, b, row);
-                                   const auto [columns, values] = C.row(row);
-                                   for (std::size_t k = 0; k < columns.size(); ++k) {
-                                       const bool has_a = in_a.is_at(columns[k]);
-                                       const bool has_b = in_b.is_at(columns[k]);
-                                       values[k] = has_a && has_b ? detail::plus(in_a.take(), in_b.take())
-                                                   : has_a        ? in_a.take()
-                                                   : has_b        ? in_b.take()
-                                                                  : Value{};
-                                   }
-                               }
-                           });
+    detail::check_same_shape(A, "B", B);
+    detail::check_same_shape(A, "C", C);
+    detail::function_of<job>()(policy.threads(), a_factor, A.view(), b_factor, B.view(), C);
 }
 
 /// The same on one thread.

@@ -31,7 +31,7 @@ public:
 
 private:
     /// No column has this number, since the number of columns fits the type.
-    static constexpr Index none = std::numeric_limits<Index>::max();
+    static constexpr Index none = largest_of<Index>;
 
     buffer<Index> columns_;
     int bits_ = 0;

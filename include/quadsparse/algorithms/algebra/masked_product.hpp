@@ -27,7 +27,7 @@ public:
         if (wanted.empty() || inners.empty()) {
             return 0;
         }
-        sums_.resize(std::max(sums_.size(), wanted.size()), {empty, false});
+        sums_.resize(std::max<>(sums_.size(), wanted.size()), {empty, false});
         mark(wanted, true);
         for (std::size_t k = 0; k < inners.size(); ++k) {
             add_row(wanted, factors[k], as_size(inners[k]));
@@ -130,9 +130,9 @@ auto masked_product(int allowed, const Mask& M, const Left& A, const Right& B) {
             for (std::size_t row = first; row < last; ++row) {
                 const std::size_t most = multiplier::search_cost * (room_before(row + 1) - room_before(row));
                 for (const index_of<Left> inner : A.row(row).columns) {
-                    work[row + 1] +=
-                        multiplier::search_cost + std::min(most, as_size(B.row_offsets()[as_size(inner) + 1] -
-                                                                         B.row_offsets()[as_size(inner)]));
+                    work[row + 1] += multiplier::search_cost +
+                                     std::min<>(most, as_size(B.row_offsets()[as_size(inner) + 1] -
+                                                              B.row_offsets()[as_size(inner)]));
                 }
             }
         });
@@ -150,11 +150,23 @@ auto masked_product(int allowed, const Mask& M, const Left& A, const Right& B) {
         });
 }
 
+template <csr_like Mask>
+struct products_under {
+    template <csr_like Left, csr_like Right>
+    struct masked_job : job<algebra_unit, precompiled_for<Left, Right, Mask>> {
+        static csr_draft<value_of<Left>, index_of<Left>, std::size_t> run(int threads, const Left& A,
+                                                                          const Right& B, const Mask& M) {
+            return masked_product(threads, M, A, B);
+        }
+    };
+};
+
 } // namespace detail
 
 /// The entries of A * B at places that M stores; M's values are ignored. The rest of the product is never
 /// formed. Throws std::invalid_argument if a size is wrong.
-template <execution_policy Policy, matrix Mask, matrix Left, detail::alike_matrices<Left> Right>
+template <execution_policy Policy, detail::any_matrix Mask, detail::any_matrix Left,
+          detail::alike_matrices<Left> Right>
 [[nodiscard]] detail::csr_for_pair<Left, Right> masked_multiply(const Policy& policy, const Mask& M,
                                                                 const Left& A, const Right& B) {
     if (A.cols() != B.rows() || std::cmp_not_equal(M.rows(), A.rows()) ||
@@ -163,17 +175,14 @@ template <execution_policy Policy, matrix Mask, matrix Left, detail::alike_matri
                                             B.rows(), " x ", B.cols(), ", but M is ", M.rows(), " x ",
                                             M.cols());
     }
-    return {A.rows(), B.cols(), detail::with_sorted_rows(policy, M, [&](const auto& m) {
-                return detail::with_sorted_rows(policy, A, [&](const auto& a) {
-                    return detail::with_sorted_rows(policy, B, [&](const auto& b) {
-                        return detail::masked_product(policy.threads(), m, a, b);
-                    });
-                });
+    return {A.rows(), B.cols(), detail::with_sorted_rows(policy, M, [&]<class View>(const View& mask) {
+                return detail::run_on_sorted_pair<detail::products_under<View>::template masked_job>(
+                    policy, A, B, mask);
             })};
 }
 
 /// The same on one thread.
-template <matrix Mask, matrix Left, detail::alike_matrices<Left> Right>
+template <detail::any_matrix Mask, detail::any_matrix Left, detail::alike_matrices<Left> Right>
 [[nodiscard]] detail::csr_for_pair<Left, Right> masked_multiply(const Mask& M, const Left& A,
                                                                 const Right& B) {
     return masked_multiply(serial<>{}, M, A, B);

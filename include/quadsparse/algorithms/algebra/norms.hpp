@@ -17,7 +17,7 @@ enum class matrix_norm : std::uint8_t { one, infinity, frobenius, max };
 
 namespace detail {
 
-template <matrix Matrix>
+template <any_matrix Matrix>
 using norm_of = decltype(magnitude(value_of<Matrix>{}));
 
 /// Unlike std::max, it never drops a NaN.
@@ -37,41 +37,46 @@ struct hypotenuse {
 };
 
 /// Sums are in double at least: a long row would exhaust the digits of a float.
-template <matrix Matrix>
+template <any_matrix Matrix>
 using wide_norm_of = std::common_type_t<norm_of<Matrix>, double>;
 
-template <execution_policy Policy, matrix Matrix>
-std::vector<wide_norm_of<Matrix>> wide_norms(const Policy& policy, const Matrix& A, axis along,
-                                             vector_norm kind) {
-    using Real = wide_norm_of<Matrix>;
-    const auto size = [](value_of<Matrix> value) { return static_cast<Real>(magnitude(value)); };
-    if (kind != vector_norm::two) {
-        return kind == vector_norm::one ? quadsparse::reduce(policy, A, along, Real{}, std::plus<>{}, size)
-                                        : quadsparse::reduce(policy, A, along, Real{}, larger{}, size);
-    }
-    // A square that underflows counts as the smallest number, so that it shows in the sum.
-    using limits = std::numeric_limits<Real>;
-    std::vector<Real> roots =
-        quadsparse::reduce(policy, A, along, Real{}, std::plus<>{}, [=](value_of<Matrix> value) {
-            const Real a = size(value);
-            return a == 0 ? a : std::max(a * a, limits::min());
-        });
-    for (Real& sum : roots) {
-        if (std::isinf(sum) || (sum > 0 && sum < limits::min() / limits::epsilon() / limits::epsilon())) {
-            return quadsparse::reduce(policy, A, along, Real{}, hypotenuse{}, size);
+template <any_matrix Matrix>
+struct norms_job : job<algebra_unit, precompiled_for<Matrix>> {
+    static std::vector<wide_norm_of<Matrix>> run(int threads, const Matrix& A, axis along, vector_norm kind) {
+        const parallel policy(threads);
+        using Real = wide_norm_of<Matrix>;
+        const auto size = [](value_of<Matrix> value) { return static_cast<Real>(magnitude(value)); };
+        if (kind != vector_norm::two) {
+            return kind == vector_norm::one
+                       ? quadsparse::reduce(policy, A, along, Real{}, std::plus<>{}, size)
+                       : quadsparse::reduce(policy, A, along, Real{}, larger{}, size);
         }
-        sum = std::sqrt(sum);
+        // A square that underflows counts as the smallest number, so that it shows in the sum.
+        using limits = std::numeric_limits<Real>;
+        std::vector<Real> roots =
+            quadsparse::reduce(policy, A, along, Real{}, std::plus<>{}, [=](value_of<Matrix> value) {
+                const Real a = size(value);
+                return a == 0 ? a : std::max<>(a * a, (limits::min)());
+            });
+        for (Real& sum : roots) {
+            if (std::isinf(sum) ||
+                (sum > 0 && sum < (limits::min)() / limits::epsilon() / limits::epsilon())) {
+                return quadsparse::reduce(policy, A, along, Real{}, hypotenuse{}, size);
+            }
+            sum = std::sqrt(sum);
+        }
+        return roots;
     }
-    return roots;
-}
+};
 
 } // namespace detail
 
 /// The norm of each row or column; NaN for one that holds a NaN. That of an integer matrix is a double.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] std::vector<detail::norm_of<Matrix>> norms(const Policy& policy, const Matrix& A, axis along,
                                                          vector_norm kind) {
-    std::vector<detail::wide_norm_of<Matrix>> wide = detail::wide_norms(policy, A, along, kind);
+    std::vector<detail::wide_norm_of<Matrix>> wide =
+        detail::function_of<detail::norms_job<Matrix>>()(policy.threads(), A, along, kind);
     if constexpr (std::same_as<detail::norm_of<Matrix>, float>) {
         std::vector<float> rounded(wide.size());
         std::transform(wide.begin(), wide.end(), rounded.begin(),
@@ -83,20 +88,20 @@ template <execution_policy Policy, matrix Matrix>
 }
 
 /// The same on one thread.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] std::vector<detail::norm_of<Matrix>> norms(const Matrix& A, axis along, vector_norm kind) {
     return norms(serial<>{}, A, along, kind);
 }
 
 /// One norm of the whole matrix.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] detail::norm_of<Matrix> norm(const Policy& policy, const Matrix& A, matrix_norm kind) {
     using Real = detail::wide_norm_of<Matrix>;
     const vector_norm inner = kind == matrix_norm::frobenius ? vector_norm::two
                               : kind == matrix_norm::max     ? vector_norm::infinity
                                                              : vector_norm::one;
-    const std::vector<Real> parts =
-        detail::wide_norms(policy, A, kind == matrix_norm::one ? per_col : per_row, inner);
+    const std::vector<Real> parts = detail::function_of<detail::norms_job<Matrix>>()(
+        policy.threads(), A, kind == matrix_norm::one ? per_col : per_row, inner);
     const Real largest = std::accumulate(parts.begin(), parts.end(), Real{}, detail::larger{});
     if (kind != matrix_norm::frobenius || largest == 0 || !std::isfinite(largest)) {
         return static_cast<detail::norm_of<Matrix>>(largest);
@@ -109,7 +114,7 @@ template <execution_policy Policy, matrix Matrix>
 }
 
 /// The same on one thread.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] detail::norm_of<Matrix> norm(const Matrix& A, matrix_norm kind) {
     return quadsparse::norm(serial<>{}, A, kind);
 }

@@ -72,6 +72,16 @@ buffer<value_of<Left>> product_values(int threads, const Left& A, const Right& B
     return result;
 }
 
+template <csr_like Pattern>
+struct products_into {
+    template <csr_like Left, csr_like Right>
+    struct values_job : job<algebra_unit, precompiled_for<Left, Right, Pattern>> {
+        static buffer<value_of<Left>> run(int threads, const Left& A, const Right& B, const Pattern& C) {
+            return product_values(threads, A, B, C);
+        }
+    };
+};
+
 } // namespace detail
 
 namespace operations {
@@ -79,7 +89,8 @@ namespace operations {
 /// C = A * B within C's pattern, such as that of an earlier product. C may be A or B. Its other entries
 /// become 0. Throws std::invalid_argument, and changes nothing, if a size is wrong or an entry is outside the
 /// pattern.
-template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Right, detail::integer Offset>
+template <execution_policy Policy, detail::any_matrix Left, detail::alike_matrices<Left> Right,
+          detail::integer Offset>
 void multiply(const Policy& policy, const Left& A, const Right& B,
               csr_matrix<detail::value_of<Left>, detail::index_of<Left>, Offset>& C) {
     if (A.cols() != B.rows() || C.rows() != A.rows() || C.cols() != B.cols()) {
@@ -87,17 +98,16 @@ void multiply(const Policy& policy, const Left& A, const Right& B,
                                             B.rows(), " x ", B.cols(), ", but C is ", C.rows(), " x ",
                                             C.cols());
     }
-    const auto values = detail::with_sorted_rows(A, [&](const auto& a) {
-        return detail::with_sorted_rows(
-            B, [&](const auto& b) { return detail::product_values(policy.threads(), a, b, C.view()); });
-    });
+    const auto values =
+        detail::run_on_sorted_pair<detail::products_into<decltype(C.view())>::template values_job>(
+            policy, A, B, C.view());
     detail::for_each_range(policy.threads(), values.size(), [&](std::size_t first, std::size_t last) {
         std::copy(values.data() + first, values.data() + last, C.values().data() + first);
     });
 }
 
 /// The same on one thread.
-template <matrix Left, detail::alike_matrices<Left> Right, detail::integer Offset>
+template <detail::any_matrix Left, detail::alike_matrices<Left> Right, detail::integer Offset>
 void multiply(const Left& A, const Right& B,
               csr_matrix<detail::value_of<Left>, detail::index_of<Left>, Offset>& C) {
     multiply(serial<>{}, A, B, C);

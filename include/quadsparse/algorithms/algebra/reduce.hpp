@@ -151,7 +151,8 @@ concept broadcast_operation = reduction<Value, Operation, std::identity, element
 /// For each row or column, folds map(value) over its stored entries.
 /// `operation` is associative and commutative, and `start` is its identity
 /// and gives the result's type. With threads, both are called at once.
-template <execution_policy Policy, matrix Matrix, class Result, class Operation, class Map = std::identity>
+template <execution_policy Policy, detail::any_matrix Matrix, class Result, class Operation,
+          class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, detail::value_of<Matrix>>
 [[nodiscard]] std::vector<Result> reduce(const Policy& policy, const Matrix& A, axis along, Result start,
                                          Operation operation, Map map = {}) {
@@ -163,7 +164,7 @@ template <execution_policy Policy, matrix Matrix, class Result, class Operation,
 }
 
 /// The same on one thread.
-template <matrix Matrix, class Result, class Operation, class Map = std::identity>
+template <detail::any_matrix Matrix, class Result, class Operation, class Map = std::identity>
     requires detail::reduction<Result, Operation, Map, detail::value_of<Matrix>>
 [[nodiscard]] std::vector<Result> reduce(const Matrix& A, axis along, Result start, Operation operation,
                                          Map map = {}) {

@@ -29,7 +29,7 @@ public:
     using Index = index_of<Left>;
 
     row_multiplier(const Left& A, const Right& B, std::size_t work)
-        : A_(A), B_(B), dense_(as_size(B.cols()) <= std::max(columns_per_work * work, always_dense)) {}
+        : A_(A), B_(B), dense_(as_size(B.cols()) <= std::max<>(columns_per_work * work, always_dense)) {}
 
     /// Sets lengths[row] for the rows [first, last).
     void count(std::size_t first, std::size_t last, std::size_t* lengths) {
@@ -74,12 +74,12 @@ public:
     }
 
 private:
-    using wide_index = std::conditional_t<std::in_range<std::int32_t>(std::numeric_limits<Index>::max()),
-                                          std::int32_t, std::int64_t>;
+    using wide_index =
+        std::conditional_t<std::in_range<std::int32_t>(largest_of<Index>), std::int32_t, std::int64_t>;
     using accumulator = sparse_accumulator<Value, wide_index>;
 
     /// No row has this number, since the number of rows fits the type.
-    static constexpr Index no_row = std::numeric_limits<Index>::max();
+    static constexpr Index no_row = largest_of<Index>;
     /// Adding to -0.0 changes no value, not even a zero's sign.
     static constexpr auto empty = static_cast<Value>(-Value{});
     /// A table has under four slots for each unit of work, so fewer than B has columns: `Index` can number
@@ -131,7 +131,7 @@ private:
 
     /// Also lists the slot of each term.
     void find_in_table(std::size_t row, std::span<Index> columns) {
-        table_sums_.resize(std::max(table_sums_.size(), table_.start(columns.size())), empty);
+        table_sums_.resize(std::max<>(table_sums_.size(), table_.start(columns.size())), empty);
         term_slots_.clear();
         Index* next = columns.data();
         for_each_column(row, [&](Index col) {
@@ -157,28 +157,31 @@ private:
     buffer<Index> term_slots_;
 };
 
-/// Counts the result first, so that one too large for `Offset` is refused before it is allocated.
-template <integer Offset, csr_like Left, csr_like Right>
-auto sparse_product(int threads, const Left& A, const Right& B) {
-    const std::size_t rows = as_size(A.rows());
-    buffer<std::size_t> terms_before(rows + 1, 0);
-    for (std::size_t row = 0; row < rows; ++row) {
-        terms_before[row + 1] = terms_before[row] + 2 + terms_in_row(A, B, row);
+template <csr_like Left, csr_like Right>
+struct sparse_product_job : pair_job<Left, Right> {
+    /// Counts the result first, so that one too large is refused before it is allocated.
+    static typename sparse_product_job::draft_type run(int threads, const Left& A, const Right& B,
+                                                       entry_limit limit) {
+        const std::size_t rows = as_size(A.rows());
+        buffer<std::size_t> terms_before(rows + 1, 0);
+        for (std::size_t row = 0; row < rows; ++row) {
+            terms_before[row + 1] = terms_before[row] + 2 + terms_in_row(A, B, row);
+        }
+        const auto work_before = [&](std::size_t row) { return terms_before[row]; };
+        typename sparse_product_job::draft_type C{{rows + 1, 0}, {}, {}};
+        for_each_range(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
+            row_multiplier(A, B, terms_before[last] - terms_before[first]).count(first, last, &C.offsets[1]);
+        });
+        std::partial_sum(C.offsets.begin(), C.offsets.end(), C.offsets.begin());
+        limit(C.offsets.back(), "multiply: the number of entries for the result's offsets");
+        C.columns.resize(C.offsets.back());
+        C.values.resize(C.offsets.back());
+        for_each_range(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
+            row_multiplier(A, B, C.offsets[last] - C.offsets[first]).fill(first, last, C);
+        });
+        return C;
     }
-    const auto work_before = [&](std::size_t row) { return terms_before[row]; };
-    csr_draft<value_of<Left>, index_of<Left>, std::size_t> C{{rows + 1, 0}, {}, {}};
-    for_each_range(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
-        row_multiplier(A, B, terms_before[last] - terms_before[first]).count(first, last, &C.offsets[1]);
-    });
-    std::partial_sum(C.offsets.begin(), C.offsets.end(), C.offsets.begin());
-    checked_size<Offset>(C.offsets.back(), "multiply: the number of entries for the result's offsets");
-    C.columns.resize(C.offsets.back());
-    C.values.resize(C.offsets.back());
-    for_each_range(threads, rows, work_before, [&](std::size_t first, std::size_t last) {
-        row_multiplier(A, B, C.offsets[last] - C.offsets[first]).fill(first, last, C);
-    });
-    return C;
-}
+};
 
 } // namespace detail
 
@@ -186,7 +189,7 @@ namespace operations {
 
 /// The sparse product A * B, with sorted rows. Entries that cancel stay, as stored zeros.
 /// Throws std::overflow_error if the result outgrows the wider of the operands' offset types.
-template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Right>
+template <execution_policy Policy, detail::any_matrix Left, detail::alike_matrices<Left> Right>
 [[nodiscard]] detail::csr_for_pair<Left, Right> multiply(const Policy& policy, const Left& A,
                                                          const Right& B) {
     using Offset = typename detail::csr_for_pair<Left, Right>::offset_type;
@@ -194,14 +197,13 @@ template <execution_policy Policy, matrix Left, detail::alike_matrices<Left> Rig
         detail::fail<std::invalid_argument>("multiply: A is ", A.rows(), " x ", A.cols(), ", but B is ",
                                             B.rows(), " x ", B.cols());
     }
-    return {A.rows(), B.cols(), detail::with_sorted_rows(A, [&](const auto& a) {
-                return detail::with_sorted_rows(
-                    B, [&](const auto& b) { return detail::sparse_product<Offset>(policy.threads(), a, b); });
-            })};
+    return {
+        A.rows(), B.cols(),
+        detail::run_on_sorted_pair<detail::sparse_product_job>(policy, A, B, &detail::check_entries<Offset>)};
 }
 
 /// The same on one thread.
-template <matrix Left, detail::alike_matrices<Left> Right>
+template <detail::any_matrix Left, detail::alike_matrices<Left> Right>
 [[nodiscard]] detail::csr_for_pair<Left, Right> multiply(const Left& A, const Right& B) {
     return multiply(serial<>{}, A, B);
 }

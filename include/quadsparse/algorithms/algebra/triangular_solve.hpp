@@ -107,7 +107,7 @@ private:
 };
 
 /// Calls solve(system) for that triangle of A.
-template <matrix Matrix, class Solve>
+template <any_matrix Matrix, class Solve>
 void with_triangle(const Matrix& A, triangle side, diagonal_kind kind, const Solve& solve) {
     with_sorted_rows(
         A, [&]<number Value, integer Index, integer Offset>(const csr_view<Value, Index, Offset>& sorted) {
@@ -117,13 +117,13 @@ void with_triangle(const Matrix& A, triangle side, diagonal_kind kind, const Sol
         });
 }
 
-template <matrix Matrix, number Value>
+template <any_matrix Matrix, number Value>
 void solve_checked(const Matrix& A, triangle side, diagonal_kind kind, std::span<const Value> b,
                    std::span<Value> x) {
     with_triangle(A, side, kind, [&](const auto& system) { system.solve(b.data(), x.data()); });
 }
 
-template <matrix Matrix, bool Conjugate, number Value>
+template <any_matrix Matrix, bool Conjugate, number Value>
 void solve_checked(const transposed_view<Matrix, Conjugate>& A, triangle side, diagonal_kind kind,
                    std::span<const Value> b, std::span<Value> x) {
     if (b.data() != x.data()) {
@@ -133,11 +133,21 @@ void solve_checked(const transposed_view<Matrix, Conjugate>& A, triangle side, d
                   [&](const auto& system) { system.template solve_transposed<Conjugate>(x.data()); });
 }
 
+template <any_matrix Matrix>
+struct triangular_solve_job : job<algebra_unit, precompiled_for<Matrix>> {
+    using Value = value_of<Matrix>;
+
+    static void run(const Matrix& A, triangle side, diagonal_kind kind, std::span<const Value> b,
+                    std::span<Value> x) {
+        solve_checked(A, side, kind, b, x);
+    }
+};
+
 } // namespace detail
 
 /// Solves T x = b, where T is that triangle of A; A's other entries are ignored. x may be b.
 /// A zero or missing pivot throws std::invalid_argument with its row, and leaves x unspecified.
-template <matrix Matrix, detail::input_vector<detail::value_of<Matrix>> B,
+template <detail::any_matrix Matrix, detail::input_vector<detail::value_of<Matrix>> B,
           detail::output_vector<detail::value_of<Matrix>> X>
     requires(!detail::integer<detail::value_of<Matrix>>)
 void triangular_solve(const Matrix& A, triangle side, const B& b, X&& x,
@@ -154,12 +164,17 @@ void triangular_solve(const Matrix& A, triangle side, const B& b, X&& x,
         detail::fail<std::invalid_argument>("triangular_solve: b and x overlap, but are not the same vector");
     }
     detail::check_apart("triangular_solve", "x", unknowns, A);
-    detail::solve_checked(A, side, kind, right, unknowns);
+    if constexpr (detail::foreign_matrix<Matrix>) {
+        detail::adapter_of<Matrix>::with_view(
+            A, [&](const auto& view) { triangular_solve(view, side, right, unknowns, kind); });
+    } else {
+        detail::function_of<detail::triangular_solve_job<Matrix>>()(A, side, kind, right, unknowns);
+    }
 }
 
 /// A policy is accepted. Each row waits for earlier ones, so it runs on one thread.
-template <execution_policy Policy, matrix Matrix, detail::input_vector<detail::value_of<Matrix>> B,
-          detail::output_vector<detail::value_of<Matrix>> X>
+template <execution_policy Policy, detail::any_matrix Matrix,
+          detail::input_vector<detail::value_of<Matrix>> B, detail::output_vector<detail::value_of<Matrix>> X>
     requires(!detail::integer<detail::value_of<Matrix>>)
 void triangular_solve(const Policy& /*policy*/, const Matrix& A, triangle side, const B& b, X&& x,
                       diagonal_kind kind = diagonal_kind::stored) {

@@ -17,11 +17,11 @@ void add_in_batches(int threads, const csr_view<Value, Index, Offset>& A, Value*
     constexpr std::size_t stretch = 48;
     const std::size_t area = side * side;
     const std::size_t elements = indices.size() / side;
-    const std::size_t batch = std::min(elements, as_size(threads) * divide_up(entries_per_thread, area));
+    const std::size_t batch = std::min<>(elements, as_size(threads) * divide_up(entries_per_thread, area));
     buffer<Value> blocks(batch * area);
     buffer<std::size_t> places(batch * area);
     for (std::size_t start = 0; start < elements; start += batch) {
-        const std::size_t count = std::min(batch, elements - start);
+        const std::size_t count = std::min<>(batch, elements - start);
         for_each_range(
             threads, count, [&](std::size_t e) { return e * area; },
             [&](std::size_t first, std::size_t last) {
@@ -59,9 +59,9 @@ template <execution_policy Policy, detail::number Value, detail::integer Index, 
           detail::callable<std::size_t, dense_view<Value>> Fill>
 void add_blocks(const Policy& policy, csr_matrix<Value, Index, Offset>& A, const Indices& indices, Side side,
                 const Fill& fill) {
-    if (std::cmp_less(side, 1) || std::size(indices) % detail::as_size(side) != 0) {
-        detail::fail<std::invalid_argument>("add_blocks: ", std::size(indices), " indices for elements of ",
-                                            side, " each");
+    if (std::cmp_less(side, 1) || detail::size_of(indices) % detail::as_size(side) != 0) {
+        detail::fail<std::invalid_argument>("add_blocks: ", detail::size_of(indices),
+                                            " indices for elements of ", side, " each");
     }
     const auto copy = [&](const Value* from, Value* to) {
         detail::for_each_range(policy.threads(), A.values().size(), [=](std::size_t first, std::size_t last) {
@@ -71,7 +71,7 @@ void add_blocks(const Policy& policy, csr_matrix<Value, Index, Offset>& A, const
     detail::buffer<Value> sums(A.values().size());
     copy(A.values().data(), sums.data());
     detail::add_in_batches<Value>(
-        policy.threads(), A.view(), sums.data(), detail::indices_in(indices), detail::as_size(side),
+        policy.threads(), A.view(), sums.data(), detail::elements_of(indices), detail::as_size(side),
         [&](std::size_t element, dense_view<Value> block) { fill(element, block); });
     copy(sums.data(), A.values().data());
 }

@@ -20,7 +20,7 @@ class fixed_unknowns {
 public:
     fixed_unknowns() = default;
 
-    template <matrix Matrix, index_array I>
+    template <any_matrix Matrix, index_array I>
     fixed_unknowns(const char* caller, const Matrix& A, const I& indices) {
         check_square(caller, A);
         positions_.resize(as_size(A.rows()), free);
@@ -178,13 +178,13 @@ public:
     dirichlet_plan() = default;
 
     /// A fixed row keeps its diagonal entry. One that has none, or a zero, gets the median of the others.
-    template <quadsparse::matrix Matrix, detail::index_array I = detail::index_list>
+    template <detail::any_matrix Matrix, detail::index_array I = detail::index_list>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
     dirichlet_plan(const Matrix& A, const I& indices) : dirichlet_plan(serial<>{}, A, indices) {}
 
     /// The same with a policy.
-    template <execution_policy Policy, quadsparse::matrix Matrix, detail::index_array I = detail::index_list>
+    template <execution_policy Policy, detail::any_matrix Matrix, detail::index_array I = detail::index_list>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
     dirichlet_plan(const Policy& policy, const Matrix& A, const I& indices) {
@@ -196,7 +196,7 @@ public:
 
     /// Takes the values of a matrix with the pattern that the plan was made for. The arrays of matrix() stay
     /// in place. Throws std::invalid_argument, and changes nothing, for another size or pattern.
-    template <execution_policy Policy, quadsparse::matrix Matrix>
+    template <execution_policy Policy, detail::any_matrix Matrix>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
     void update_values(const Policy& policy, const Matrix& A) {
@@ -213,7 +213,7 @@ public:
     }
 
     /// The same on one thread.
-    template <quadsparse::matrix Matrix>
+    template <detail::any_matrix Matrix>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
     void update_values(const Matrix& A) {
@@ -234,7 +234,7 @@ public:
     }
 
 private:
-    template <quadsparse::matrix Matrix>
+    template <detail::any_matrix Matrix>
     [[nodiscard]] csr_matrix<Value, Index, Offset> copy_with_diagonal(int threads, const Matrix& A) const {
         return {A.rows(), A.cols(), detail::with_sorted_rows(A, [&](const auto& sorted) {
                     return with_diagonal(threads, sorted);
@@ -274,12 +274,12 @@ private:
 };
 
 /// Takes its types from its arguments.
-template <matrix Matrix, detail::index_array I = detail::index_list>
+template <detail::any_matrix Matrix, detail::index_array I = detail::index_list>
 dirichlet_plan(const Matrix&, const I&)
     -> dirichlet_plan<detail::value_of<Matrix>, detail::index_of<Matrix>, detail::offset_of<Matrix>>;
 
 /// Takes its types from its arguments.
-template <execution_policy Policy, matrix Matrix, detail::index_array I = detail::index_list>
+template <execution_policy Policy, detail::any_matrix Matrix, detail::index_array I = detail::index_list>
 dirichlet_plan(const Policy&, const Matrix&, const I&)
     -> dirichlet_plan<detail::value_of<Matrix>, detail::index_of<Matrix>, detail::offset_of<Matrix>>;
 

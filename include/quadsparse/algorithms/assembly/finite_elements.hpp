@@ -16,15 +16,6 @@ constexpr bool is_marked(Index index) {
     return std::cmp_less(index, 0) || index == static_cast<Index>(-1);
 }
 
-template <index_array Indices>
-std::span<const std::ranges::range_value_t<Indices>> indices_in(const Indices& indices) {
-    return {std::data(indices), std::size(indices)};
-}
-
-/// Stands where a block's row or column is marked.
-inline constexpr std::size_t no_place = SIZE_MAX;
-
-/// The last of a row's entries whose column is `col` or less, or else 0. It has no branch to mispredict.
 template <integer Index>
 QUADSPARSE_INLINE std::size_t place_in_row(const Index* columns, std::size_t length, std::size_t col) {
     std::size_t place = 0;
@@ -81,10 +72,10 @@ void find_places(const csr_view<Value, Index, Offset>& A, std::span<const Row> r
 template <number Value, integer Index, integer Offset, integer Row, integer Col>
 void add_to(csr_matrix<Value, Index, Offset>& A, std::span<const Row> rows, std::span<const Col> cols,
             dense_view<const Value> block) {
-    std::size_t small[1024];
-    buffer<std::size_t> large;
+    std::size_t on_stack[1024];
+    buffer<std::size_t> on_heap;
     const std::size_t count = rows.size() * cols.size();
-    std::size_t* const places = count <= std::size(small) ? small : large.extend(count);
+    std::size_t* const places = count <= std::size(on_stack) ? on_stack : on_heap.extend(count);
     find_places(A.view(), rows, cols, places);
     Value* const values = A.values().data();
     const auto for_each_element = [&](const auto& visit) {
@@ -128,7 +119,7 @@ void add_to(coo_matrix<Value, Index>& A, std::span<const Row> rows, std::span<co
 /// A COO or CSR matrix.
 template <class Matrix>
 concept writable_matrix =
-    matrix<Matrix> && requires(Matrix& A, value_of<Matrix> value) { A.values()[0] = value; };
+    any_matrix<Matrix> && requires(Matrix& A, value_of<Matrix> value) { A.values()[0] = value; };
 
 } // namespace detail
 
@@ -137,10 +128,10 @@ concept writable_matrix =
 template <detail::writable_matrix Matrix, detail::index_array I = detail::index_list,
           detail::index_array J = detail::index_list>
 void add_block(Matrix& A, const I& rows, const J& cols, dense_view<const detail::value_of<Matrix>> block) {
-    if (block.rows() != std::size(rows) || block.cols() != std::size(cols)) {
+    if (block.rows() != detail::size_of(rows) || block.cols() != detail::size_of(cols)) {
         detail::fail<std::invalid_argument>("add_block: the block is ", block.rows(), " x ", block.cols(),
-                                            ", but there are ", std::size(rows), " x ", std::size(cols),
-                                            " indices");
+                                            ", but there are ", detail::size_of(rows), " x ",
+                                            detail::size_of(cols), " indices");
     }
     // The arrays of a COO matrix move as they grow. Of a CSR matrix, only the values change.
     const auto changes = [&](const auto& given) {
@@ -150,7 +141,7 @@ void add_block(Matrix& A, const I& rows, const J& cols, dense_view<const detail:
         detail::fail<std::invalid_argument>(
             "add_block: the block or its indices overlap the matrix's own arrays");
     }
-    detail::add_to(A, detail::indices_in(rows), detail::indices_in(cols), block);
+    detail::add_to(A, detail::elements_of(rows), detail::elements_of(cols), block);
 }
 
 /// The same for a square block, with one list of indices for both sides.
@@ -164,7 +155,7 @@ template <detail::writable_matrix Matrix, detail::index_array I = detail::index_
           detail::input_vector<detail::value_of<Matrix>> Block>
 void add_block(Matrix& A, const I& indices, const Block& block) {
     const std::span<const detail::value_of<Matrix>> values = detail::span_of(block);
-    const std::size_t side = std::size(indices);
+    const std::size_t side = detail::size_of(indices);
     if (values.size() != side * side) {
         detail::fail<std::invalid_argument>("add_block: ", values.size(), " values for ", side, " x ", side,
                                             " indices");

@@ -22,7 +22,7 @@ std::size_t position_of(const Csr& A, std::size_t row, std::size_t col) {
     return found != last && as_size(*found) == col ? as_size(found - columns) : as_size(A.nnz());
 }
 
-template <matrix Matrix>
+template <any_matrix Matrix>
 value_of<Matrix> element(const Matrix& A, std::size_t row, std::size_t col) {
     using Value = value_of<Matrix>;
     Value sum{};
@@ -32,7 +32,9 @@ value_of<Matrix> element(const Matrix& A, std::size_t row, std::size_t col) {
             sum = std::exchange(found, true) ? checked_plus(sum, value) : value;
         }
     };
-    if constexpr (requires { A.by_offsets(); }) {
+    if constexpr (foreign_matrix<Matrix>) {
+        return adapter_of<Matrix>::at(A, row, col);
+    } else if constexpr (requires { A.by_offsets(); }) {
         return element(A.by_offsets(), row, col);
     } else if constexpr (is_view<Matrix>) {
         const auto [columns, values] = A.row(row);
@@ -58,7 +60,7 @@ value_of<Matrix> element(const Matrix& A, std::size_t row, std::size_t col) {
     return sum;
 }
 
-template <matrix Matrix, bool Conjugate>
+template <any_matrix Matrix, bool Conjugate>
 value_of<Matrix> element(const transposed_view<Matrix, Conjugate>& A, std::size_t row, std::size_t col) {
     const value_of<Matrix> value = element(A.source(), col, row);
     return Conjugate ? conjugated(value) : value;
@@ -68,16 +70,16 @@ value_of<Matrix> element(const transposed_view<Matrix, Conjugate>& A, std::size_
 
 /// One element, or zero where none is stored.
 /// CSR searches one row, QCSR one band of rows, and COO everything.
-template <matrix Matrix, detail::integer Row, detail::integer Col>
+template <detail::any_matrix Matrix, detail::integer Row, detail::integer Col>
 [[nodiscard]] detail::value_of<Matrix> at(const Matrix& A, Row row, Col col) {
     detail::shape<detail::index_of<Matrix>>(A.rows(), A.cols()).check_contains(row, col, "at");
     return detail::element(A, detail::as_size(row), detail::as_size(col));
 }
 
 /// The main diagonal, with zeros where nothing is stored.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] std::vector<detail::value_of<Matrix>> diagonal(const Policy& policy, const Matrix& A) {
-    std::vector<detail::value_of<Matrix>> values(detail::as_size(std::min(A.rows(), A.cols())));
+    std::vector<detail::value_of<Matrix>> values(detail::as_size(std::min<>(A.rows(), A.cols())));
     if constexpr (requires { A.leaves(); }) {
         // QCSR has no duplicates, so it needs no copy.
         const auto& Q = detail::qcsr_access::storage(A);
@@ -108,13 +110,13 @@ template <execution_policy Policy, matrix Matrix>
 }
 
 /// The same on one thread.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] std::vector<detail::value_of<Matrix>> diagonal(const Matrix& A) {
     return diagonal(serial<>{}, A);
 }
 
 /// All rows * cols elements, in that order.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] std::vector<detail::value_of<Matrix>> to_dense(const Policy& policy, const Matrix& A,
                                                              dense_order order) {
     const std::size_t rows = detail::as_size(A.rows());
@@ -140,14 +142,16 @@ template <execution_policy Policy, matrix Matrix>
 }
 
 /// The same on one thread.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] std::vector<detail::value_of<Matrix>> to_dense(const Matrix& A, dense_order order) {
     return to_dense(serial<>{}, A, order);
 }
 
+namespace operations {
+
 /// Whether two matrices, in any formats, have one shape and store equal values at the same places.
-template <matrix Left, matrix Right>
-    requires std::same_as<detail::value_of<Left>, detail::value_of<Right>>
+template <detail::any_matrix Left, detail::any_matrix Right>
+    requires std::same_as<detail::value_of<Left>, detail::value_of<Right>> && (matrix<Left> || matrix<Right>)
 [[nodiscard]] bool operator==(const Left& A, const Right& B) {
     const detail::default_arithmetic exact;
     const auto same = [](auto a, auto b) { return std::cmp_equal(a, b); };
@@ -161,4 +165,5 @@ template <matrix Left, matrix Right>
            });
 }
 
+} // namespace operations
 } // namespace quadsparse

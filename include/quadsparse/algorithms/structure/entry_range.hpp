@@ -74,7 +74,7 @@ struct entry_range {
 
 /// For `for (auto [row, col, value] : entries(A))`. COO and CSR are read in place, in their own order, so A
 /// must outlive the range. QCSR and transposes are first copied to CSR.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
     requires std::is_lvalue_reference_v<Matrix> || detail::is_view<std::remove_cvref_t<Matrix>> ||
              detail::is_transposed<std::remove_cvref_t<Matrix>>
 [[nodiscard]] auto entries(Matrix&& A) {

@@ -15,7 +15,7 @@ namespace detail {
 
 /// Of `rows` rows from `first_row` on, the entries that
 /// keep(row, col, value) wants, moved left by `first_col`.
-template <matrix Matrix, class Keep>
+template <any_matrix Matrix, class Keep>
 auto filtered(int threads, const Matrix& A, std::size_t first_row, std::size_t rows, std::size_t first_col,
               const Keep& keep) {
     using Value = value_of<Matrix>;
@@ -91,7 +91,7 @@ csr_draft<To, Index, Offset> converted(int threads, const csr_view<Value, Index,
 
 /// A without the entries whose magnitude is `rule` or less: by default, without its stored zeros. NaN stays.
 /// `rule` may instead be a function drop(row, col, value).
-template <execution_policy Policy, matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
+template <execution_policy Policy, detail::any_matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
 [[nodiscard]] detail::csr_for<Matrix> pruned(const Policy& policy, const Matrix& A, const Rule& rule = 0) {
     using Index = detail::index_of<Matrix>;
     const auto keep = [&]([[maybe_unused]] Index row, [[maybe_unused]] Index col,
@@ -108,13 +108,13 @@ template <execution_policy Policy, matrix Matrix, detail::pruning_rule<Matrix> R
 }
 
 /// The same on one thread.
-template <matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
+template <detail::any_matrix Matrix, detail::pruning_rule<Matrix> Rule = int>
 [[nodiscard]] detail::csr_for<Matrix> pruned(const Matrix& A, const Rule& rule = 0) {
     return pruned(serial<>{}, A, rule);
 }
 
 /// The entries on one side of the diagonal, at `distance` or more from it: 1 leaves the diagonal out.
-template <execution_policy Policy, matrix Matrix, detail::integer Distance = int>
+template <execution_policy Policy, detail::any_matrix Matrix, detail::integer Distance = int>
 [[nodiscard]] detail::csr_for<Matrix> to_triangle(const Policy& policy, const Matrix& A, triangle side,
                                                   Distance distance = 0) {
     using Index = detail::index_of<Matrix>;
@@ -125,13 +125,13 @@ template <execution_policy Policy, matrix Matrix, detail::integer Distance = int
 }
 
 /// The same on one thread.
-template <matrix Matrix, detail::integer Distance = int>
+template <detail::any_matrix Matrix, detail::integer Distance = int>
 [[nodiscard]] detail::csr_for<Matrix> to_triangle(const Matrix& A, triangle side, Distance distance = 0) {
     return to_triangle(serial<>{}, A, side, distance);
 }
 
 /// The block of `rows` x `cols` whose first element is (first_row, first_col).
-template <execution_policy Policy, matrix Matrix, detail::integer Row, detail::integer Col,
+template <execution_policy Policy, detail::any_matrix Matrix, detail::integer Row, detail::integer Col,
           detail::integer Rows, detail::integer Cols>
 [[nodiscard]] detail::csr_for<Matrix> to_block(const Policy& policy, const Matrix& A, Row first_row,
                                                Col first_col, Rows rows, Cols cols) {
@@ -154,7 +154,8 @@ template <execution_policy Policy, matrix Matrix, detail::integer Row, detail::i
 }
 
 /// The same on one thread.
-template <matrix Matrix, detail::integer Row, detail::integer Col, detail::integer Rows, detail::integer Cols>
+template <detail::any_matrix Matrix, detail::integer Row, detail::integer Col, detail::integer Rows,
+          detail::integer Cols>
 [[nodiscard]] detail::csr_for<Matrix> to_block(const Matrix& A, Row first_row, Col first_col, Rows rows,
                                                Cols cols) {
     return to_block(serial<>{}, A, first_row, first_col, rows, cols);
@@ -162,7 +163,7 @@ template <matrix Matrix, detail::integer Row, detail::integer Col, detail::integ
 
 /// A with values of another type. Floating types round to nearest. Throws std::overflow_error where a value
 /// is too large, or would lose a fraction or an imaginary part.
-template <detail::number To, execution_policy Policy, matrix Matrix>
+template <detail::number To, execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] csr_matrix<To, detail::index_of<Matrix>, detail::offset_of<Matrix>>
 to_value_type(const Policy& policy, const Matrix& A) {
     return {A.rows(), A.cols(), detail::with_sorted_rows(A, [&](const auto& sorted) {
@@ -171,7 +172,7 @@ to_value_type(const Policy& policy, const Matrix& A) {
 }
 
 /// The same on one thread.
-template <detail::number To, matrix Matrix>
+template <detail::number To, detail::any_matrix Matrix>
 [[nodiscard]] csr_matrix<To, detail::index_of<Matrix>, detail::offset_of<Matrix>>
 to_value_type(const Matrix& A) {
     return to_value_type<To>(serial<>{}, A);

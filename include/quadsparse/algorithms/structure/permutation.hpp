@@ -14,8 +14,8 @@ namespace detail {
 /// The new position of each old one. Throws unless `order` is a permutation of `size` positions.
 template <integer Index, index_array Order>
 std::vector<Index> checked_inverse(const Order& order, std::size_t size) {
-    if (std::size(order) != size) {
-        fail<std::invalid_argument>("the permutation has ", std::size(order), " elements, but must have ",
+    if (size_of(order) != size) {
+        fail<std::invalid_argument>("the permutation has ", size_of(order), " elements, but must have ",
                                     size);
     }
     const auto unset = checked_size<Index>(size, "the size of the permutation");
@@ -37,7 +37,7 @@ std::vector<Index> checked_inverse(const Order& order, std::size_t size) {
 /// The order that undoes this one.
 template <detail::index_array Order>
 [[nodiscard]] std::vector<std::ranges::range_value_t<Order>> inverse_permutation(const Order& order) {
-    return detail::checked_inverse<std::ranges::range_value_t<Order>>(order, std::size(order));
+    return detail::checked_inverse<std::ranges::range_value_t<Order>>(order, detail::size_of(order));
 }
 
 /// The vector whose element i is x[order[i]].
@@ -62,7 +62,7 @@ template <execution_policy Policy, class Vector, detail::index_array Order>
 }
 
 /// The matrix whose element (i, j) is A(row_order[i], col_order[j]).
-template <matrix Matrix, detail::index_array RowOrder, detail::index_array ColOrder>
+template <detail::any_matrix Matrix, detail::index_array RowOrder, detail::index_array ColOrder>
 [[nodiscard]] detail::csr_for<Matrix> permuted(const Matrix& A, const RowOrder& row_order,
                                                const ColOrder& col_order) {
     using detail::as_size;
@@ -71,7 +71,7 @@ template <matrix Matrix, detail::index_array RowOrder, detail::index_array ColOr
     const std::vector<Index> new_rows = detail::checked_inverse<Index>(row_order, as_size(A.rows()));
     const std::vector<Index> new_cols = detail::checked_inverse<Index>(col_order, as_size(A.cols()));
     coo_matrix<Value, Index> moved(A.rows(), A.cols());
-    moved.reserve(A.nnz());
+    moved.reserve(detail::nnz_of(A));
     detail::for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
         moved.add(new_rows[row], new_cols[col], value);
     });
@@ -79,37 +79,38 @@ template <matrix Matrix, detail::index_array RowOrder, detail::index_array ColOr
 }
 
 /// A policy is accepted. It runs on one thread.
-template <execution_policy Policy, matrix Matrix, detail::index_array RowOrder, detail::index_array ColOrder>
+template <execution_policy Policy, detail::any_matrix Matrix, detail::index_array RowOrder,
+          detail::index_array ColOrder>
 [[nodiscard]] detail::csr_for<Matrix> permuted(const Policy& /*policy*/, const Matrix& A,
                                                const RowOrder& row_order, const ColOrder& col_order) {
     return permuted(A, row_order, col_order);
 }
 
 /// Rows and columns alike, which keeps any symmetry.
-template <matrix Matrix, detail::index_array Order = detail::index_list>
+template <detail::any_matrix Matrix, detail::index_array Order = detail::index_list>
 [[nodiscard]] detail::csr_for<Matrix> permuted(const Matrix& A, const Order& order) {
     return permuted(A, order, order);
 }
 
 /// A policy is accepted. It runs on one thread.
-template <execution_policy Policy, matrix Matrix, detail::index_array Order = detail::index_list>
+template <execution_policy Policy, detail::any_matrix Matrix, detail::index_array Order = detail::index_list>
 [[nodiscard]] detail::csr_for<Matrix> permuted(const Policy& /*policy*/, const Matrix& A,
                                                const Order& order) {
     return permuted(A, order);
 }
 
 /// The greatest distance of an entry from the diagonal.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] detail::index_of<Matrix> bandwidth(const Matrix& A) {
     std::size_t widest = 0;
     detail::for_each_stored(A, [&](std::size_t row, std::size_t col, detail::value_of<Matrix>) {
-        widest = std::max(widest, row > col ? row - col : col - row);
+        widest = std::max<>(widest, row > col ? row - col : col - row);
     });
     return static_cast<detail::index_of<Matrix>>(widest);
 }
 
 /// A policy is accepted. It runs on one thread.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] detail::index_of<Matrix> bandwidth(const Policy& /*policy*/, const Matrix& A) {
     return bandwidth(A);
 }

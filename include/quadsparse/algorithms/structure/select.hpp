@@ -52,7 +52,7 @@ struct picked {
     picked(all_t /*all*/, std::size_t side, const char* /*what*/) : size(side) {}
 
     template <index_array List>
-    picked(const List& list, std::size_t side, const char* what) : size(std::size(list)), indices(size) {
+    picked(const List& list, std::size_t side, const char* what) : size(size_of(list)), indices(size) {
         for (std::size_t i = 0; i < size; ++i) {
             if (!within(std::data(list)[i], side)) {
                 fail<std::out_of_range>("select: there is no ", what, " ", std::data(list)[i],
@@ -64,8 +64,8 @@ struct picked {
 
     template <mask List>
     picked(const List& list, std::size_t side, const char* what) : size(0) {
-        if (std::size(list) != side) {
-            fail<std::invalid_argument>("select: the mask has ", std::size(list),
+        if (size_of(list) != side) {
+            fail<std::invalid_argument>("select: the mask has ", size_of(list),
                                         " elements, but the matrix has ", side, " ", what, "s");
         }
         std::size_t index = 0;
@@ -99,7 +99,7 @@ csr_draft<Value, Index, Result> whole_rows(int threads, const csr_view<Value, In
                 const std::size_t from = as_size(offsets[rows[row]]);
                 const std::size_t to = as_size(S.offsets[row]);
                 const std::size_t length = as_size(S.offsets[row + 1]) - to;
-                const std::size_t coming = as_size(offsets[rows[std::min(row + step, last - 1)]]);
+                const std::size_t coming = as_size(offsets[rows[std::min<>(row + step, last - 1)]]);
                 prefetch(A.col_indices().data() + coming);
                 prefetch(A.values().data() + coming);
                 const auto copy = [&](std::size_t count) QUADSPARSE_INLINE_LAMBDA {
@@ -191,7 +191,8 @@ namespace operations {
 /// S(i, j) = A(rows[i], cols[j]). Each is a list of indices in any order, which may repeat, a mask of bool,
 /// or `all`. Throws std::out_of_range for an index outside A, std::invalid_argument for a mask of another
 /// length, and std::overflow_error if S outgrows A's index or offset type.
-template <execution_policy Policy, matrix Matrix, detail::selection Rows = detail::braced_selection,
+template <execution_policy Policy, detail::any_matrix Matrix,
+          detail::selection Rows = detail::braced_selection,
           detail::selection Cols = detail::braced_selection>
 [[nodiscard]] detail::csr_for<Matrix> select(const Policy& policy, const Matrix& A, const Rows& rows,
                                              const Cols& cols) {
@@ -209,7 +210,7 @@ template <execution_policy Policy, matrix Matrix, detail::selection Rows = detai
 }
 
 /// The same on one thread.
-template <matrix Matrix, detail::selection Rows = detail::braced_selection,
+template <detail::any_matrix Matrix, detail::selection Rows = detail::braced_selection,
           detail::selection Cols = detail::braced_selection>
 [[nodiscard]] detail::csr_for<Matrix> select(const Matrix& A, const Rows& rows, const Cols& cols) {
     return select(serial<>{}, A, rows, cols);
@@ -217,12 +218,12 @@ template <matrix Matrix, detail::selection Rows = detail::braced_selection,
 
 } // namespace operations
 
-namespace mistakes {
+namespace by_name {
 
 /// Names the mistake in a call with indices of one byte.
 template <class... Arguments>
     requires(detail::byte_array<Arguments> || ...)
 detail::indices_of_one_byte select(const Arguments&... arguments);
 
-} // namespace mistakes
+} // namespace by_name
 } // namespace quadsparse

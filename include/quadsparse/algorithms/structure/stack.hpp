@@ -17,7 +17,7 @@ public:
     matrix_block() = default;
 
     /// Borrows or copies A.
-    template <matrix Matrix>
+    template <detail::any_matrix Matrix>
         requires std::same_as<detail::value_of<Matrix>, Value> &&
                  std::same_as<detail::index_of<Matrix>, Index>
     matrix_block(Matrix&& A) { // NOLINT(bugprone-forwarding-reference-overload)
@@ -94,8 +94,8 @@ public:
             build_sized_rows<Value, Index, Offset>(
                 threads, first_rows_.back(), length_of, [&](std::size_t first, std::size_t last, draft& S) {
                     for (std::size_t i = 0; i < lines_.size(); ++i) {
-                        write_line(i, {std::max(first, first_rows_[i]), std::min(last, first_rows_[i + 1])},
-                                   S);
+                        write_line(
+                            i, {std::max<>(first, first_rows_[i]), std::min<>(last, first_rows_[i + 1])}, S);
                     }
                 })};
     }
@@ -179,25 +179,25 @@ from_blocks(const detail::block_grid<Value, Index, Offset>& grid) {
 }
 
 /// Each matrix below the one before. The result has the widest of their offset types.
-template <execution_policy Policy, matrix First, detail::alike_matrices<First>... Rest>
+template <execution_policy Policy, detail::any_matrix First, detail::alike_matrices<First>... Rest>
 [[nodiscard]] auto stack_rows(const Policy& policy, const First& A, const Rest&... rest) {
     return detail::stacked<per_row>("stack_rows", policy.threads(), A, rest...);
 }
 
 /// The same on one thread.
-template <matrix First, detail::alike_matrices<First>... Rest>
+template <detail::any_matrix First, detail::alike_matrices<First>... Rest>
 [[nodiscard]] auto stack_rows(const First& A, const Rest&... rest) {
     return stack_rows(serial<>{}, A, rest...);
 }
 
 /// Each matrix to the right of the one before. The result has the widest of their offset types.
-template <execution_policy Policy, matrix First, detail::alike_matrices<First>... Rest>
+template <execution_policy Policy, detail::any_matrix First, detail::alike_matrices<First>... Rest>
 [[nodiscard]] auto stack_cols(const Policy& policy, const First& A, const Rest&... rest) {
     return detail::stacked<per_col>("stack_cols", policy.threads(), A, rest...);
 }
 
 /// The same on one thread.
-template <matrix First, detail::alike_matrices<First>... Rest>
+template <detail::any_matrix First, detail::alike_matrices<First>... Rest>
 [[nodiscard]] auto stack_cols(const First& A, const Rest&... rest) {
     return stack_cols(serial<>{}, A, rest...);
 }

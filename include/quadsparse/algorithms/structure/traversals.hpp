@@ -36,7 +36,7 @@ struct graph_paths {
 namespace detail {
 
 /// Returns use(pattern, values). Each stored entry stays an edge of its own, so the rows may be in any order.
-template <matrix Matrix, class Use>
+template <any_matrix Matrix, class Use>
 auto with_graph(const char* caller, const Matrix& A, const Use& use) {
     check_square(caller, A);
     checked_size<node_index>(A.rows(), "the number of nodes");
@@ -74,7 +74,7 @@ inline graph_components components_of(node_index count, std::vector<node_index> 
 
 /// The parts that hang together, whatever the edges' directions. They count in the order of their first
 /// nodes.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] graph_components connected_components(const Matrix& A) {
     return detail::with_graph("connected_components", A, [](auto G, auto /*values*/) {
         std::vector<detail::node_index> labels(G.rows());
@@ -84,7 +84,7 @@ template <matrix Matrix>
 }
 
 /// The parts in which every node can reach every other. No edge leads to a component with a higher label.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] graph_components strong_components(const Matrix& A) {
     return detail::with_graph("strong_components", A, [](auto G, auto /*values*/) {
         const detail::strong_component_search search(G, nullptr);
@@ -93,7 +93,7 @@ template <matrix Matrix>
 }
 
 /// The fewest edges from `source` to each node. Throws std::out_of_range for a source that is no node.
-template <matrix Matrix>
+template <detail::any_matrix Matrix>
 [[nodiscard]] graph_paths<std::int32_t> breadth_first(const Matrix& A, detail::integer auto source) {
     return detail::with_graph(
         "breadth_first", A,
@@ -116,7 +116,7 @@ template <matrix Matrix>
 /// The least sums of weights from `source` to each node. Duplicate entries are parallel edges. Whole numbers
 /// give double distances. Throws std::invalid_argument for a weight that is negative or NaN, and
 /// std::out_of_range for a source that is no node.
-template <matrix Matrix, class Value = detail::value_of<Matrix>,
+template <detail::any_matrix Matrix, class Value = detail::value_of<Matrix>,
           class Real = std::conditional_t<std::floating_point<Value>, Value, double>>
     requires(!detail::complex_number<Value>)
 [[nodiscard]] graph_paths<Real> shortest_paths(const Matrix& A, detail::integer auto source) {
@@ -141,25 +141,25 @@ template <matrix Matrix, class Value = detail::value_of<Matrix>,
 }
 
 /// A policy is accepted.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] auto connected_components(const Policy& /*policy*/, const Matrix& A) {
     return connected_components(A);
 }
 
 /// A policy is accepted.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] auto strong_components(const Policy& /*policy*/, const Matrix& A) {
     return strong_components(A);
 }
 
 /// A policy is accepted.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] auto breadth_first(const Policy& /*policy*/, const Matrix& A, detail::integer auto source) {
     return breadth_first(A, source);
 }
 
 /// A policy is accepted.
-template <execution_policy Policy, matrix Matrix>
+template <execution_policy Policy, detail::any_matrix Matrix>
 [[nodiscard]] auto shortest_paths(const Policy& /*policy*/, const Matrix& A, detail::integer auto source) {
     return shortest_paths(A, source);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/dispatch/installed.hpp>
+#include <quadsparse/core/precompiled.hpp>
 #include <quadsparse/qcsr/builder/byte_saving.hpp>
 #include <quadsparse/qcsr/builder/subtree_builder.hpp>
 #include <quadsparse/qcsr/matrix.hpp>
@@ -68,7 +68,7 @@ alternating_schedule schedule_for(const qcsr_storage<Value>& Q) {
         }
         if (Q.one_triangle) {
             f.first = b.first_row;
-            f.last = std::max(f.last, b.last_row);
+            f.last = std::max<>(f.last, b.last_row);
         }
         footprints.push_back(f);
     }
@@ -107,7 +107,7 @@ QUADSPARSE_NOINLINE void add_schedules(int threads, const csr_view<Value, Index,
 /// An entry's place within its band has 32 bits.
 template <integer Offset>
 void check_qcsr_limit(std::span<const Offset> offsets) {
-    constexpr std::size_t limit = std::numeric_limits<source_index>::max();
+    constexpr std::size_t limit = largest_of<source_index>;
     const std::size_t rows = offsets.size() - 1;
     for (std::size_t first = 0; as_size(offsets.back()) > limit && first < rows; ++first) {
         const std::size_t last = std::min<std::size_t>(first + max_leaf_side, rows);
@@ -145,7 +145,7 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
         return s == 0 ? 0 : as_size(offsets[subtrees[s - 1].rows.last]);
     };
     const int threads = threads_for(as_size(A.nnz()), allowed);
-    const std::size_t count = std::min(as_size(threads), subtrees.size());
+    const std::size_t count = std::min<>(as_size(threads), subtrees.size());
     const object_array<qcsr_storage<Value>> shares(count);
     for_each_task(threads, count, [&](std::size_t s) {
         const std::size_t first = part_start(s, count, subtrees.size(), entries_before);
@@ -181,20 +181,17 @@ qcsr_matrix<Value, Index> build_qcsr(int allowed, const csr_view<Value, Index, O
     return result;
 }
 
-template <number Value, integer Index, integer Offset>
-using qcsr_builder = qcsr_matrix<Value, Index>(int, const csr_view<Value, Index, Offset>&,
-                                               const qcsr_options&);
-
-template <number Value, integer Index, integer Offset>
-qcsr_builder<Value, Index, Offset>* builder_for(const csr_view<Value, Index, Offset>& /*A*/) {
-    if constexpr (precompiled_value<Value> &&
-                  (precompiled_indices<Index, Offset> ||
-                   (precompiled_index<Index> && std::same_as<Offset, std::int64_t>))) {
-        install_precompiled_qcsr<Value>();
-        return installed<qcsr_builder<Value, Index, Offset>>;
-    } else {
-        return build_qcsr<Value, Index, Offset>;
+template <csr_like View>
+struct qcsr_job : job<conversion_unit, precompiled_for<View>> {
+    static qcsr_matrix<value_of<View>, index_of<View>> run(int threads, const View& A,
+                                                           const qcsr_options& options) {
+        return build_qcsr(threads, A, options);
     }
+};
+
+template <csr_like View>
+run_of<qcsr_job<View>> builder_for(const View& /*A*/) {
+    return function_of<qcsr_job<View>>();
 }
 
 } // namespace quadsparse::detail

@@ -57,7 +57,7 @@ bool is_banded(const csr_view<Value, Index, Offset>& A, const buffer<subtree>& s
         std::size_t last = part.rows.last;
         for (std::size_t row = part.rows.first; row < part.rows.last; ++row) {
             if (offsets[row] < offsets[row + 1]) {
-                last = std::max(last, as_size(A.col_indices()[as_size(offsets[row + 1]) - 1]) + 1);
+                last = std::max<>(last, as_size(A.col_indices()[as_size(offsets[row + 1]) - 1]) + 1);
             }
         }
         footprints.push_back({part.rows.first, last, as_size(offsets[part.rows.first])});

@@ -24,7 +24,7 @@ public:
         const std::size_t step = divide_up(entries, 2 * cols);
         const std::size_t samples = entries / step;
         const std::size_t words = divide_up(cols, 64);
-        const std::size_t parts = as_size(threads_for(samples, std::min(allowed, 32)));
+        const std::size_t parts = as_size(threads_for(samples, std::min<>(allowed, 32)));
         buffer<sightings> seen(parts * words);
         for_each_task(allowed, parts, [&](std::size_t part) {
             sightings* const own = &seen[part * words];

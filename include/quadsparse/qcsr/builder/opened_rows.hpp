@@ -24,7 +24,7 @@ public:
             opens = states[rows[i]] == state::untouched;
         }
         for (const local_index row : rows) {
-            states[row] = std::max(states[row], opens ? state::opened : state::added_to);
+            states[row] = std::max<>(states[row], opens ? state::opened : state::added_to);
         }
         opened_ += opens ? rows.size() : 0;
         return opens;

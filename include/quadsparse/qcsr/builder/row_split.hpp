@@ -56,7 +56,7 @@ private:
     /// A matrix that is worth two threads gets two bands at least.
     static std::size_t entries_per_band(std::size_t entries) {
         const std::size_t least =
-            std::min(min_band_entries, std::max(2 * min_work_per_thread, entries * 3 / 4));
+            std::min<>(min_band_entries, std::max<>(2 * min_work_per_thread, entries * 3 / 4));
         return std::clamp(entries / wanted_bands(entries), least, max_band_entries);
     }
 
@@ -68,16 +68,15 @@ private:
         const std::size_t entries = entries_of(rows).size();
         const std::size_t range = rows.size() <= max_scattered_rows ? scattered_range(entries_of(rows)) : 0;
         const bool scattered = range > second_level_bytes;
-        const bool small =
-            scattered
-                ? entries <=
-                      std::max(max_entries_,
-                               as_size(A_.nnz()) / std::min<std::size_t>(wanted_bands(as_size(A_.nnz())), 30))
-                : entries <= max_entries_ && rows.size() <= max_band_rows;
+        const bool is_small =
+            scattered ? entries <= std::max<>(max_entries_,
+                                              as_size(A_.nnz()) /
+                                                  std::min<std::size_t>(wanted_bands(as_size(A_.nnz())), 30))
+                      : entries <= max_entries_ && rows.size() <= max_band_rows;
         // A few long rows stay together, so that they can share columns.
         const bool few_rows =
             rows.size() <= tile_height && 3 * entries <= as_size(A_.nnz()) && entries <= max_band_entries;
-        if (small || few_rows || entries == 0 || rows.size() == 1) {
+        if (is_small || few_rows || entries == 0 || rows.size() == 1) {
             subtrees.push_back({rows, depth, scattered || (streamed_ && range > first_level_bytes)});
             return;
         }
@@ -112,7 +111,7 @@ private:
             for (std::size_t k = 0; k < sample_size; ++k) {
                 const std::size_t byte = as_size(cols[k]) * sizeof(Value);
                 lines += std::exchange(seen[byte / cache_line % seen.size()], true) ? 0U : 1U;
-                used = {std::min(used.first, byte), std::max(used.last, byte)};
+                used = {std::min<>(used.first, byte), std::max<>(used.last, byte)};
             }
         }
         return 3 * lines > 2 * samples * sample_size ? used.size() : 0;

@@ -54,8 +54,8 @@ public:
         if (tuned_) {
             cols = {cols.last, cols.first};
             for (std::size_t p = first_piece; p < s.pieces.size(); ++p) {
-                cols.first = std::min(cols.first, as_size(columns_[s.pieces[p].entries.first]));
-                cols.last = std::max(cols.last, as_size(columns_[s.pieces[p].entries.last - 1]) + 1);
+                cols.first = std::min<>(cols.first, as_size(columns_[s.pieces[p].entries.first]));
+                cols.last = std::max<>(cols.last, as_size(columns_[s.pieces[p].entries.last - 1]) + 1);
             }
         }
         s.nodes.push_back({cols, depth, {first_piece, s.pieces.size()}});

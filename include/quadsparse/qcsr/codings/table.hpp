@@ -64,7 +64,7 @@ struct table_coding {
     QUADSPARSE_NOINLINE static std::size_t write(const run_values<double>& values, buffer<double>& stream) {
         const std::size_t first = stream.size();
         auto* const codes = run_values<double>::extend_as<unsigned char>(stream, values.size());
-        const std::size_t max_values = std::min(value_table::capacity, values.size() / 4);
+        const std::size_t max_values = std::min<>(value_table::capacity, values.size() / 4);
         value_table table;
         for (std::size_t k = 0; k < values.size(); ++k) {
             const std::size_t code = table.code_of(values[k]);

@@ -95,7 +95,7 @@ private:
         }
         // A tile of their own costs about as much as so many uniform steps save.
         const std::size_t min_uniform = leaf.saves_bytes ? min_length : 2 * min_length;
-        if (uniform_length < std::min(length, min_uniform)) {
+        if (uniform_length < std::min<>(length, min_uniform)) {
             std::fill(kinds.begin(), kinds.end(), step_kind::varied);
             uniform_length = 0;
         }

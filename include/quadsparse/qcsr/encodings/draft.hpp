@@ -80,7 +80,7 @@ class search_pace {
 public:
     /// The rows to pass over after an attempt.
     std::size_t rows_to_skip(bool found) {
-        misses_ = found ? 0 : std::min(misses_ + 1, misses_per_row * max_skipped);
+        misses_ = found ? 0 : std::min<>(misses_ + 1, misses_per_row * max_skipped);
         return misses_ / misses_per_row;
     }
 

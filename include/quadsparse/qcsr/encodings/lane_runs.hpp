@@ -61,7 +61,7 @@ QUADSPARSE_NOINLINE inline void write_equal_lanes(const pending_entries& pending
     }
     std::uint32_t longest = 0;
     for (const pending_entries::row& lane : lanes) {
-        longest = std::max(longest, lane.length);
+        longest = std::max<>(longest, lane.length);
     }
     counting_sort<std::uint32_t> by_length(std::size_t{longest} + 1);
     for (const pending_entries::row& lane : lanes) {

@@ -13,7 +13,7 @@ inline constexpr std::size_t max_group_height = max_planes;
 /// The height of the next group when `rows` equal rows remain: four make two pairs, so that none is left
 /// alone.
 constexpr std::size_t next_group_height(std::size_t rows) {
-    return rows == 4 ? 2 : std::min(rows, max_group_height);
+    return rows == 4 ? 2 : std::min<>(rows, max_group_height);
 }
 
 /// Neighbouring rows share one list of columns, so x is loaded once for all of them. Short groups of one size

@@ -102,7 +102,7 @@ public:
     }
 
 private:
-    static constexpr std::uint32_t last_base = std::numeric_limits<std::uint32_t>::max() - 2 * tile_height;
+    static constexpr std::uint32_t last_base = largest_of<std::uint32_t> - 2 * tile_height;
 
     std::uint32_t* stamps_for(std::size_t i) { return stamps_.data() + tile_height - slope_ * i; }
 

@@ -41,9 +41,9 @@ inline bool is_like_diffusion(const matrix_kind& kind, double most_positive) {
 /// Over-relaxation pays for smooth errors, which rows that sum to zero and negative entries beside the
 /// diagonal tell of.
 inline double relaxation_for(const matrix_kind& kind) {
-    const double smoothness = kind.zero_sum_share * std::max(kind.negated_off_diagonal_sum, 0.0) /
-                              std::max(kind.off_diagonal_size, 1.0);
-    return 1 + (kind.hermitian ? 0.7 : 0.35) * std::min(smoothness, 1.0);
+    const double smoothness = kind.zero_sum_share * std::max<>(kind.negated_off_diagonal_sum, 0.0) /
+                              std::max<>(kind.off_diagonal_size, 1.0);
+    return 1 + (kind.hermitian ? 0.7 : 0.35) * std::min<>(smoothness, 1.0);
 }
 
 /// `knows_null_space` says that the caller has given near-null vectors.

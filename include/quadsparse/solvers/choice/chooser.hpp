@@ -167,7 +167,7 @@ private:
             const attempt& row = attempts_[k];
             const double most =
                 pace::reach * own.solves * static_cast<double>(own.steps_left()) * step_work(row, counts_);
-            if (ends_with_factor(std::min(row.doubt * expected_work(row, own), most), own)) {
+            if (ends_with_factor(std::min<>(row.doubt * expected_work(row, own), most), own)) {
                 return;
             }
             for (; is_indefinite && next < attempts_.size() && attempts_[next].has_set_up(); ++next) {
@@ -211,7 +211,7 @@ private:
 
     [[nodiscard]] double expected_work(const attempt& row, const job& own) const {
         return (owned_.has_built(row.preconditioner) ? 0 : set_up_work(row, counts_)) +
-               own.solves * std::max(row.steps, row.share_of_steps * own.foreseen_steps) *
+               own.solves * std::max<>(row.steps, row.share_of_steps * own.foreseen_steps) *
                    step_work(row, counts_);
     }
 
@@ -346,7 +346,7 @@ private:
             !factor_beats(rival->doubt * expected_work(*rival, own), own)) {
             return handover::to_rival;
         }
-        if (factor_beats(std::max(work, own.spent), own)) {
+        if (factor_beats(std::max<>(work, own.spent), own)) {
             return handover::to_factor;
         }
         constexpr double paying_products = 40;
@@ -374,9 +374,7 @@ private:
 };
 
 template <architecture Arch, field Value>
-struct chooser_job {
-    static constexpr bool is_precompiled = precompiled_value<Value> && std::same_as<Arch, default_arch>;
-
+struct chooser_job : job<iteration_unit, precompiled_for<Arch, Value>> {
     static std::unique_ptr<any_chooser<Value>> run(int threads, const rows_view<Value>& A,
                                                    const linear_map<Value>& packed,
                                                    const solver_options& hints) {

@@ -41,8 +41,8 @@ private:
 
     /// A hasty factor may be singular, which only a tiny residual rules out.
     [[nodiscard]] tolerance_option tolerance() const {
-        return factor.is_hasty() ? tolerance_option(std::min(+job.options.tolerance,
-                                                             std::max(1e-11, 16 * few_roundings<Value>)))
+        return factor.is_hasty() ? tolerance_option(std::min<>(+job.options.tolerance,
+                                                               std::max<>(1e-11, 16 * few_roundings<Value>)))
                                  : job.tolerance(factor.is_singular());
     }
 
@@ -57,7 +57,7 @@ private:
         const std::size_t rows = system.size();
         if (job.column >= job.first_ready + job.ready.cols()) {
             job.first_ready = job.column;
-            job.ready = {rows, std::min(job.B.cols() - job.column, factor_pair<Value>::together)};
+            job.ready = {rows, std::min<>(job.B.cols() - job.column, factor_pair<Value>::together)};
             job.are_checked =
                 factor.solve({&job.B(0, job.column), rows, job.ready.cols(), job.B.order(), job.B.stride()},
                              job.ready.view());

@@ -50,7 +50,7 @@ private:
     bool fits(const factor_counts& L) {
         const double bytes = work.elements(L) * static_cast<double>(element_bytes_);
         if (bytes > static_cast<double>(max_bytes_)) {
-            refusal = join("the factor needs about ", static_cast<std::uint64_t>(std::min(bytes, 1e19)),
+            refusal = join("the factor needs about ", static_cast<std::uint64_t>(std::min<>(bytes, 1e19)),
                            " bytes or more, and the limit is ", max_bytes_);
         }
         return refusal.empty();

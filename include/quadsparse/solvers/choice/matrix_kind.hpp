@@ -64,7 +64,7 @@ double share_of_twins(const rows_view<Value>& A, std::size_t step, std::size_t d
 
 template <field Value>
 double mean_block_size_of(const rows_view<Value>& A) {
-    return 1 / std::max(1 - share_of_twins(A, 1, 1), 1 / static_cast<double>(A.rows()));
+    return 1 / std::max<>(1 - share_of_twins(A, 1, 1), 1 / static_cast<double>(A.rows()));
 }
 
 template <field Value>

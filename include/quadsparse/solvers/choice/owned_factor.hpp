@@ -97,7 +97,7 @@ public:
         system.entries.accurate_residual(system.entries.source, system.threads, b, x, r.data());
         return !cholesky_ && is_small_beside(r.data(), b, ldl_ ? ldl_->row_scales() : lu_->row_scales()) &&
                error_bound<Value>(system, nullptr, b, x, report).row_error() <=
-                   std::max(1e-6, 64 * few_roundings<Value>);
+                   std::max<>(1e-6, 64 * few_roundings<Value>);
     }
 
     /// X is not B. It is as near to the solution as the factor can come. Returns whether it is backward
@@ -126,7 +126,7 @@ private:
     [[nodiscard]] double small_shift() const {
         real_of<Value> largest = 0;
         for (const Value entry : given_.values()) {
-            largest = std::max(largest, rough_size(entry));
+            largest = std::max<>(largest, rough_size(entry));
         }
         return static_cast<double>(largest) *
                std::pow(static_cast<double>(std::numeric_limits<real_of<Value>>::epsilon()), 0.4);

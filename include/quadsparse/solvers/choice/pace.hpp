@@ -29,9 +29,9 @@ public:
         const double now = lowest_before(residuals_.size());
         // A pause after much progress often ends.
         const double fall =
-            std::max(std::log(lowest_before(residuals_.size() - half) / now) / static_cast<double>(half),
-                     0.35 * std::log(residuals_[0] / now) / steps());
-        const double left = slowing * std::max(std::log(now / tolerance), 0.0);
+            std::max<>(std::log(lowest_before(residuals_.size() - half) / now) / static_cast<double>(half),
+                       0.35 * std::log(residuals_[0] / now) / steps());
+        const double left = slowing * std::max<>(std::log(now / tolerance), 0.0);
         return left < reach * steps() * fall ? left / fall : reach * steps();
     }
 

@@ -56,7 +56,7 @@ struct solve_job {
     [[nodiscard]] tolerance_option tolerance(bool is_singular) const {
         const tolerance_option& wanted = options.tolerance;
         return is_singular && !wanted.is_given()
-                   ? tolerance_option(std::max(+wanted, 16 * few_roundings<Value>))
+                   ? tolerance_option(std::max<>(+wanted, 16 * few_roundings<Value>))
                    : wanted;
     }
 
@@ -69,8 +69,8 @@ struct solve_job {
         if (same == attempts.end()) {
             return attempts.push_back(tried);
         }
-        same->steps = std::max(same->steps, tried.steps);
-        same->residual = std::max(same->residual, tried.residual);
+        same->steps = std::max<>(same->steps, tried.steps);
+        same->residual = std::max<>(same->residual, tried.residual);
     }
 };
 

@@ -56,8 +56,8 @@ struct factor_work {
 
     /// Before any ordering. Nodes with many neighbours, as in three dimensions, mostly mean much fill.
     [[nodiscard]] factor_counts guessed() const {
-        const double entries = A.entries * std::max(1.0, A.entries / A.rows / block_size / 6);
-        return {entries, std::max(1.5 * entries / A.rows, 30.0) * entries};
+        const double entries = A.entries * std::max<>(1.0, A.entries / A.rows / block_size / 6);
+        return {entries, std::max<>(1.5 * entries / A.rows, 30.0) * entries};
     }
 
     [[nodiscard]] double to_solve(const factor_counts& L, double solves) const {

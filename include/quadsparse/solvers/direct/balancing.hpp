@@ -43,7 +43,7 @@ balancing_logs(const pattern_view<node_index, std::int64_t>& A, std::size_t cols
     for (int step = 0; step < max_steps; ++step) {
         double squares = 0;
         for (std::size_t k = 0; k < size; ++k) {
-            q[k] = r[k] / std::max(counts[k], 1.0);
+            q[k] = r[k] / std::max<>(counts[k], 1.0);
             squares += r[k] * q[k];
         }
         if (squares <= enough) {

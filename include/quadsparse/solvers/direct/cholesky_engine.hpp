@@ -135,11 +135,11 @@ private:
     [[nodiscard]] bool has_doubtful_pivot() const {
         const double trace = std::accumulate(values_.diagonal.begin(), values_.diagonal.end(), 0.0);
         const double share =
-            std::max(std::sqrt(data_epsilon), 64 * data_epsilon * static_cast<double>(rows()));
+            std::max<>(std::sqrt(data_epsilon), 64 * data_epsilon * static_cast<double>(rows()));
         for (std::size_t col = 0; col < rows(); ++col) {
             const auto inverse = static_cast<double>(L_.inverses[col]);
             const auto own = static_cast<double>(values_.diagonal[as_size(analysis.layout.matrix_rows[col])]);
-            if (inverse * std::max(share * own, 64 * data_epsilon * trace) * inverse > 1) {
+            if (inverse * std::max<>(share * own, 64 * data_epsilon * trace) * inverse > 1) {
                 return true;
             }
         }
@@ -170,7 +170,8 @@ private:
             // Many equal terms all round the same way, as in the row of a hub. float has no room for a
             // margin.
             const std::size_t hub_length =
-                given_.row(row).size() - std::min(given_.row(row).size(), 2 * given_.columns.size() / rows());
+                given_.row(row).size() -
+                std::min<>(given_.row(row).size(), 2 * given_.columns.size() / rows());
             const double roundings =
                 (std::same_as<real, float> ? 5 : 16) +
                 static_cast<double>(hub_length +

@@ -44,7 +44,7 @@ struct entry_places {
         for (std::size_t row = 0; row < A.rows(); ++row) {
             const node_index i = row_places[row];
             for (interval k = triangle_of(row); k.size() > 0; ++k.first) {
-                sorted.count(as_size(std::min(i, places[A.columns[k.first]])));
+                sorted.count(as_size(std::min<>(i, places[A.columns[k.first]])));
             }
         }
         sources.resize(sorted.start_placing());
@@ -53,8 +53,8 @@ struct entry_places {
             const node_index i = row_places[row];
             for (interval k = triangle_of(row); k.size() > 0; ++k.first) {
                 const node_index j = places[A.columns[k.first]];
-                const std::size_t place = sorted.place(as_size(std::min(i, j)));
-                by_column.columns[place] = std::max(i, j);
+                const std::size_t place = sorted.place(as_size(std::min<>(i, j)));
+                by_column.columns[place] = std::max<>(i, j);
                 sources[place] = static_cast<std::int64_t>(k.first) ^ (i < j ? -1 : 0);
             }
         }

@@ -48,7 +48,7 @@ public:
     /// The same, with a limit of so many elements if that is lower.
     [[nodiscard]] memory_check at_most(double elements) const {
         memory_check lower = *this;
-        lower.most_ = std::min(most_, bytes_for(elements));
+        lower.most_ = std::min<>(most_, bytes_for(elements));
         return lower;
     }
 

@@ -20,7 +20,7 @@ struct factor_pair {
     void solve(int threads, const strip_kernels<Value>& kernels, const kept_scratch<Value>& scratch,
                dense_view<const Value> B, dense_view<Value> X) const {
         for (std::size_t first = 0; first < B.cols(); first += together) {
-            const interval cols{first, std::min(first + together, B.cols())};
+            const interval cols{first, std::min<>(first + together, B.cols())};
             cols.size() == 1 ? solve_block<1>(threads, kernels, scratch, B, X, cols)
                              : solve_block<strip_height>(threads, kernels, scratch, B, X, cols);
         }
@@ -41,7 +41,7 @@ private:
             const std::size_t down = view.order() == row_major ? view.stride() : 1;
             const std::size_t across = view.order() == row_major ? 1 : view.stride();
             for (std::size_t b = 0; b < blocks; ++b) {
-                const std::size_t count = Lanes == 1 ? 1 : std::min(Lanes, cols.size() - b * Lanes);
+                const std::size_t count = Lanes == 1 ? 1 : std::min<>(Lanes, cols.size() - b * Lanes);
                 for_each_range(
                     threads, B.rows(),
                     [=, own = x + b * with_factor.block_size(),

@@ -6,22 +6,19 @@
 #include <quadsparse/solvers/direct/options.hpp>
 #include <quadsparse/solvers/system/engine.hpp>
 #include <quadsparse/solvers/system/exact_arithmetic.hpp>
+#include <quadsparse/solvers/system/solve_error.hpp>
 
 namespace quadsparse::detail {
 
 template <class Engine, field Value = typename Engine::value_type>
-struct analysis_job {
-    static constexpr bool is_precompiled = precompiled_value<Value>;
-
+struct analysis_job : job<factor_unit, precompiled_for<Value>> {
     static void run(Engine& engine, int threads, const rows_view<Value>& A, const direct_options& options) {
         engine.analyse(threads, A, options);
     }
 };
 
 template <class Engine, field Value = typename Engine::value_type>
-struct factor_job {
-    static constexpr bool is_precompiled = precompiled_value<Value>;
-
+struct factor_job : job<factor_unit, precompiled_for<Value>> {
     static status run(Engine& engine, int threads, const typename Engine::kernels_type& kernels,
                       const rows_view<Value>& A, const direct_options& options) {
         return engine.take_values(threads, kernels, A, options);
@@ -29,9 +26,7 @@ struct factor_job {
 };
 
 template <class Engine, field Value = typename Engine::value_type>
-struct substitution_job {
-    static constexpr bool is_precompiled = precompiled_value<Value>;
-
+struct substitution_job : job<factor_unit, precompiled_for<Value>> {
     static status run(const Engine& engine, int threads, const typename Engine::kernels_type& kernels,
                       dense_view<const Value> B, dense_view<Value> X, bool adjoint) {
         return engine.solve(threads, kernels, B, X, adjoint);
@@ -59,6 +54,11 @@ public:
     explicit factor_shell(const Matrix& A, const direct_options& options = {})
         : factor_shell(serial<>{}, A, options) {}
 
+    /// Names the mistake of a value type that is too narrow.
+    template <any_matrix Matrix, class Mistake = matrix_unlike_solver>
+        requires(!matrix_for<Matrix, value_type>)
+    explicit factor_shell(const Matrix& A, const direct_options& options = {}, Mistake mistake = {});
+
     [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(own_.engine.rows()); }
     /// The entries of the factor, without the zeros that a Cholesky factor stores for speed.
     [[nodiscard]] std::int64_t nnz() const noexcept { return rows() == 0 ? 0 : own_.engine.entries(); }
@@ -69,35 +69,47 @@ public:
         return {own_.engine.order().begin(), own_.engine.order().end()};
     }
 
-    /// Solves A x = b, for two vectors or two dense views. x may be b. Many threads may call it at once.
-    /// Throws factor_error if b is not finite, or no backward stable x is found.
+    /// Solves A x = b, for two vectors or two dense views, which may be complex where A is real. x may be b.
+    /// Many threads may call it at once. Throws factor_error if b is not finite, or no backward stable x is
+    /// found.
     template <execution_policy Policy, class B, class X>
-        requires dense_pair<B, X, value_type>
+        requires columns_for<B, X, value_type>
     void solve(const Policy& policy, const B& b, X&& x) const {
-        solve_with(means_of(policy), as_columns(as_dense<const value_type>(b)),
-                   as_columns(as_dense<value_type>(x)));
+        solve_with(means_of(policy), b, x);
     }
 
     template <class B, class X>
-        requires dense_pair<B, X, value_type>
+        requires columns_for<B, X, value_type>
     void solve(const B& b, X&& x) const {
-        solve_with(own_.built_with, as_columns(as_dense<const value_type>(b)),
-                   as_columns(as_dense<value_type>(x)));
+        solve_with(own_.built_with, b, x);
     }
+
+    /// Returns x, as qs::solve(A, b) does. Like that, it throws solve_error in place of factor_error.
+    template <execution_policy Policy, right_side_for<value_type> B>
+    [[nodiscard]] auto solve(const Policy& policy, const B& b) const {
+        return solution_with(means_of(policy), b);
+    }
+
+    template <right_side_for<value_type> B>
+    [[nodiscard]] auto solve(const B& b) const {
+        return solution_with(own_.built_with, b);
+    }
+
+    /// Names the mistake in a call that is nearly right.
+    template <class... Arguments>
+    member_misuse<value_type, Arguments...> solve(Arguments&&... arguments) const;
 
     /// The same as solve(), so that a factor is a preconditioner. It passes NaN on, for the method to report.
     template <execution_policy Policy, class R, class Z>
-        requires dense_pair<R, Z, value_type>
+        requires columns_for<R, Z, value_type>
     void apply(const Policy& policy, const R& r, Z&& z) const {
-        apply_with(means_of(policy), as_columns(as_dense<const value_type>(r)),
-                   as_columns(as_dense<value_type>(z)));
+        apply_with(means_of(policy), r, z);
     }
 
     template <class R, class Z>
-        requires dense_pair<R, Z, value_type>
+        requires columns_for<R, Z, value_type>
     void apply(const R& r, Z&& z) const {
-        apply_with(own_.built_with, as_columns(as_dense<const value_type>(r)),
-                   as_columns(as_dense<value_type>(z)));
+        apply_with(own_.built_with, r, z);
     }
 
     /// Factors a matrix with the same pattern, on the same analysis. After a factor_error the analysis stays,
@@ -168,25 +180,52 @@ protected:
 
     [[nodiscard]] const means& built_with() const { return own_.built_with; }
 
-    void solve_with(const means& with, dense_view<const value_type> B, dense_view<value_type> X,
-                    bool adjoint = false) const {
-        if (const std::size_t row = first_row_not_finite(B); row < B.rows()) {
-            raise({"row ", row, " of the right-hand side holds NaN or infinity"});
-        }
-        apply_with(with, B, X, adjoint);
+    template <class B, class X>
+    void solve_with(const means& with, const B& b, X& x, bool adjoint = false) const {
+        with_columns<value_type>(
+            Engine::name, own_.engine.rows(), b, x, /*may_be_same=*/true,
+            [&](dense_view<const value_type> right, dense_view<value_type> unknowns) {
+                if (const std::size_t row = first_row_not_finite(right); row < right.rows()) {
+                    raise({"row ", row, " of the right-hand side holds NaN or infinity"});
+                }
+                substitute(with, right, unknowns, adjoint);
+            });
     }
 
-    void apply_with(const means& with, dense_view<const value_type> B, dense_view<value_type> X,
-                    bool adjoint = false) const {
-        check_columns(Engine::name, own_.engine.rows(), B, X, /*may_be_same=*/true);
+private:
+    friend struct factor_access;
+
+    template <class R, class Z>
+    void apply_with(const means& with, const R& r, Z& z) const {
+        with_columns<value_type>(Engine::name, own_.engine.rows(), r, z, /*may_be_same=*/true,
+                                 [&](dense_view<const value_type> right, dense_view<value_type> result) {
+                                     substitute(with, right, result, /*adjoint=*/false);
+                                 });
+    }
+
+    void substitute(const means& with, dense_view<const value_type> B, dense_view<value_type> X,
+                    bool adjoint) const {
         if (rows() > 0) {
             raise(function_of<substitution_job<Engine>>()(factored(), with.threads, with.kernels, B, X,
                                                           adjoint));
         }
     }
 
-private:
-    friend struct factor_access;
+    template <class B>
+    [[nodiscard]] auto solution_with(const means& with, const B& b) const {
+        return returned<result_element<B, value_type>>(b, own_.engine.rows(), [&](auto right, auto x) {
+            try {
+                solve_with(with, right, x);
+            } catch (const factor_error& error) {
+                const bool is_finite = first_row_not_finite(as_columns(right)) == own_.engine.rows();
+                constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+                throw solve_error(error.what(),
+                                  {false, 0, unknown,
+                                   is_finite ? solve_reason::singular : solve_reason::not_finite,
+                                   Engine::name, "none", "csr", unknown});
+            }
+        });
+    }
 
     static void raise(const status& result) {
         if (!result.ok()) {
@@ -196,7 +235,7 @@ private:
     }
 
     /// For a new object.
-    template <execution_policy Policy, matrix Matrix>
+    template <execution_policy Policy, any_matrix Matrix>
     status start(const Policy& policy, const Matrix& A, const direct_options& options, bool factors) {
         require_exact_arithmetic<value_type>();
         own_.built_with = means_of(policy);
@@ -211,7 +250,7 @@ private:
         return own_.last;
     }
 
-    template <matrix Matrix>
+    template <any_matrix Matrix>
     status update(means with, const Matrix& A, const direct_options& options) {
         check_same_size(A, rows(), rows());
         with_square_rows<value_type>(Engine::name, with.threads, A, [&](const rows_view<value_type>& given) {
@@ -255,7 +294,7 @@ private:
 
 /// For an adapter whose caller gives the pattern first.
 struct factor_access {
-    template <class Factor, execution_policy Policy, matrix Matrix>
+    template <class Factor, execution_policy Policy, any_matrix Matrix>
     static Factor analysed(const Policy& policy, const Matrix& A, const direct_options& options) {
         Factor F;
         static_cast<void>(F.start(policy, A, options, /*factors=*/false));

@@ -24,14 +24,14 @@ struct row_blocks {
         const std::size_t most = std::clamp<std::size_t>(
             threads == 1 ? height : layout.padded(height / as_size(2 * threads)), min_rows, max_rows);
         size = layout.padded(divide_up(height, divide_up(height, most)));
-        first_size = std::max(own, size);
+        first_size = std::max<>(own, size);
     }
 
     static constexpr std::size_t max_rows = 384;
 
     [[nodiscard]] std::size_t count() const { return 1 + divide_up(height - first_size, size); }
     [[nodiscard]] interval operator[](std::size_t b) const {
-        return {b == 0 ? 0 : first_size + (b - 1) * size, std::min(first_size + b * size, height)};
+        return {b == 0 ? 0 : first_size + (b - 1) * size, std::min<>(first_size + b * size, height)};
     }
 };
 
@@ -159,7 +159,7 @@ private:
         const panel<Value> target{space.values.data(), block.size() + strip_height, space.places.data(),
                                   own.first_col};
         const interval reach{as_size(rows[block.first]),
-                             as_size(rows[std::min(block.last, own.height) - 1]) + 1};
+                             as_size(rows[std::min<>(block.last, own.height) - 1]) + 1};
         for (std::size_t k = block.first; k < block.last; ++k) {
             space.places[as_size(rows[k])] = static_cast<node_index>(k - block.first);
         }
@@ -170,10 +170,10 @@ private:
             }
             const supernode_view<Value> source = L_.view(layout_, as_size(from));
             interval part{as_size(first), source.height};
-            const interval cols{part.first,
-                                first_from(source.rows,
-                                           {part.first, std::min(part.last, part.first + as_size(own.width))},
-                                           as_size(own.first_col + own.width))};
+            const interval cols{
+                part.first,
+                first_from(source.rows, {part.first, std::min<>(part.last, part.first + as_size(own.width))},
+                           as_size(own.first_col + own.width))};
             part.first = block.first > 0 ? first_from(source.rows, part, reach.first) : part.first;
             part.last = block.last < own.height ? first_from(source.rows, part, reach.last) : part.last;
             if (part.size() > 0 && is_wanted(own)) {

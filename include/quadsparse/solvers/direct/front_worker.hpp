@@ -63,7 +63,7 @@ public:
         values_.clear();
         values_.resize(stride * size);
         // It starts as zeros, since vector loops read a little past what they need.
-        panels_.resize(std::max(panels_.size(), 2 * stride * (block_width(size) + 2)), Value{});
+        panels_.resize(std::max<>(panels_.size(), 2 * stride * (block_width(size) + 2)), Value{});
         lists_.resize(2 * size);
         places_.resize(task.analysis.layout.size());
         front_ = {values_.data(),
@@ -81,7 +81,7 @@ public:
                   nullptr};
         for (std::size_t col = 0, count = task.is_symmetric && size > 64 ? 1 : size; col < size;
              col += count) {
-            const std::size_t skipped = col - std::min(col, front_padding);
+            const std::size_t skipped = col - std::min<>(col, front_padding);
             std::memset(static_cast<void*>(&at(skipped, col)), 0, (count * stride - skipped) * sizeof(Value));
         }
         const node_index* const rows = task.analysis.layout.rows_of(own);
@@ -147,7 +147,7 @@ public:
                 store_block(task, count, threads);
             }
         }
-        growth = std::max(growth, front_.growth);
+        growth = std::max<>(growth, front_.growth);
         const contribution left{0, stack.size(), delayed.size(), front_.fully_summed - front_.done};
         delayed.append(lists_.data() + front_.done, left.delayed);
         delayed.append(lists_.data() + front_.size + front_.done, left.delayed);
@@ -225,7 +225,7 @@ private:
         const int team = threads == 1 ? 1 : threads_for(height * height * width / 64, threads);
         team == 1 ? subtract({width, height})
                   : take_in_turn(team, divide_up(height - width, together), [&](std::size_t, std::size_t k) {
-                        subtract({width + k * together, std::min(width + (k + 1) * together, height)});
+                        subtract({width + k * together, std::min<>(width + (k + 1) * together, height)});
                     });
     }
 

@@ -78,8 +78,8 @@ struct hermitian_values {
                 return {"row ", row, " holds NaN or infinity"};
             }
             diagonal[row] = std::real(given[row]) + shift;
-            norm = std::max(norm,
-                            static_cast<double>(sums[row] - std::abs(given[row]) + std::abs(diagonal[row])));
+            norm = std::max<>(
+                norm, static_cast<double>(sums[row] - std::abs(given[row]) + std::abs(diagonal[row])));
         }
         bool conjugates = true;
         return check_symmetry<Value>(

@@ -57,7 +57,7 @@ public:
         return given.bytes() + extended_.bytes() + bytes_of(values, sums_[0], sums_[1]);
     }
     [[nodiscard]] double norm() const {
-        return static_cast<double>(std::ranges::max(sums_[is_symmetric ? 0 : 1]));
+        return static_cast<double>((std::ranges::max)(sums_[is_symmetric ? 0 : 1]));
     }
     /// Of the sizes in each row of A, or of its adjoint.
     [[nodiscard]] const buffer<real>& row_sums(bool adjoint = false) const {

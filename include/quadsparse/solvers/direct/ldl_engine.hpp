@@ -206,7 +206,7 @@ private:
         // Rounding can leave a larger pivot where a singular matrix has a zero. Strict pivots keep that one
         // small.
         for (real tiny = least_tiny; found.dependent_row < rows(); found = judge(with)) {
-            tiny = level_ == strict_level ? 4 * std::max(tiny, smallest_) : tiny;
+            tiny = level_ == strict_level ? 4 * std::max<>(tiny, smallest_) : tiny;
             if (!(static_cast<double>(tiny) < 64 * std::sqrt(data_epsilon))) {
                 return {"the matrix is singular, and rounding hides its rank: row ", found.dependent_row,
                         " depends on others"};
@@ -348,7 +348,7 @@ private:
             inertia_.negative += both_signs ? 1 : 0;
         });
         for (const auto& [diagonal, below] : fronts_.factor.inverses) {
-            largest_inverse = std::max({largest_inverse, rough_size(diagonal), rough_size(below)});
+            largest_inverse = std::max<>({largest_inverse, rough_size(diagonal), rough_size(below)});
         }
         return 1 / largest_inverse;
     }

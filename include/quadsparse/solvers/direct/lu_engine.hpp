@@ -145,7 +145,7 @@ private:
             if (inverse_at(k) == Value{}) {
                 return {before, as_size(pivot_rows()[k]), " is zero, or depends on others"};
             }
-            largest = std::max(largest, rough_size(inverse_at(k)));
+            largest = std::max<>(largest, rough_size(inverse_at(k)));
         }
         const auto with_factor = [&](dense_view<Value> X, bool adjoint) {
             substitute(threads, kernels, X, adjoint);
@@ -212,7 +212,7 @@ private:
         }
         const node_list& listed = analysis_.layout.matrix_rows;
         fronts_.run(threads,
-                    {analysis_, kernels, scaled.data(), false, false, std::numeric_limits<real>::min(),
+                    {analysis_, kernels, scaled.data(), false, false, smallest_of<real>,
                      real{1} / (rule_ <= pivoting::balanced ? 100 : 4), memory_, rule_ == pivoting::rook},
                     {listed.data(), matched_to(listed).data()}, options.progress);
         return true;

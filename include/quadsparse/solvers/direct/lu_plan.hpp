@@ -30,7 +30,7 @@ struct lu_plan {
         // far less.
         constexpr double least_share = 0.15;
         constexpr double most_scalar_operations = 12;
-        has_fronts = needs_fronts || ordered->tree.operations * std::max(symmetry, least_share) >
+        has_fronts = needs_fronts || ordered->tree.operations * std::max<>(symmetry, least_share) >
                                          most_scalar_operations * static_cast<double>(ordered->tree.entries);
         if (has_fronts && block_count > 1) {
             block_count = 1;

@@ -17,7 +17,7 @@ public:
     [[nodiscard]] real_of<Value> growth() const {
         real_of<Value> largest = 0;
         for (const front_worker<Value>& worker : workers_) {
-            largest = std::max(largest, worker.growth);
+            largest = std::max<>(largest, worker.growth);
         }
         return largest;
     }
@@ -98,7 +98,7 @@ private:
         for (node_index child = first_children_[s]; child != no_node; child = siblings_[child]) {
             const contribution& part = contributions_[child];
             worker.add(task, fronts[as_size(child)], part, workers_[part.worker]);
-            kept = as_size(child) >= first_own ? std::min(kept, part.first_value) : kept;
+            kept = as_size(child) >= first_own ? std::min<>(kept, part.first_value) : kept;
         }
         worker.stack.resize(kept);
         contributions_[s] = worker.finish(task, team);

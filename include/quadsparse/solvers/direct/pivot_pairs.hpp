@@ -34,7 +34,7 @@ QUADSPARSE_NOINLINE by_node<node_index> pivot_pairs(const rows_view<Value>& A) {
             const auto add = [&](std::size_t own, std::size_t other) {
                 const real size = rough_size(A.values()[k.first]) * power_of_two<real>(logs[other]);
                 if (diagonal[own] == Value{} && size > 0) {
-                    largest[own] = std::max(largest[own], size);
+                    largest[own] = std::max<>(largest[own], size);
                     links.push_back({static_cast<node_index>(own), static_cast<node_index>(other), size});
                 }
             };

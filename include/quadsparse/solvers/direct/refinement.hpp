@@ -20,8 +20,8 @@ bool is_small_beside(const Value* r, const Value* b, const buffer<Real>& row_sca
     Real left = 0;
     Real right = 0;
     for (std::size_t row = 0; row < row_scales.size(); ++row) {
-        left = std::max(left, static_cast<Real>(rough_size(r[row])) * row_scales[row]);
-        right = std::max(right, static_cast<Real>(rough_size(b[row])) * row_scales[row]);
+        left = std::max<>(left, static_cast<Real>(rough_size(r[row])) * row_scales[row]);
+        right = std::max<>(right, static_cast<Real>(rough_size(b[row])) * row_scales[row]);
     }
     return static_cast<double>(left) <= std::cbrt(epsilon_of<Value>) * static_cast<double>(right);
 }
@@ -52,7 +52,7 @@ public:
                                      const factor_findings& findings) {
         constexpr std::size_t together = 32;
         for (std::size_t first = 0; first < B.cols(); first += together) {
-            const std::size_t count = std::min(together, B.cols() - first);
+            const std::size_t count = std::min<>(together, B.cols() - first);
             buffer<Value> room(rows() * (count + 1));
             const auto column = [&](std::size_t j) { return room.data() + j * rows(); };
             const auto load = [&](std::size_t j, Value* to) {
@@ -178,7 +178,7 @@ private:
         real largest = 0;
         real total = 0;
         for (std::size_t row = 0; row < rows(); ++row) {
-            largest = std::max(largest, rough_size(x[row]));
+            largest = std::max<>(largest, rough_size(x[row]));
             total += rough_size(r_[row]) + rough_size(x[row]);
         }
         if (!std::isfinite(total)) {
@@ -189,14 +189,14 @@ private:
         for (std::size_t row = 0; row < rows(); ++row) {
             const real size = rough_size(r_[row]);
             // Underflow leaves an error that is no share of the terms.
-            const real right = rough_size(b[row]) + std::numeric_limits<real>::min() / epsilon;
+            const real right = rough_size(b[row]) + smallest_of<real> / epsilon;
             if (const real norm = sums[row] * largest + right; size > worst.by_norms * norm) {
                 worst.by_norms = size / norm;
             }
             // Most rows pass beside b alone.
             if (size > limit * right) {
                 worst.by_terms =
-                    std::max(worst.by_terms, size / (right + (has_rows ? terms_of(row, x) : terms_[row])));
+                    std::max<>(worst.by_terms, size / (right + (has_rows ? terms_of(row, x) : terms_[row])));
             }
         }
         return worst;
@@ -213,7 +213,7 @@ private:
     [[nodiscard]] real largest_unknown(const Value* x) const {
         real largest = 0;
         for (std::size_t row = 0; row < rows(); ++row) {
-            largest = std::max(largest, rough_size(x[row]) / col_scales_[row]);
+            largest = std::max<>(largest, rough_size(x[row]) / col_scales_[row]);
         }
         return largest;
     }
@@ -240,14 +240,14 @@ private:
 
     /// While a step halves an error that is above rounding. It leaves the residual in r_.
     errors refine(const Value* b, Value* x, int steps) {
-        for (errors least{std::numeric_limits<real>::max(), std::numeric_limits<real>::max()};;) {
+        for (errors least{largest_of<real>, largest_of<real>};;) {
             const errors found = measure(b, x);
             const bool gains = (found.by_terms > limit && 2 * found.by_terms < least.by_terms) ||
                                (found.by_norms > enough && 2 * found.by_norms < least.by_norms);
             if (!gains || steps-- == 0) {
                 return found;
             }
-            least = {std::min(least.by_terms, found.by_terms), std::min(least.by_norms, found.by_norms)};
+            least = {std::min<>(least.by_terms, found.by_terms), std::min<>(least.by_norms, found.by_norms)};
             substitute(r_.data());
             add_scaled_over<default_arch>(0, rows(), x, Value{1}, r_.data(), x);
         }
@@ -255,7 +255,7 @@ private:
 
     /// Residuals in twice the precision lead to the exact x, while the corrections shrink.
     void refine_accurately(const Value* b, Value* x) {
-        for (real last = std::numeric_limits<real>::max(); last > enough * largest_unknown(x);) {
+        for (real last = largest_of<real>; last > enough * largest_unknown(x);) {
             A_.accurate_residual(adjoint_, b, x, r_.data());
             substitute(r_.data());
             const real change = largest_unknown(r_.data());
@@ -282,7 +282,7 @@ private:
         A_.accurate_residual(adjoint_, b, x, r_.data());
         keep_unreachable_part(r_);
         if (!is_small_beside(r_.data(), b, row_scales_)) {
-            return as_size(std::ranges::max(zero_rows, {}, [&](node_index row) {
+            return as_size((std::ranges::max)(zero_rows, {}, [&](node_index row) {
                 return rough_size(r_[as_size(row)]) * row_scales_[as_size(row)];
             }));
         }
@@ -319,7 +319,7 @@ private:
             }
             keep_unreachable_part(mixed);
             for (std::size_t row = 0; row < rows(); ++row) {
-                gathered[row] = std::max(gathered[row], rough_size(mixed[row]));
+                gathered[row] = std::max<>(gathered[row], rough_size(mixed[row]));
             }
         }
         return gathered;

@@ -43,14 +43,14 @@ QUADSPARSE_NOINLINE real_of<Value> factor_columns(const front_task<Value>& task,
         real largest = 0;
         for (std::size_t k = 1; k < own.height; ++k) {
             const Value entry = std::exchange(sums[layout.rows_of(own)[k]], Value{});
-            largest = std::max(largest, rough_size(entry));
+            largest = std::max<>(largest, rough_size(entry));
             L[own.first_value + k] = times(entry, inverse);
         }
-        if (!(rough_size(pivot) > std::max(task.tiny, task.threshold * largest))) {
+        if (!(rough_size(pivot) > std::max<>(task.tiny, task.threshold * largest))) {
             return std::numeric_limits<real>::infinity();
         }
         factor.inverses[col] = {inverse, {}};
-        growth = std::max(growth, largest * largest * rough_size(inverse));
+        growth = std::max<>(growth, largest * largest * rough_size(inverse));
     }
     return growth;
 }

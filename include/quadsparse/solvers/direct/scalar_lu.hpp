@@ -76,17 +76,17 @@ public:
             for (std::size_t k = own.first; k < own.upper; ++k) {
                 values[k] = std::exchange(x[places[k]], Value{});
                 if (k >= own.lower) {
-                    most = std::max(most, rough_size(values[k]));
+                    most = std::max<>(most, rough_size(values[k]));
                     subtract_row({spans_[places[k]].upper, spans_[places[k] + 1].first}, values[k], x.data());
                 }
             }
             const Value pivot = std::exchange(x[j], Value{});
             const Value inverse = inverses[j] = Value{1} / pivot;
-            most = std::max(most, rough_size(pivot));
+            most = std::max<>(most, rough_size(pivot));
             real largest = 0;
             for (std::size_t k = own.upper; k < end; ++k) {
                 values[k] = times(std::exchange(x[places[k]], Value{}), inverse);
-                largest = std::max(largest, rough_size(values[k]));
+                largest = std::max<>(largest, rough_size(values[k]));
             }
             // It is laxer than for a new pivot, so that small changes do not each start a search.
             if (!is_pivot(pivot) || largest * threshold > 16) {
@@ -222,14 +222,14 @@ private:
         for (std::size_t k = found.last; k < rows.size(); ++k) {
             const node_index col = state.reached[k];
             append(col, std::exchange(state.x[col], Value{}));
-            growth = std::max(growth, rough_size(values_.back()));
+            growth = std::max<>(growth, rough_size(values_.back()));
             subtract_row({state.columns[col].first, state.columns[col].first + state.columns[col].length},
                          values_.back(), state.x.data());
         }
         own.upper = places_.size();
         const node_index pivot = choose_pivot(j, {state.reached.data(), found.first}, state.x);
         const Value value = std::exchange(state.x[pivot], Value{});
-        growth = std::max(growth, rough_size(value));
+        growth = std::max<>(growth, rough_size(value));
         const Value inverse = inverses[as_size(j)] = is_pivot(value) ? Value{1} / value : Value{};
         for (const node_index col : array_ref<node_index>{state.reached.data(), found.first}) {
             if (col != pivot) {

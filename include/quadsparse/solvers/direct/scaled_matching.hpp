@@ -32,7 +32,7 @@ struct log_matching {
             std::int32_t most = no_log;
             for (std::size_t k = entries.first; k < entries.last; ++k) {
                 costs[k] += as_size(places.columns[k]) == row && costs[k] != no_log ? bonus : 0;
-                most = std::max(most, costs[k]);
+                most = std::max<>(most, costs[k]);
             }
             row_logs[row] = most == no_log ? 0 : -most;
             for (std::size_t k = entries.first; k < entries.last; ++k) {
@@ -42,7 +42,7 @@ struct log_matching {
         }
         cheapest_matching found(places, costs);
         // Along a chain, prices can grow past the type's range.
-        const std::int64_t max_price = std::int64_t{std::min(max_exponent, 1024) / 2} * log_steps;
+        const std::int64_t max_price = std::int64_t{std::min<>(max_exponent, 1024) / 2} * log_steps;
         const bool fits = std::ranges::all_of(
             found.col_prices, [=](std::int64_t price) { return std::abs(price) < max_price; });
         for (std::size_t k = 0; fits && k < places.rows(); ++k) {
@@ -89,7 +89,7 @@ private:
         buffer<std::int32_t> start = balancing_logs(places.view(), places.rows(), logs);
         // Along a flow, they can grow past the type's range.
         constexpr std::int32_t most =
-            std::min(std::numeric_limits<real_of<Value>>::max_exponent, 1024) / 2 * log_steps;
+            std::min<>(std::numeric_limits<real_of<Value>>::max_exponent, 1024) / 2 * log_steps;
         if (std::ranges::any_of(start, [](std::int32_t log) { return std::abs(log) > most; })) {
             return {start.size(), 0};
         }

@@ -63,7 +63,7 @@ struct matrix_scales {
             col_sums[col] += size;
         });
         const auto damping = [&](real sum) {
-            return power_of_two<real>(rough_log(allowed) - rough_log(std::max(sum, allowed)));
+            return power_of_two<real>(rough_log(allowed) - rough_log(std::max<>(sum, allowed)));
         };
         for (const node_index row : A.long_rows) {
             rows[as_size(row)] *= damping(row_sums[as_size(row)]);
@@ -83,7 +83,7 @@ inline constexpr real_of<Value> harmless_growth = std::same_as<real_of<Value>, f
 template <field Value>
 real_of<Value> doubtful_pivot(std::size_t rows, double epsilon) {
     return static_cast<real_of<Value>>(
-        std::max(std::sqrt(std::sqrt(epsilon)), 64 * epsilon * static_cast<double>(rows)));
+        std::max<>(std::sqrt(std::sqrt(epsilon)), 64 * epsilon * static_cast<double>(rows)));
 }
 
 } // namespace quadsparse::detail

@@ -22,9 +22,9 @@ public:
 
     /// For a place of the factor or its mirror image.
     [[nodiscard]] Value operator()(node_index row, node_index col) const {
-        const node_index left = std::min(row, col);
+        const node_index left = std::min<>(row, col);
         const supernode& s = layout_.supernodes[as_size(layout_.supernode_of_col[left])];
-        const std::size_t k = first_from(layout_.rows_of(s), {0, s.height}, as_size(std::max(row, col)));
+        const std::size_t k = first_from(layout_.rows_of(s), {0, s.height}, as_size(std::max<>(row, col)));
         const Value value = Z_[layout_.place_of(s, k, as_size(left - s.first_col))];
         return row < col ? conjugated(value) : value;
     }
@@ -68,7 +68,7 @@ private:
             kernels_.multiply({clique_.data() + top * below, below}, {transpose_.data(), below}, {0, width},
                               below, tile_.data());
             for (std::size_t j = 0; j < width; ++j) {
-                std::copy_n(&tile_[j * strip_height], std::min(strip_height, below - top),
+                std::copy_n(&tile_[j * strip_height], std::min<>(strip_height, below - top),
                             &sums_(width + top, j));
             }
         }

@@ -56,7 +56,7 @@ private:
         double long_sums = 0;
         for (std::size_t row = 0; row < A_.rows(); ++row) {
             total += terms[row] *= static_cast<double>(rough_size(y_[row]));
-            long_sums += terms[row] * std::max(static_cast<double>(A_.given.row(row).size()) / 16 - 1, 0.0);
+            long_sums += terms[row] * std::max<>(static_cast<double>(A_.given.row(row).size()) / 16 - 1, 0.0);
         }
         wide product = inner_with_y(image);
         if (std::abs(product) > 32 * data_epsilon_ * (total + long_sums) && agrees(product)) {
@@ -102,9 +102,9 @@ private:
     /// the scales.
     buffer<Value> start_from(buffer<Value>& other, bool adjoint, const buffer<Value>* last) const {
         const buffer<real>& scales = adjoint ? scales_.cols : scales_.rows;
-        real largest = std::numeric_limits<real>::min();
+        real largest = smallest_of<real>;
         for (std::size_t row = 0; row < A_.rows(); ++row) {
-            largest = std::max(largest, rough_size(other[row]) / scales[row]);
+            largest = std::max<>(largest, rough_size(other[row]) / scales[row]);
         }
         buffer<real> terms(last != nullptr ? A_.rows() : 0, 0);
         if (last != nullptr) {

@@ -18,7 +18,7 @@ public:
         : layout_(layout), L_(L), kernels_(Lanes == 1 ? kernels.one : kernels.eight), blocks_(blocks),
           threads_(threads_for(layout.values * blocks / 16, allowed)), first_top_(layout.first_top_col()),
           top_rows_(layout.size() + 1 - as_size(first_top_)),
-          first_kept_(layout.size() + 1 + std::min(as_size(threads_), layout.groups()) * top_rows_),
+          first_kept_(layout.size() + 1 + std::min<>(as_size(threads_), layout.groups()) * top_rows_),
           stride_(stride > 0 ? stride : (first_kept_ + layout.group_rows.columns.size()) * Lanes) {}
 
     /// The elements of one array: the matrix's rows and a spare one, a copy of the top's rows for each
@@ -91,12 +91,12 @@ private:
                 });
             };
             const std::size_t parts = parts_for(L, threads);
-            const std::size_t own = parts == 1 ? L.height : std::min(layout_.padded(L.width), L.height);
+            const std::size_t own = parts == 1 ? L.height : std::min<>(layout_.padded(L.width), L.height);
             solve({0, own});
             if (parts > 1) {
                 const std::size_t step = layout_.padded(divide_up(L.height - own, parts));
                 for_each_task(threads, parts, [&](std::size_t part) {
-                    solve({own + part * step, std::min(own + (part + 1) * step, L.height)});
+                    solve({own + part * step, std::min<>(own + (part + 1) * step, L.height)});
                 });
             }
         }
@@ -110,7 +110,7 @@ private:
             const supernode_view<Value> L = L_.view(layout_, s);
             // The processor's own prefetcher does not follow these steps back.
             constexpr std::size_t ahead = 8192;
-            for (std::size_t byte = 0; byte < std::min(L.width * L.height * sizeof(Value), ahead);
+            for (std::size_t byte = 0; byte < std::min<>(L.width * L.height * sizeof(Value), ahead);
                  byte += cache_line) {
                 prefetch(L.values, byte - ahead);
             }

@@ -53,7 +53,7 @@ private:
             costs[s] += supernode_cost(tree_.widths[s], tree_.below[s]);
             (tree_.parents[s] == no_node ? total : costs[tree_.parents[s]]) += costs[s];
         }
-        const double limit = std::max(total / groups_wanted, min_group_cost);
+        const double limit = std::max<>(total / groups_wanted, min_group_cost);
         node_list top;
         double gathered = 0;
         for (node_index s = 0; s < tree_.size(); ++s) {
@@ -85,7 +85,7 @@ private:
             const std::size_t step =
                 width <= max_width ? width : layout_.padded(divide_up(width, divide_up(width, max_width)));
             for (std::size_t done = 0; done < width; done += step) {
-                const std::size_t own = std::min(step, width - done);
+                const std::size_t own = std::min<>(step, width - done);
                 layout_.supernodes.push_back({static_cast<node_index>(col + done),
                                               static_cast<node_index>(own), height - done, row_count_ + done,
                                               layout_.values});
@@ -150,7 +150,7 @@ private:
             const node_index weight = G_.weights[node];
             cursors[own].last_row = row;
             for (const node_index other : G_.neighbours(node)) {
-                for (cursor* at = &cursors[std::min(owners_[other], own)]; at->last_row != row;
+                for (cursor* at = &cursors[std::min<>(owners_[other], own)]; at->last_row != row;
                      at = &cursors[at->parent]) {
                     at->last_row = row;
                     for (node_index i = 0; i < weight; ++i) {

@@ -17,7 +17,7 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> equilibrating_scales(const kept_matri
     constexpr int max_passes = 12;
     buffer<wide> largest(A.rows());
     const auto raise = [by = scales.data()](wide& most, std::size_t col, Value value) {
-        most = std::max(most, static_cast<wide>(rough_size(value)) * static_cast<wide>(by[col]));
+        most = std::max<>(most, static_cast<wide>(rough_size(value)) * static_cast<wide>(by[col]));
     };
     bool changes = true;
     for (int pass = 0; changes && pass < max_passes; ++pass) {
@@ -27,7 +27,7 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> equilibrating_scales(const kept_matri
                 [&](std::size_t row, std::size_t col, Value value) { raise(largest[row], col, value); });
         } else {
             fold_rows<Value>(1, A.view(), largest.data(), raise,
-                             [](wide a, wide b) { return std::max(a, b); });
+                             [](wide a, wide b) { return std::max<>(a, b); });
         }
         changes = false;
         for (std::size_t row = 0; row < A.rows(); ++row) {
@@ -88,7 +88,7 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> matching_scales(const kept_matrix<Val
         std::int64_t largest = no_log;
         for (interval k = whole.entries(as_size(row)); k.size() > 0; ++k.first) {
             if (sizes[k.first] != no_log) {
-                largest = std::max(largest, sizes[k.first] + matched_log(as_size(whole.columns[k.first])));
+                largest = std::max<>(largest, sizes[k.first] + matched_log(as_size(whole.columns[k.first])));
             }
         }
         scales[as_size(row)] =

@@ -31,7 +31,7 @@ struct accuracy {
     /// What the rounding of the largest term adds to the residual. A smaller residual is luck.
     double rounding = 0;
 
-    [[nodiscard]] double larger_residual() const { return std::max(residual, scaled_residual); }
+    [[nodiscard]] double larger_residual() const { return std::max<>(residual, scaled_residual); }
     [[nodiscard]] bool is_finite() const {
         return std::isfinite(residual + scaled_residual) && !std::isnan(growth);
     }
@@ -40,7 +40,7 @@ struct accuracy {
     [[nodiscard]] bool meets(const tolerance_option& tolerance) const {
         return is_finite() && (larger_residual() <= tolerance ||
                                (!tolerance.is_given() && backward_error <= few_roundings<Value> &&
-                                std::max(larger_residual(), rounding / 4) < max_rounded_residual));
+                                std::max<>(larger_residual(), rounding / 4) < max_rounded_residual));
     }
 };
 
@@ -80,7 +80,7 @@ public:
         }
         return length_by_rows(product.data()) <=
                    std::pow(epsilon, real{0.375F}) * length_by_rows(terms.data()) &&
-               std::abs(this->inner(v, product.data())) <= std::max(epsilon, real{0x1p-45F}) * energy_terms;
+               std::abs(this->inner(v, product.data())) <= std::max<>(epsilon, real{0x1p-45F}) * energy_terms;
     }
 
     accuracy residuals_of(const Value* r) {
@@ -148,13 +148,13 @@ private:
         real most = 0;
         real most_scaled = 0;
         for (std::size_t i = 0; i < this->size(); ++i) {
-            most = std::max(most, terms_[i]);
-            most_scaled = std::max(most_scaled, terms_[i] * inverses[i]);
+            most = std::max<>(most, terms_[i]);
+            most_scaled = std::max<>(most_scaled, terms_[i] * inverses[i]);
         }
         // Where x is huge, rounding in A x can make the residual look small, or hide that it is.
         const real rounding = epsilon * std::sqrt(static_cast<real>(this->size())) *
-                              std::max(most / right_, scaled_right_ == 0 ? 0 : most_scaled / scaled_right_);
-        if (64 * static_cast<double>(rounding) > std::max(found.larger_residual(), tolerance_)) {
+                              std::max<>(most / right_, scaled_right_ == 0 ? 0 : most_scaled / scaled_right_);
+        if (64 * static_cast<double>(rounding) > std::max<>(found.larger_residual(), tolerance_)) {
             system_.entries.accurate_residual(system_.entries.source, system_.threads, b_, x, r);
             const accuracy exact = residuals_of(r);
             found.residual = exact.residual;
@@ -164,10 +164,10 @@ private:
         real largest = 0;
         for (std::size_t i = 0; i < this->size(); ++i) {
             const real size = rough_size(r[i]);
-            largest = std::max(largest, size * inverses[i]);
+            largest = std::max<>(largest, size * inverses[i]);
             if (size > worst * terms_[i]) {
                 const real least = most * inverses[i] > most_scaled ? most_scaled / inverses[i] : most;
-                worst = std::max(worst, size / std::max(terms_[i], least_term_share * least));
+                worst = std::max<>(worst, size / std::max<>(terms_[i], least_term_share * least));
             }
         }
         found.backward_error = static_cast<double>(worst);
@@ -184,7 +184,7 @@ private:
         found.backward_error = found.residual / (terms + 1);
         if (const double rounding = static_cast<double>(epsilon) / 2 * terms;
             rounding >= max_rounded_residual) {
-            found.residual = std::max(found.residual, rounding);
+            found.residual = std::max<>(found.residual, rounding);
         }
         return found;
     }

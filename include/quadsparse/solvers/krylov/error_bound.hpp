@@ -38,7 +38,7 @@ public:
             return row_error_ * max_amplification <= max_error &&
                    report_.measured.larger_residual() <= tolerance_option{};
         }
-        return row_error_ <= std::min(max_error / amplification, max_row_error);
+        return row_error_ <= std::min<>(max_error / amplification, max_row_error);
     }
 
     /// `amplification` is the error of x over the row_error(). It is 0 until a call has estimated it, and
@@ -48,7 +48,7 @@ public:
         if (!suffices(amplification) && amplification == 0) {
             amplification = estimate_amplification(options);
         }
-        const double wanted = std::clamp(max_error / 2 / std::min(amplification, max_amplification),
+        const double wanted = std::clamp(max_error / 2 / std::min<>(amplification, max_amplification),
                                          epsilon_of<Value> / 64, max_row_error / 16);
         // Each correction changes the terms, if x was far off.
         constexpr int max_corrections = 4;
@@ -84,7 +84,7 @@ private:
     /// Beyond this, the rounding of A itself changes x by about as much.
     static constexpr double max_amplification = 1e12;
     /// In even units, a residual that has converged leaves less.
-    static constexpr double max_row_error = std::max(2.5e-7, 16 * few_roundings<Value>);
+    static constexpr double max_row_error = std::max<>(2.5e-7, 16 * few_roundings<Value>);
 
     [[nodiscard]] std::size_t size() const { return system_.size(); }
 
@@ -113,7 +113,7 @@ private:
         const row_sizes<real>& rows = system_.rows;
         terms_ = report_.measured.row_terms;
         row_error_ = report_.measured.row_error == 0 ? 0 : report_.measured.row_error / terms_;
-        const real least_share = std::max(32 * rows.least / rows.most, std::numeric_limits<real>::min());
+        const real least_share = std::max<>(32 * rows.least / rows.most, smallest_of<real>);
         if (least_share >= 1 || row_error_ == 0) {
             return;
         }
@@ -126,12 +126,12 @@ private:
         for (std::size_t i = 0; i < size(); ++i) {
             terms[i] = rows.inverses[i] == 0
                            ? 0
-                           : std::max(terms[i] / static_cast<real>(terms_), least_share / rows.inverses[i]);
+                           : std::max<>(terms[i] / static_cast<real>(terms_), least_share / rows.inverses[i]);
             if (terms[i] > 0) {
-                largest = std::max(largest, rough_size(b_[i] - image[i]) / terms[i]);
+                largest = std::max<>(largest, rough_size(b_[i] - image[i]) / terms[i]);
             }
         }
-        row_error_ = std::max(static_cast<double>(largest) / terms_, epsilon_of<Value> / 4);
+        row_error_ = std::max<>(static_cast<double>(largest) / terms_, epsilon_of<Value> / 4);
         uneven_ = row_sizes<real>(std::move(terms));
     }
 
@@ -192,7 +192,7 @@ private:
         buffer<Value> d(size(), Value{});
         system_.entries.accurate_residual(system_.entries.source, system_.threads, b_, x_, r.data());
         measured_report corrected =
-            solve_by_rows(r.data(), d.data(), std::min(wanted / row_error_, 1.0) / 2, wanted * terms_,
+            solve_by_rows(r.data(), d.data(), std::min<>(wanted / row_error_, 1.0) / 2, wanted * terms_,
                           continued(options, report_.steps, {}, report_.residual));
         add_scaled_over<default_arch>(0, size(), x_, Value{1}, d.data(), x_);
         // Rounding that sum may have raised the residual again.

@@ -3,7 +3,7 @@
 // A Krylov method is a class template over the architecture and the value type. It is made from an
 // `iteration`, and has a `name`, `hermitian`, `least_gain` and round(r), as `iteration` describes them.
 
-#include <quadsparse/dispatch/installed.hpp>
+#include <quadsparse/core/precompiled.hpp>
 #include <quadsparse/solvers/krylov/iteration.hpp>
 #include <quadsparse/solvers/system/columns.hpp>
 
@@ -29,7 +29,7 @@ solve_report solve_columns(dense_view<const Value> B, dense_view<Value> X,
             return;
         }
         solve_report own = solve(b, x);
-        own.steps = std::max(own.steps, worst.steps);
+        own.steps = std::max<>(own.steps, worst.steps);
         const auto larger = [](double u, double v) { return std::isnan(u) || u > v ? u : v; };
         own.residual = larger(own.residual, worst.residual);
         own.backward_error = larger(own.backward_error, worst.backward_error);
@@ -49,11 +49,8 @@ using krylov_run = measured_report (*)(const linear_system<Value>&, const solve_
 
 /// Solves for one vector.
 template <template <class, class> class Method, architecture Arch, field Value>
-struct krylov_job {
+struct krylov_job : job<iteration_unit, precompiled_for<Arch, Value>> {
     using method_type = Method<Arch, Value>;
-    static constexpr bool is_precompiled =
-        precompiled_part<method_type, Value> && std::same_as<Arch, default_arch>;
-
     static measured_report run(const linear_system<Value>& system, const solve_options& options,
                                const Value* b, Value* x) {
         residual_meter<Arch, Value> meter(system, b, options.tolerance);

@@ -66,7 +66,7 @@ public:
             lowest_residual_ = residual;
             lowest_ = newest_;
         } else if (residual > max_rise * lowest_residual_ &&
-                   2 * lowest_residual_ < std::min(offered_residual_, best_.larger_residual())) {
+                   2 * lowest_residual_ < std::min<>(offered_residual_, best_.larger_residual())) {
             secure_lowest();
         }
         ++steps_;
@@ -156,8 +156,8 @@ private:
         const bool gained = now.larger_residual() < gain * least.residual ||
                             (!options.tolerance.is_given() && now.larger_residual() < max_rounded_residual &&
                              now.backward_error < gain * least.backward_error);
-        least.residual = std::min(least.residual, now.larger_residual());
-        least.backward_error = std::min(least.backward_error, now.backward_error);
+        least.residual = std::min<>(least.residual, now.larger_residual());
+        least.backward_error = std::min<>(least.backward_error, now.backward_error);
         return gained;
     }
 
@@ -169,7 +169,7 @@ private:
         }
         const accuracy now = meter_.measure(reached, r);
         // On a singular matrix, x can grow without bound for a tiny gain.
-        const double price = std::max(1.0, now.growth / std::max(best_.growth, harmless_growth));
+        const double price = std::max<>(1.0, now.growth / std::max<>(best_.growth, harmless_growth));
         // Among residuals that are all rounding, one that has converged may be a little larger.
         const bool better = now.meets<Value>(options.tolerance)
                                 ? now.larger_residual() < 4 * best_.larger_residual()
@@ -191,7 +191,7 @@ private:
     void start_round(const accuracy& now, int idle) {
         Value* const r = r_.data();
         this->weigh(r);
-        const real length = length_ = std::max(this->norm(r), std::numeric_limits<real>::min());
+        const real length = length_ = std::max<>(this->norm(r), smallest_of<real>);
         this->scale(1 / length, r, r);
         plain_factor_ = this->split() != nullptr ? now.larger_residual()
                         : this->weighs_rows()    ? static_cast<double>(length / meter_.scaled_right())
@@ -199,15 +199,16 @@ private:
         const bool has_scaled = !this->weighs_rows() && this->split() == nullptr && now.scaled_residual > 0 &&
                                 rows_.least < rows_.most;
         scaled_factor_ = has_scaled ? now.scaled_residual / static_cast<double>(meter_.scaled_norm(r)) : 0;
-        first_residual_ = lowest_residual_ = offered_residual_ = std::max(plain_factor_, now.scaled_residual);
+        first_residual_ = lowest_residual_ = offered_residual_ =
+            std::max<>(plain_factor_, now.scaled_residual);
 
         // A round that fell short is followed by one with a margin. None aims lower than rounding allows.
-        aim_ = std::max(idle > 0 ? options.tolerance / 2 : +options.tolerance,
-                        first_residual_ * static_cast<double>(epsilon));
+        aim_ = std::max<>(idle > 0 ? options.tolerance / 2 : +options.tolerance,
+                          first_residual_ * static_cast<double>(epsilon));
         if (!options.tolerance.is_given()) {
-            const double fall = std::min(1.0, few_roundings<Value> / now.backward_error);
-            aim_ = std::max(
-                aim_, std::ldexp(std::min(first_residual_ * fall, max_rounded_residual), -2 - 3 * idle));
+            const double fall = std::min<>(1.0, few_roundings<Value> / now.backward_error);
+            aim_ = std::max<>(
+                aim_, std::ldexp(std::min<>(first_residual_ * fall, max_rounded_residual), -2 - 3 * idle));
         }
         next_look_ = options.tolerance.is_given() || steps_ > 0 ? 0 : max_rounded_residual;
         scales_rows_ = false;
@@ -223,7 +224,7 @@ private:
         buffer<Value> room(this->split() == nullptr ? 0 : this->size());
         const Value* const d = this->unknowns_of(corrections_[lowest_].data(), room.data());
         const auto rounding = static_cast<double>(epsilon * this->norm(d) * (length_ / right));
-        aim_ = std::max(aim_, std::min(rounding, max_rounded_residual) / 4);
+        aim_ = std::max<>(aim_, std::min<>(rounding, max_rounded_residual) / 4);
         next_look_ = 64 * rounding < aim_ ? 0 : residual / 16;
     }
 
@@ -241,7 +242,7 @@ private:
             scales_rows_ = true;
             lowest_residual_ = first_residual_;
         }
-        return scales_rows_ ? std::max(plain, static_cast<double>(meter_.scaled_norm(r)) * scaled_factor_)
+        return scales_rows_ ? std::max<>(plain, static_cast<double>(meter_.scaled_norm(r)) * scaled_factor_)
                             : plain;
     }
 

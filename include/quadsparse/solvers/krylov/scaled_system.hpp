@@ -31,7 +31,7 @@ public:
         after_.resize(system.size());
         before_.resize(system.size());
         for (std::size_t i = 0; i < system.size(); ++i) {
-            after_[i] = weighs_rows_ ? std::max(rows.inverses[i], least_weight) : 1 / rows.most;
+            after_[i] = weighs_rows_ ? std::max<>(rows.inverses[i], least_weight) : 1 / rows.most;
             before_[i] = system.precondition              ? 1 / after_[i]
                          : uneven && rows.inverses[i] > 0 ? rows.inverses[i] / after_[i]
                                                           : 1;

@@ -23,9 +23,9 @@ public:
                     real strongest = 0;
                     real total = 0;
                     for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
-                        const real own = std::max(coupling(direction, A.values()[k.first]), real{});
+                        const real own = std::max<>(coupling(direction, A.values()[k.first]), real{});
                         const real other = as_size(A.col_indices()[k.first]) == row ? 0 : own;
-                        strongest = std::max(strongest, other);
+                        strongest = std::max<>(strongest, other);
                         total += other;
                     }
                     // The smoother alone settles a row that its diagonal dominates.
@@ -50,9 +50,7 @@ public:
     };
 
     [[nodiscard]] row_test in_row(std::size_t row) const { return {direction_of(row), least_[row]}; }
-    [[nodiscard]] bool any_in(std::size_t row) const {
-        return least_[row] <= std::numeric_limits<real>::max();
-    }
+    [[nodiscard]] bool any_in(std::size_t row) const { return least_[row] <= largest_of<real>; }
 
 private:
     static constexpr real dominance = 4;

@@ -74,7 +74,7 @@ private:
         for (std::size_t row = rows.first; row < rows.last; ++row) {
             widen(reach, A_.col_indices().data(), entries_of(A_, row));
         }
-        return {std::min(reach.first, reach.last), reach.last};
+        return {std::min<>(reach.first, reach.last), reach.last};
     }
 
     [[nodiscard]] interval coarse_reach(interval own) const {
@@ -82,8 +82,8 @@ private:
         auto high = static_cast<std::int32_t>(own.last);
         for (std::size_t k = as_size(P_.by_row.offsets[reach_.first]);
              k < as_size(P_.by_row.offsets[reach_.last]); ++k) {
-            low = std::min(low, P_.by_row.columns[k]);
-            high = std::max(high, P_.by_row.columns[k] + 1);
+            low = std::min<>(low, P_.by_row.columns[k]);
+            high = std::max<>(high, P_.by_row.columns[k] + 1);
         }
         return {as_size(low), as_size(high)};
     }
@@ -94,8 +94,8 @@ private:
 
     static void widen(interval& reach, const std::int32_t* columns, interval entries) {
         if (entries.size() > 0) {
-            reach = {std::min(reach.first, as_size(columns[entries.first])),
-                     std::max(reach.last, as_size(columns[entries.last - 1]) + 1)};
+            reach = {std::min<>(reach.first, as_size(columns[entries.first])),
+                     std::max<>(reach.last, as_size(columns[entries.last - 1]) + 1)};
         }
     }
 

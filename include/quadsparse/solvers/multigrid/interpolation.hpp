@@ -45,14 +45,14 @@ interval aggregates_near(const rows_view<Value>& A, interval rows, const aggrega
     std::size_t low = rows.first;
     std::size_t high = rows.last;
     for (std::size_t row = rows.first; row < rows.last; ++row) {
-        low = std::min(low, as_size(A.col_indices()[entries_of(A, row).first]));
-        high = std::max(high, as_size(A.col_indices()[entries_of(A, row).last - 1]) + 1);
+        low = std::min<>(low, as_size(A.col_indices()[entries_of(A, row).first]));
+        high = std::max<>(high, as_size(A.col_indices()[entries_of(A, row).last - 1]) + 1);
     }
     auto least = static_cast<std::uint32_t>(groups.count);
     std::int32_t most = aggregates::none;
     for (std::size_t row = low; row < high; ++row) {
-        least = std::min(least, static_cast<std::uint32_t>(groups.owners[row]));
-        most = std::max(most, groups.owners[row]);
+        least = std::min<>(least, static_cast<std::uint32_t>(groups.owners[row]));
+        most = std::max<>(most, groups.owners[row]);
     }
     return {std::min<std::size_t>(least, as_size(most + 1)), as_size(most + 1)};
 }
@@ -130,7 +130,7 @@ private:
                 sizes += kept ? rough_size(entry) : 0;
             }
             // Gershgorin's bound for this row alone.
-            const real bound = std::max(sizes + rough_size(lumped), 2 * sizes);
+            const real bound = std::max<>(sizes + rough_size(lumped), 2 * sizes);
             return bound > 0 ? is_strong.direction * (-damping / bound) : Value{};
         } else {
             for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {

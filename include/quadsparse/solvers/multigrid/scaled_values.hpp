@@ -34,10 +34,10 @@ struct scaled_values {
                            }
                        });
         for (std::size_t row = 0; row < diagonal.size(); ++row) {
-            if (!(row_sizes[row] <= real_of<Value>{std::numeric_limits<float>::max()})) {
+            if (!(row_sizes[row] <= real_of<Value>{largest_of<float>})) {
                 return {"row ", row, " of a level is not finite, or far too large for its diagonal"};
             }
-            bound = std::max(bound, row_sizes[row]);
+            bound = std::max<>(bound, row_sizes[row]);
         }
         return {};
     }

@@ -36,7 +36,7 @@ public:
         radius_ = given.bound;
         // The bound is tight on short stencils with a dominant diagonal.
         if (radius_ > real{2.01F} || entries() > 8 * rows()) {
-            radius_ = std::min(radius_, real{1.1F} * estimate_radius(threads));
+            radius_ = std::min<>(radius_, real{1.1F} * estimate_radius(threads));
         }
     }
 
@@ -133,8 +133,8 @@ private:
             add_product<default_arch>(threads, start, Value{1}, x, y);
         };
         // The eigenvalues' mean is 1.
-        return std::max(real{1}, largest_by_lanczos<default_arch, Value, real>(threads, sizes, radius_,
-                                                                               noise<stored>, multiply));
+        return std::max<>(real{1}, largest_by_lanczos<default_arch, Value, real>(threads, sizes, radius_,
+                                                                                 noise<stored>, multiply));
     }
 
     buffer<Value> diagonal_;

@@ -5,25 +5,25 @@
 //
 //   analyse(threads, A, options)     keeps what follows from the pattern
 //   take_values(threads, A)          returns a status, and after a refusal has changed nothing
-//   apply<Arch>(threads, R, Z)       on two dense views, or else on two pointers. Z may be R; const, and safe
-//   on many threads
+//   apply<Arch>(threads, R, Z)       on two dense views, or else on two pointers. Z may be R. It is const,
+//   and
+//                                    safe on many threads
 //
 // first_differing_row(threads, A) compares a pattern with the analysed one, and returns rows() if they agree.
 
 #include <quadsparse/core/all_or_nothing.hpp>
-#include <quadsparse/dispatch/installed.hpp>
+#include <quadsparse/core/precompiled.hpp>
 #include <quadsparse/dispatch/runtime_arch.hpp>
 #include <quadsparse/execution/policy.hpp>
 #include <quadsparse/solvers/system/columns.hpp>
+#include <quadsparse/solvers/system/misuse.hpp>
 #include <quadsparse/solvers/system/square_rows.hpp>
 #include <quadsparse/solvers/system/status.hpp>
 
 namespace quadsparse::detail {
 
 template <class Engine, field Value = typename Engine::value_type>
-struct set_up_job {
-    static constexpr bool is_precompiled = precompiled_part<Engine, Value>;
-
+struct set_up_job : job<iteration_unit, precompiled_for<Value>> {
     /// Without options, it keeps the analysis, and throws std::invalid_argument for another pattern.
     QUADSPARSE_NOINLINE static status run(Engine& engine, int threads, const rows_view<Value>& A,
                                           const typename Engine::options_type* options) {
@@ -37,10 +37,7 @@ struct set_up_job {
 };
 
 template <class Engine, architecture Arch, field Value = typename Engine::value_type>
-struct apply_job {
-    static constexpr bool is_precompiled =
-        precompiled_part<Engine, Value> && std::same_as<Arch, default_arch>;
-
+struct apply_job : job<iteration_unit, precompiled_for<Arch, Value>> {
     static void run(const Engine& engine, int threads, dense_view<const Value> R, dense_view<Value> Z) {
         if constexpr (requires { engine.template apply<Arch>(threads, R, Z); }) {
             engine.template apply<Arch>(threads, R, Z);
@@ -50,11 +47,6 @@ struct apply_job {
         }
     }
 };
-
-/// For a deduction guide: the value type of the first of two arguments that is a matrix.
-template <class First, class Second>
-    requires matrix<First> || (execution_policy<First> && matrix<Second>)
-using value_among = value_of<std::conditional_t<matrix<First>, First, Second>>;
 
 /// The public interface of an engine.
 template <class Engine>
@@ -76,6 +68,11 @@ public:
     template <matrix_for<value_type> Matrix>
     explicit engine_shell(const Matrix& A, const options_type& options = {})
         : engine_shell(serial<>{}, A, options) {}
+
+    /// Names the mistake of a value type that is too narrow.
+    template <any_matrix Matrix, class Mistake = matrix_unlike_solver>
+        requires(!matrix_for<Matrix, value_type>)
+    explicit engine_shell(const Matrix& A, const options_type& options = {}, Mistake mistake = {});
 
     [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(engine_.rows()); }
 
@@ -119,7 +116,7 @@ protected:
 private:
     friend struct engine_access;
 
-    template <matrix Matrix>
+    template <any_matrix Matrix>
     status set_up(int threads, const Matrix& A, const options_type* options) {
         status result;
         with_square_rows<value_type>(Engine::name, threads, A, [&](const rows_view<value_type>& given) {

@@ -47,10 +47,11 @@ template <field Value, class Function>
 void map_of_function(std::size_t rows, std::size_t cols, const Function&& function) = delete;
 
 /// y = A x
-template <architecture Arch, matrix Matrix, field Value>
+template <architecture Arch, any_matrix Matrix, field Value>
 void multiply_arrays(int threads, const Matrix& A, const Value* x, Value* y) {
-    run_operation<Arch>(threads,
-                        operation<plus_times_of<Value, Matrix>, vectors::one>{{{Value{1}}, x, y}, {}, {}}, A);
+    const std::span<Value> result(y, as_size(A.rows()));
+    multiply_dense<Arch>(threads, plus_times_of<Value, Matrix>{Value{1}}, A, std::span(x, as_size(A.cols())),
+                         Value{}, std::span<const Value>(), result);
 }
 
 /// The products that a map of a matrix has beside that with one vector. Each is more kernels in a user's
@@ -60,7 +61,7 @@ struct map_needs {
     bool adjoint = false;
 };
 
-template <architecture Arch, field Value, matrix Matrix, bool Adjoint>
+template <architecture Arch, field Value, any_matrix Matrix, bool Adjoint>
 struct matrix_products {
     static decltype(auto) matrix_in(const linear_map<Value>& map) {
         const Matrix& A = *static_cast<const Matrix*>(map.source);
@@ -91,7 +92,7 @@ struct matrix_products {
     }
 };
 
-template <architecture Arch, field Value, map_needs Needs = map_needs{}, matrix Matrix>
+template <architecture Arch, field Value, map_needs Needs = map_needs{}, any_matrix Matrix>
 linear_map<Value> map_of_matrix(int threads, const Matrix& A) {
     linear_map<Value> map{as_size(A.rows()), as_size(A.cols()), threads, &A,
                           matrix_products<Arch, Value, Matrix, false>::template listed<Needs.blocks>()};

@@ -17,7 +17,7 @@ struct entry_passes {
     void (*clear_used_columns)(const void* source, bool* is_empty) = nullptr;
 };
 
-template <field Value, matrix Matrix>
+template <field Value, any_matrix Matrix>
 entry_passes<Value> entry_passes_of(const Matrix& A) {
     return {&A,
             [](const void* source, int threads, const Value* x, real_of<Value>* sizes) {

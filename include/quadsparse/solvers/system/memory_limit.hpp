@@ -4,7 +4,11 @@
 
 #include <algorithm>
 
-#if __has_include(<unistd.h>) && __has_include(<sys/resource.h>)
+#if defined(_WIN32)
+// As <windows.h> declares them. That header would bring its macros into the user's code.
+struct _MEMORYSTATUSEX;
+extern "C" __declspec(dllimport) int __stdcall GlobalMemoryStatusEx(_MEMORYSTATUSEX*);
+#elif __has_include(<unistd.h>) && __has_include(<sys/resource.h>)
 #include <sys/resource.h>
 #include <unistd.h>
 #endif
@@ -40,7 +44,7 @@ QUADSPARSE_NOINLINE inline std::uint64_t control_group_limit(const std::string& 
             const std::uint64_t limit =
                 std::strtoull(start_of_file(join(root, folder, group, name)).c_str(), nullptr, 10);
             if (limit > 0) {
-                least = std::min(least, limit);
+                least = std::min<>(least, limit);
             }
         }
     };
@@ -49,15 +53,29 @@ QUADSPARSE_NOINLINE inline std::uint64_t control_group_limit(const std::string& 
     return least;
 }
 
-/// The smallest limit that applies to this process: the machine's memory, a control group's, or a ulimit.
+/// The smallest limit that applies to this process: the machine's memory, a control group's, a ulimit, or on
+/// Windows what it may commit.
 QUADSPARSE_NOINLINE inline std::size_t available_memory() {
     std::uint64_t least = SIZE_MAX;
-#if defined(_SC_PHYS_PAGES) && defined(RLIMIT_AS)
+#if defined(_WIN32)
+    struct memory_status {
+        std::uint32_t length = sizeof(memory_status);
+        std::uint32_t load = 0;
+        /// Each has its total, and then what is free of it.
+        std::uint64_t physical[2] = {};
+        std::uint64_t committable[2] = {};
+        std::uint64_t addresses[2] = {};
+        std::uint64_t reserved = 0;
+    };
+    if (memory_status memory; GlobalMemoryStatusEx(reinterpret_cast<_MEMORYSTATUSEX*>(&memory)) != 0) {
+        least = std::min<>({least, memory.physical[0], memory.committable[0], memory.addresses[0]});
+    }
+#elif defined(_SC_PHYS_PAGES) && defined(RLIMIT_AS)
     static const std::uint64_t of_machine =
-        std::min(static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
-                     static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)),
-                 control_group_limit(start_of_file("/proc/self/cgroup"), "/sys/fs/cgroup"));
-    least = std::min(least, of_machine);
+        std::min<>(static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+                       static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)),
+                   control_group_limit(start_of_file("/proc/self/cgroup"), "/sys/fs/cgroup"));
+    least = std::min<>(least, of_machine);
     // The process may change these at any time.
     for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
         if (rlimit limit{}; getrlimit(resource, &limit) == 0) {

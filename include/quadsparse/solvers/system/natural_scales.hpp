@@ -29,7 +29,7 @@ QUADSPARSE_NOINLINE buffer<std::int32_t> natural_scale_logs(const rows_view<Valu
     const auto raise = [&](std::size_t row, std::size_t col, std::int32_t log) {
         const bool is_scaled = logs[col] != no_log;
         std::int32_t& most = largest[row][is_scaled ? 0 : 1];
-        most = std::max(most, is_scaled ? log + logs[col] : log);
+        most = std::max<>(most, is_scaled ? log + logs[col] : log);
     };
     for_each_stored(A, [&](std::size_t row, std::size_t col, Value value) {
         if (value != Value{}) {

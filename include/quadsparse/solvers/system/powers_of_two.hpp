@@ -28,7 +28,7 @@ std::int32_t rough_log(Value value) {
 /// The nearest one within the type's range.
 template <std::floating_point Real>
 Real power_of_two(std::int64_t log) {
-    constexpr std::int64_t most = std::min(std::numeric_limits<Real>::max_exponent, 1024) - 2;
+    constexpr std::int64_t most = std::min<>(std::numeric_limits<Real>::max_exponent, 1024) - 2;
     return static_cast<Real>(std::bit_cast<double>(
         static_cast<std::uint64_t>(std::clamp((log + log_steps / 2) >> 6U, -most, most) + 1023) << 52U));
 }

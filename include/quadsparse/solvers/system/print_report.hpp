@@ -64,18 +64,23 @@ inline const char* advice_for(const solve_report& report) {
     return "Rounding in A x keeps the residual above the tolerance. Give a larger one, or none.";
 }
 
+inline std::string text_of(const solve_report& report) {
+    std::string text;
+    for (const solve_attempt& tried : report.attempts) {
+        text += sentence_for(tried);
+    }
+    if (report.attempts.empty()) {
+        text += sentence_for(
+            {report.method, report.preconditioner, report.steps, report.residual, report.reason});
+    }
+    return report.converged ? text : join(text, "Not solved. ", advice_for(report), "\n");
+}
+
 } // namespace detail
 
 /// Prints a sentence for each attempt, and after a failure what to do.
 inline std::ostream& operator<<(std::ostream& out, const solve_report& report) {
-    for (const solve_attempt& tried : report.attempts) {
-        out << detail::sentence_for(tried);
-    }
-    if (report.attempts.empty()) {
-        out << detail::sentence_for(
-            {report.method, report.preconditioner, report.steps, report.residual, report.reason});
-    }
-    return report.converged ? out : out << "Not solved. " << detail::advice_for(report) << '\n';
+    return out << detail::text_of(report);
 }
 
 } // namespace quadsparse

@@ -9,7 +9,7 @@ namespace quadsparse::detail {
 
 /// Calls add(sums[row], column, value) for each entry. With `merge`, a long row has several sums that start
 /// as zero, and so do not wait for each other.
-template <field Value, matrix Matrix, class Sum, callable<Sum&, std::size_t, Value> Add,
+template <field Value, any_matrix Matrix, class Sum, callable<Sum&, std::size_t, Value> Add,
           class Merge = std::nullptr_t>
 void fold_rows([[maybe_unused]] int threads, const Matrix& A, Sum* sums, const Add& add,
                [[maybe_unused]] const Merge& merge = {}) {
@@ -56,12 +56,12 @@ struct row_sizes {
     row_sizes() = default;
 
     explicit row_sizes(buffer<Real> largest)
-        : inverses(std::move(largest)), least(std::numeric_limits<Real>::max()), most(0) {
+        : inverses(std::move(largest)), least(largest_of<Real>), most(0) {
         for (Real& size : inverses) {
             if (size > 0) {
-                size = std::clamp(size, std::numeric_limits<Real>::min(), std::numeric_limits<Real>::max());
-                least = std::min(least, size);
-                most = std::max(most, size);
+                size = std::clamp(size, smallest_of<Real>, largest_of<Real>);
+                least = std::min<>(least, size);
+                most = std::max<>(most, size);
                 size = 1 / size;
             }
         }
@@ -72,7 +72,7 @@ struct row_sizes {
 };
 
 /// A holds each place once.
-template <field Value, matrix Matrix>
+template <field Value, any_matrix Matrix>
 row_sizes<real_of<Value>> row_sizes_of(int threads, const Matrix& A) {
     using real = real_of<Value>;
     buffer<real> largest(as_size(A.rows()), 0);
@@ -81,14 +81,14 @@ row_sizes<real_of<Value>> row_sizes_of(int threads, const Matrix& A) {
         [](real& size, std::size_t /*col*/, Value entry) {
             // The absolute value of a complex number is slow, and rough_size() is never below it.
             size =
-                complex_number<Value> && rough_size(entry) <= size ? size : std::max(size, std::abs(entry));
+                complex_number<Value> && rough_size(entry) <= size ? size : std::max<>(size, std::abs(entry));
         },
-        [](real a, real b) { return std::max(a, b); });
+        [](real a, real b) { return std::max<>(a, b); });
     return row_sizes<real>(std::move(largest));
 }
 
 /// sizes += |A| |x|
-template <field Value, matrix Matrix>
+template <field Value, any_matrix Matrix>
 void add_term_sizes(int threads, const Matrix& A, const Value* x, real_of<Value>* sizes) {
     fold_rows<Value>(
         threads, A, sizes,
@@ -113,7 +113,7 @@ QUADSPARSE_NOINLINE void add_row_sums(int threads, const Csr& A, bool mirrors, r
 }
 
 /// r = b - A x, where cancellation loses nothing. r may be b.
-template <field Value, matrix Matrix>
+template <field Value, any_matrix Matrix>
 void accurate_residual(int threads, const Matrix& A, const Value* b, const Value* x, Value* r) {
     buffer<accurate_sum<Value>> sums(as_size(A.rows()), {});
     fold_rows<Value>(threads, A, sums.data(), [=](accurate_sum<Value>& sum, std::size_t col, Value entry) {

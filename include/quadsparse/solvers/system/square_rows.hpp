@@ -8,10 +8,10 @@
 namespace quadsparse::detail {
 
 template <class Matrix, class Value>
-concept matrix_for = matrix<Matrix> && holds<Value, value_of<Matrix>>;
+concept matrix_for = any_matrix<Matrix> && holds<Value, value_of<Matrix>>;
 
 /// Calls use(view), with sorted rows.
-template <field Value, matrix Matrix>
+template <field Value, any_matrix Matrix>
 void with_rows(const char* caller, int threads, const Matrix& A,
                function_ref<void(const rows_view<Value>&)> use) {
     if (!std::in_range<std::int32_t>(A.rows()) || !std::in_range<std::int32_t>(A.cols())) {

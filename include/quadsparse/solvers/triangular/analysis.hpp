@@ -40,12 +40,12 @@ inline void find_stages(sweep_layout& layout) {
     for (const sweep_window& window : layout.windows) {
         std::uint32_t stage = 0;
         for (std::size_t k = 0; k < window.entries.size() && stage < stages; ++k) {
-            stage = std::max(
+            stage = std::max<>(
                 stage, after[as_size(
                            T.columns[T.lower() ? window.entries.first + k : window.entries.last - 1 - k])]);
         }
         std::fill_n(&after[window.rows.first], window.rows.size(), stage + 1);
-        stages = std::max(stages, stage + 1);
+        stages = std::max<>(stages, stage + 1);
         by_stage.count(stage);
     }
     if (2 * count >= 3 * std::size_t{stages}) {

@@ -94,14 +94,14 @@ private:
                 if (inside >= rows.size()) {
                     break;
                 }
-                level = std::max(level, static_cast<std::uint16_t>(levels_[inside] + 1));
+                level = std::max<>(level, static_cast<std::uint16_t>(levels_[inside] + 1));
             }
             for (std::size_t i = 0; i < height; ++i) {
                 levels_[row_after(row, i) - rows.first] = level;
             }
             if (entries.size() > 0) {
                 const std::size_t farthest = T_.near_col(entries, entries.size() - 1);
-                used = {std::min(used.first, farthest), std::max(used.last, farthest + 1)};
+                used = {std::min<>(used.first, farthest), std::max<>(used.last, farthest + 1)};
                 groups_.push_back({static_cast<std::uint32_t>(row),
                                    static_cast<std::uint32_t>(entries.size()), level,
                                    static_cast<std::uint16_t>(height)});

@@ -29,8 +29,8 @@ public:
     }
 
     [[nodiscard]] std::size_t first_differing_row(int threads, const rows_view<Value>& A) const {
-        return std::min(detail::first_differing_row(threads, lower(), A),
-                        detail::first_differing_row(threads, upper(), A));
+        return std::min<>(detail::first_differing_row(threads, lower(), A),
+                          detail::first_differing_row(threads, upper(), A));
     }
 
     template <architecture Arch>
@@ -79,7 +79,7 @@ private:
             using std::abs;
             const T size = abs(part);
             const auto is_outside =
-                size > T(real{limits::max()}) || (size < T(real{limits::min()}) && size > T(0));
+                size > T(real{(limits::max)()}) || (size < T(real{(limits::min)()}) && size > T(0));
             if constexpr (std::floating_point<T>) {
                 return is_outside ? T{1} : count;
             } else {

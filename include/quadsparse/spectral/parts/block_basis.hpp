@@ -15,7 +15,7 @@ struct ritz_pairs {
 
     /// Those of some of the vectors.
     [[nodiscard]] dense_matrix<Value> weights_of(interval cols) const {
-        dense_matrix<Value> part(weights.rows(), std::min(cols.last, weights.cols()) - cols.first);
+        dense_matrix<Value> part(weights.rows(), std::min<>(cols.last, weights.cols()) - cols.first);
         std::copy_n(weights.column(cols.first), part.rows() * part.cols(), part.column(0));
         return part;
     }
@@ -72,7 +72,7 @@ public:
         is_random_ = {};
         constexpr int max_passes = 16;
         for (int pass = 0; pass < max_passes; ++pass) {
-            const std::size_t count = pass == 0 ? std::min(nearest, all.size() - 1) + 1 : all.size();
+            const std::size_t count = pass == 0 ? std::min<>(nearest, all.size() - 1) + 1 : all.size();
             if (orthonormalise({all.end() - count, count}, weights, losses) && count == all.size()) {
                 break;
             }
@@ -207,7 +207,7 @@ private:
             is_lost[j] = !(after > least);
             is_enough = is_enough && (2 * after > before || !W.in_use[j]);
             losses[j] += before > 0 ? int{is_lost[j]} : max_losses;
-            const real length = before > 0 ? std::sqrt(std::max(after, least)) : 1;
+            const real length = before > 0 ? std::sqrt(std::max<>(after, least)) : 1;
             std::fill(C.column(j) + own + j, C.column(j) + C.rows(), Value{});
             C(own + j, j) = length;
             std::transform(C.column(j), C.column(j) + own, T.column(j),

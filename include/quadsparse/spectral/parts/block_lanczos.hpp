@@ -11,7 +11,7 @@ struct basis_sizes {
 
     explicit basis_sizes(std::size_t wanted)
         : kept(divide_up(wanted + wanted / 4 + block_width / 2, block_width) * block_width),
-          most(kept + std::max(kept / 2, 8 * block_width)) {}
+          most(kept + std::max<>(kept / 2, 8 * block_width)) {}
 };
 
 /// The block Lanczos method with thick restarts (Wu and Simon, 2000), for an operator that is self-adjoint in
@@ -61,9 +61,11 @@ public:
     }
 
     [[nodiscard]] std::size_t found() const { return pairs_.values.size(); }
-    [[nodiscard]] std::size_t wanted() const { return std::min(wanted_, found()); }
+    [[nodiscard]] std::size_t wanted() const { return std::min<>(wanted_, found()); }
     /// The operator's k-th Ritz value, or its last.
-    [[nodiscard]] real value(std::size_t k) const { return pairs_.values[std::min(k, found() - 1)] / unit_; }
+    [[nodiscard]] real value(std::size_t k) const {
+        return pairs_.values[std::min<>(k, found() - 1)] / unit_;
+    }
 
     /// The operator has hardly any eigenvalue below this, if no restart has dropped that end.
     [[nodiscard]] real lower_bound() const { return value(SIZE_MAX) - residual_of(found() - 1) / unit_; }
@@ -84,7 +86,7 @@ public:
     /// A start for another operator.
     block mixture() {
         dense_matrix<Value> weights(basis_.size(), block_width);
-        for (std::size_t k = 0; k < std::min(wanted_ + block_width, found()) * block_width; ++k) {
+        for (std::size_t k = 0; k < std::min<>(wanted_ + block_width, found()) * block_width; ++k) {
             Value* const own = weights.column(k % block_width);
             add_scaled_over<Arch>(0, weights.rows(), own, Value{pseudo_random<real>(k)},
                                   pairs_.weights.column(k / block_width), own);
@@ -120,7 +122,7 @@ private:
     /// Values that tower over the others, as next to a shift, spoil those with their rounding. Once they have
     /// converged, they are all that is wanted.
     void narrow_to_outliers(real aim) {
-        const std::size_t count = std::min(wanted_, found());
+        const std::size_t count = std::min<>(wanted_, found());
         for (std::size_t k = 1; k < count && residual_of(k - 1) <= aim * std::abs(pairs_.values[k - 1]);
              ++k) {
             if (std::abs(pairs_.values[k - 1]) > 10'000 * std::abs(pairs_.values[k]) &&
@@ -150,12 +152,12 @@ private:
 
     [[nodiscard]] real worst_residual(real aim, real least_value) const {
         // Rounding beside the largest value sets a limit.
-        const real least = std::max(
-            {least_value * unit_, std::numeric_limits<real>::min(),
+        const real least = std::max<>(
+            {least_value * unit_, smallest_of<real>,
              found() == 0 ? 0 : std::numeric_limits<real>::epsilon() * std::abs(pairs_.values[0]) / aim});
         real worst = 0;
-        for (std::size_t j = 0; j < std::min(wanted_, found()); ++j) {
-            worst = std::max(worst, residual_of(j) / std::max(std::abs(pairs_.values[j]), least));
+        for (std::size_t j = 0; j < std::min<>(wanted_, found()); ++j) {
+            worst = std::max<>(worst, residual_of(j) / std::max<>(std::abs(pairs_.values[j]), least));
         }
         return worst;
     }

@@ -37,7 +37,7 @@ QUADSPARSE_NOINLINE rows_draft<Value> without_large_means(const rows_view<Value>
         const auto [cols, values] = A.row(row);
         for (std::size_t k = 0, j = 0; k < cols.size() || j < chosen.size();) {
             const std::int32_t col =
-                std::min(k < cols.size() ? cols[k] : INT32_MAX, j < chosen.size() ? chosen[j] : INT32_MAX);
+                std::min<>(k < cols.size() ? cols[k] : INT32_MAX, j < chosen.size() ? chosen[j] : INT32_MAX);
             Value value = k < cols.size() && cols[k] == col ? values[k++] : Value{};
             if (j < chosen.size() && chosen[j] == col) {
                 value -= static_cast<Value>(means[as_size(chosen[j++])]);

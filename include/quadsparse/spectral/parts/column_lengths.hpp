@@ -20,9 +20,9 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> column_lengths(const operand<Value>& 
         using passes = vector_passes<default_arch, Value>;
         std::ranges::fill(lengths, passes(1, y.size()).norm(y.data()) / passes(1, x.size()).norm(x.data()));
     } else {
-        real largest = std::numeric_limits<real>::min();
+        real largest = smallest_of<real>;
         for (const Value entry : A.entries->values()) {
-            largest = std::max(largest, rough_size(entry));
+            largest = std::max<>(largest, rough_size(entry));
         }
         const real unit = 1 / largest;
         for (std::size_t k = 0; k < A.entries->values().size(); ++k) {
@@ -41,11 +41,11 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> column_lengths(const operand<Value>& 
 /// Whether the sizes that are not zero differ by more than this factor.
 template <std::floating_point Real>
 bool are_uneven(const buffer<Real>& sizes, Real factor) {
-    Real least = std::numeric_limits<Real>::max();
+    Real least = largest_of<Real>;
     Real most = 0;
     for (const Real size : sizes) {
-        least = size > 0 ? std::min(least, size) : least;
-        most = std::max(most, size);
+        least = size > 0 ? std::min<>(least, size) : least;
+        most = std::max<>(most, size);
     }
     return most / factor > least;
 }

@@ -17,7 +17,7 @@ public:
                                    const buffer<real_of<Wide>>& scales = {})
         : columns_(rows, count) {
         for (std::size_t b = 0; b < blocks.size(); blocks[b++] = {}) {
-            const std::size_t used = std::min(block_width, count - b * block_width);
+            const std::size_t used = std::min<>(block_width, count - b * block_width);
             for (std::size_t row = 0; row < rows; ++row) {
                 const real_of<Wide> scale = scales.empty() ? 1 : scales[row];
                 for (std::size_t j = 0; j < used; ++j) {
@@ -42,8 +42,8 @@ public:
     /// Makes each vector's largest element real and positive, and turns the same vector of `other` with it.
     QUADSPARSE_NOINLINE void fix_signs(column_set* other = nullptr) {
         for (std::size_t j = 0; j < columns_.cols(); ++j) {
-            const Value largest = std::ranges::max(at("", static_cast<std::int64_t>(j)), {},
-                                                   [](Value v) { return std::norm(v); });
+            const Value largest = (std::ranges::max)(at("", static_cast<std::int64_t>(j)), {},
+                                                     [](Value v) { return std::norm(v); });
             const Value phase = largest == Value{} ? Value{1} : conjugated(largest) / std::abs(largest);
             for (column_set* const own : {this, other}) {
                 for (std::size_t row = 0; own != nullptr && phase != Value{1} && row < own->columns_.rows();

@@ -31,7 +31,7 @@ davidson(const pencil<Arch, Value>& P, block_basis<Arch, Value>& basis, std::siz
     int idle = 0;
     for (std::size_t done = 0;;) {
         const ritz_pairs<Value> pairs = basis.solve([](real value) { return value; });
-        const std::size_t count = std::min(wanted, pairs.values.size());
+        const std::size_t count = std::min<>(wanted, pairs.values.size());
         vector_block<Value> R = basis.new_block(P.rows());
         std::array<real, block_width> residuals{};
         const std::size_t window = done;
@@ -56,7 +56,7 @@ davidson(const pencil<Arch, Value>& P, block_basis<Arch, Value>& basis, std::siz
         if (basis.size() >= sizes.most) {
             basis.restart(pairs, sizes.kept);
         }
-        goes_on = grow(std::move(R), static_cast<double>(std::ranges::max(residuals)));
+        goes_on = grow(std::move(R), static_cast<double>((std::ranges::max)(residuals)));
     }
 }
 

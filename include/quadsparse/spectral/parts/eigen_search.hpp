@@ -45,7 +45,7 @@ public:
                     return missing == 0;
                 }
                 idle = has_gained_ ? 0 : idle + 2;
-                wanted = std::min({missing, count_, block_width});
+                wanted = std::min<>({missing, count_, block_width});
                 filter_.degree = 1;
                 has_restarted_ = true;
                 continue;
@@ -57,7 +57,7 @@ public:
                 break;
             }
             // A round's own estimate may be far below the residuals.
-            const real shortfall = std::ranges::max(found.residuals) / static_cast<real>(P_.tolerance);
+            const real shortfall = (std::ranges::max)(found.residuals) / static_cast<real>(P_.tolerance);
             strictness_ /= shortfall > 4 ? std::min<real>(2 * shortfall, 256) : 8;
             start_ = found.lock();
             wanted = count_ - passed;
@@ -109,7 +109,8 @@ protected:
     }
 
     [[nodiscard]] real aim() const {
-        return std::max(static_cast<real>(P_.tolerance) * strictness_, std::numeric_limits<real>::epsilon());
+        return std::max<>(static_cast<real>(P_.tolerance) * strictness_,
+                          std::numeric_limits<real>::epsilon());
     }
 
     /// Counts a step of the Lanczos method, and returns its work or else 0 to stop.
@@ -139,11 +140,11 @@ protected:
             const real own_aim =
                 is_plain
                     ? aim()
-                    : std::max(aim() *
-                                   std::min<real>(10 * least_value_ / std::abs(filter.far - filter.cut), 1),
-                               std::numeric_limits<real>::epsilon());
+                    : std::max<>(aim() * std::min<real>(
+                                             10 * least_value_ / std::abs(filter.far_end - filter.cut), 1),
+                                 std::numeric_limits<real>::epsilon());
             const real worst = lanczos.cycle(own_aim, is_plain ? P_.least_share : 1, step);
-            counter_.residual = std::min(1.0, static_cast<double>(worst / own_aim) * P_.tolerance);
+            counter_.residual = std::min<>(1.0, static_cast<double>(worst / own_aim) * P_.tolerance);
             if (worst <= own_aim || counter_.has_ended()) {
                 candidate_pairs<Value> next{lanczos.vectors(!is_plain && worst <= own_aim)};
                 for (std::size_t k = 0; is_plain && k < lanczos.wanted(); ++k) {
@@ -153,12 +154,14 @@ protected:
             }
             if (cycle == 0 &&
                 (is_plain ? !std::exchange(has_far_end_, true) : lanczos.value(SIZE_MAX) < -2)) {
-                filter_.far = filter.value_of(is_plain ? lanczos.lower_bound() : 4 * lanczos.lower_bound());
+                filter_.far_end =
+                    filter.value_of(is_plain ? lanczos.lower_bound() : 4 * lanczos.lower_bound());
             }
             const auto value = [&](std::size_t k) { return filter.value_of(lanczos.value(k)); };
-            least_value_ = std::numeric_limits<real>::max();
+            least_value_ = largest_of<real>;
             for (std::size_t k = 0; k < wanted; ++k) {
-                least_value_ = std::min(least_value_, std::max(std::abs(value(k)), P_.least_share * unit));
+                least_value_ =
+                    std::min<>(least_value_, std::max<>(std::abs(value(k)), P_.least_share * unit));
             }
             if (prefers_factor(value(0), value(wanted - 1)) ||
                 improves_filter(filter, {value(0), value(wanted - 1), value(wanted + block_width / 2)},
@@ -182,21 +185,22 @@ private:
     /// the last that are wanted, and one a little later.
     bool improves_filter(const chebyshev_filter<real>& old, const std::array<real, 3>& values, real worst) {
         const auto [first, last, later] = values;
-        chebyshev_filter<real> next{later, filter_.far};
-        if (!(end_.key(later) < end_.key(next.far))) {
+        chebyshev_filter<real> next{later, filter_.far_end};
+        if (!(end_.key(later) < end_.key(next.far_end))) {
             return false;
         }
         next.degree = next.degree_for(first, 8);
         if (!found.values.empty()) {
             // Rounding brings back the vectors that have converged.
             next.degree =
-                std::min(next.degree, next.degree_for(found.values[0],
-                                                      -std::log(std::numeric_limits<real>::epsilon()) / 3));
+                std::min<>(next.degree, next.degree_for(found.values[0],
+                                                        -std::log(std::numeric_limits<real>::epsilon()) / 3));
         }
         // Copies of the last value must stand out from the damped ones.
-        const real least_cut = last + (next.far - last) / static_cast<real>(4 * next.degree * next.degree);
+        const real least_cut =
+            last + (next.far_end - last) / static_cast<real>(4 * next.degree * next.degree);
         next.cut = end_.key(least_cut) > end_.key(later) ? least_cut : later;
-        const bool was_wrong = old.degree > 1 && old.far != next.far;
+        const bool was_wrong = old.degree > 1 && old.far_end != next.far_end;
         const bool pays = was_wrong || (2 * next.degree >= 5 * old.degree && worst > real{1e-3F});
         filter_ = pays ? next : filter_;
         return pays;

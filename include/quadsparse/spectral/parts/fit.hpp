@@ -45,7 +45,7 @@ public:
           long_(with.threads, A_.rows), short_(with.threads, A_.cols), lengths_(column_lengths(A, damping_)),
           r_(A_.rows) {
         // Only a size whose square could leave the type's range is divided out.
-        const real longest = lengths_.empty() ? 0 : std::ranges::max(lengths_);
+        const real longest = lengths_.empty() ? 0 : (std::ranges::max)(lengths_);
         size_ = longest > 0 && std::abs(std::ilogb(longest)) > std::numeric_limits<real>::max_exponent / 16
                     ? longest
                     : 1;
@@ -59,7 +59,7 @@ public:
             };
             precondition_ = {A_.cols, A_.cols, 1, scales_.data(), {divide}};
         }
-        if (entries_ != nullptr && std::min(A_.rows, A_.cols) > 0) {
+        if (entries_ != nullptr && std::min<>(A_.rows, A_.cols) > 0) {
             normal_.emplace(with.threads, with.kernels, *entries_, A_, scales_, with.data_epsilon,
                             with.options.max_bytes, counter_.factor_progress());
         }
@@ -87,13 +87,13 @@ public:
         try {
             // For a small problem, the work hardly counts.
             if (!report.converged) {
-                takes_factor(std::min(A_.rows, A_.cols) <= 200 ? HUGE_VAL : 50 * step_work_);
+                takes_factor(std::min<>(A_.rows, A_.cols) <= 200 ? HUGE_VAL : 50 * step_work_);
             }
             for (int idle = 0;
                  !report.converged && idle < 3 && !counter_.has_ended() && std::isfinite(report.gradient);) {
                 const double before = report.gradient;
                 const bool was_factored = is_factored_;
-                round(std::max(std::max(tolerance_ / 4, 4 * epsilon) / before, 64 * epsilon), before, x);
+                round(std::max<>(std::max<>(tolerance_ / 4, 4 * epsilon) / before, 64 * epsilon), before, x);
                 report = measure(b, x);
                 idle = 2 * report.gradient < before || was_factored != is_factored_ || takes_factor(HUGE_VAL)
                            ? 0
@@ -131,15 +131,16 @@ public:
         largest_gradient_ = std::isfinite(missing) ? 0 : HUGE_VAL;
         for (std::size_t k = 0; k < A_.cols; ++k) {
             largest_gradient_ =
-                std::max(largest_gradient_,
-                         lengths_[k] > 0 ? static_cast<double>(rough_size(gradient_[k]) / lengths_[k]) : 0);
+                std::max<>(largest_gradient_,
+                           lengths_[k] > 0 ? static_cast<double>(rough_size(gradient_[k]) / lengths_[k]) : 0);
         }
         left_ = static_cast<double>(damping_ > 0 ? std::hypot(missing, damping_ * short_.norm(x)) : missing);
         // A huge x must not excuse a residual that is large beside b.
-        rounding_ = std::min(4 * epsilon * static_cast<double>(right + short_.norm(x, lengths_.data())),
-                             1e-3 * static_cast<double>(right));
-        const double cosine =
-            largest_gradient_ == 0 ? 0 : largest_gradient_ / std::max(left_, rounding_ / default_tolerance_);
+        rounding_ = std::min<>(4 * epsilon * static_cast<double>(right + short_.norm(x, lengths_.data())),
+                               1e-3 * static_cast<double>(right));
+        const double cosine = largest_gradient_ == 0
+                                  ? 0
+                                  : largest_gradient_ / std::max<>(left_, rounding_ / default_tolerance_);
         return {cosine <= tolerance_, 0, right > 0 ? static_cast<double>(missing / right) : 0, cosine};
     }
 
@@ -165,7 +166,7 @@ private:
     round_end round(double aim, double gradient, Value* d) {
         if (is_factored_) {
             // A shifted factor magnifies the rounding in the null space, and more with each step.
-            aim = std::max(aim, std::pow(epsilon, normal_->is_deficient() && !is_deep_ ? 0.25 : 0.4));
+            aim = std::max<>(aim, std::pow(epsilon, normal_->is_deficient() && !is_deep_ ? 0.25 : 0.4));
         }
         normal_iteration<Arch, Value> method(with_.threads, A_, damping_, size_, precondition_,
                                              std::move(gradient_));
@@ -181,7 +182,7 @@ private:
             counter_.residual = gradient * method.gradient_share();
             if (!counter_.count(step_work_) ||
                 (!is_factored_ && so_far.add(method.gradient_share()) &&
-                 takes_factor(std::max(so_far.steps_left(aim, 1.5) * step_work_, counter_.spent)))) {
+                 takes_factor(std::max<>(so_far.steps_left(aim, 1.5) * step_work_, counter_.spent)))) {
                 return round_end::cut_short;
             }
         }
@@ -211,7 +212,7 @@ private:
             short_.clear(d.data());
             const double aim = depth * left_ / largest_gradient_;
             is_deep_ = true;
-            const round_end end = round(std::max(aim, std::pow(epsilon, 0.7)), gradient, d.data());
+            const round_end end = round(std::max<>(aim, std::pow(epsilon, 0.7)), gradient, d.data());
             is_deep_ = false;
             if (end == round_end::null_vector ||
                 (image_length_ > 0 && is_null_image(image_length_, d.data()))) {

@@ -27,8 +27,8 @@ public:
         for_each_column<Value>(B, X, [&](const Value* b, Value* x) {
             counter_.steps = 0;
             const least_squares_report own = solve_column(b, x);
-            worst = {worst.converged && own.converged, std::max(worst.steps, counter_.steps),
-                     std::max(worst.residual, own.residual), std::max(worst.gradient, own.gradient),
+            worst = {worst.converged && own.converged, std::max<>(worst.steps, counter_.steps),
+                     std::max<>(worst.residual, own.residual), std::max<>(worst.gradient, own.gradient),
                      own.preconditioner};
         });
         return worst;
@@ -45,8 +45,7 @@ private:
     least_squares_report in_range(const Value* given, Value* x,
                                   function_ref<least_squares_report(const Value*)> solve_for) const {
         vector_passes<baseline_of<Arch>, Value> rows(with_.threads, A_.rows());
-        const real unit =
-            std::ldexp(real{1}, std::ilogb(std::max(rows.norm(given), std::numeric_limits<real>::min())));
+        const real unit = std::ldexp(real{1}, std::ilogb(std::max<>(rows.norm(given), smallest_of<real>)));
         buffer<Value> b(A_.rows());
         rows.scale(1 / unit, given, b.data());
         const least_squares_report report = solve_for(b.data());
@@ -124,7 +123,7 @@ private:
             return within_steps(2000, [&] { return even_->solve(own, x); });
         });
         if (!report.converged ||
-            report.residual > std::max(16 * with_.data_epsilon, 4096 * epsilon_of<Value>)) {
+            report.residual > std::max<>(16 * with_.data_epsilon, 4096 * epsilon_of<Value>)) {
             return std::nullopt;
         }
         report.residual = given_.measure(b, x).residual;

@@ -134,9 +134,10 @@ public:
     /// Two values that are closer may be copies of one.
     [[nodiscard]] real gap_at(std::size_t k) const {
         const real rounding =
-            64 * std::numeric_limits<real>::epsilon() * std::max(P_.unit, std::abs(end_.target));
-        return 30 * std::max({errors[k], errors[k > 0 ? k - 1 : k],
-                              static_cast<real>(spectral_tolerance<Value>) * std::abs(values[k]), rounding});
+            64 * std::numeric_limits<real>::epsilon() * std::max<>(P_.unit, std::abs(end_.target));
+        return 30 *
+               std::max<>({errors[k], errors[k > 0 ? k - 1 : k],
+                           static_cast<real>(spectral_tolerance<Value>) * std::abs(values[k]), rounding});
     }
 
     /// Where the values start that cannot be told from the k-th.
@@ -178,7 +179,7 @@ private:
         basis.restart(pairs, count_);
         vectors = std::move(basis.blocks);
         values = pairs.values;
-        values.resize(std::min(count_, values.size()));
+        values.resize(std::min<>(count_, values.size()));
     }
 
     const pencil<Arch, Value>& P_;

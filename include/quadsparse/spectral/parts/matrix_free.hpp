@@ -2,11 +2,12 @@
 
 #include <quadsparse/core/errors.hpp>
 #include <quadsparse/core/field.hpp>
+#include <quadsparse/core/lookup.hpp>
 
 #include <functional>
 #include <span>
 
-namespace quadsparse {
+namespace quadsparse::operations {
 
 /// An operator with no entries, for eigenpairs(), singular_triplets() and least_squares().
 template <detail::field Value>
@@ -24,4 +25,4 @@ struct matrix_free {
     std::function<void(std::span<const Value> x, std::span<Value> y)> multiply_adjoint = nullptr;
 };
 
-} // namespace quadsparse
+} // namespace quadsparse::operations

@@ -73,7 +73,7 @@ private:
 
     /// A shift this far from an eigenvalue is clear of the rounding of any row's entries.
     [[nodiscard]] real widest_nudge() const {
-        return std::max(clear_share, static_cast<real>(512 * data_epsilon_)) * entries_.most_size;
+        return std::max<>(clear_share, static_cast<real>(512 * data_epsilon_)) * entries_.most_size;
     }
 
     /// No eigenvalue of a sensible pair is farther from zero.
@@ -107,7 +107,7 @@ private:
         const matrix_counts counts{static_cast<double>(K_.rows()), static_cast<double>(K_.nnz())};
         // About what multigrid takes where it works well, with a margin for where it does not.
         const double other =
-            std::max(100.0 * static_cast<double>(count_ + block_width) * counts.work(30, 2), 1e8);
+            std::max<>(100.0 * static_cast<double>(count_ + block_width) * counts.work(30, 2), 1e8);
         matrix_kind kind;
         find_blocks(K_, kind);
         if (check_diagonal(diagonal).ok()) {
@@ -166,8 +166,8 @@ private:
         for (; distance < std::abs(first) / 2; distance *= 10) {
             const real shift = shift_ + first - std::copysign(distance, first);
             const std::optional<std::size_t> below = factor_.factor_indefinite(1, -shift);
-            if (below &&
-                std::max(*below, below_target_) - std::min(*below, below_target_) <= found.values.size()) {
+            if (below && std::max<>(*below, below_target_) - std::min<>(*below, below_target_) <=
+                             found.values.size()) {
                 shift_ = shift;
                 return;
             }
@@ -184,7 +184,7 @@ private:
 
     bool prefers_factor(real first, real last) override {
         return factor_beats(counter_.spent / 2) &&
-               find_shift(first, std::max(std::abs(last - first) / 2, nudge()), farthest());
+               find_shift(first, std::max<>(std::abs(last - first) / 2, nudge()), farthest());
     }
 
     candidates round(std::size_t wanted) override {
@@ -203,7 +203,7 @@ private:
         // The target may be an eigenvalue.
         const real least = nudge() + clear_share * std::abs(end_.target);
         for (real distance = least; end_.which == spectrum::nearest && !is_factored_ &&
-                                    distance <= 30'000 * std::max(least, widest_nudge());
+                                    distance <= 30'000 * std::max<>(least, widest_nudge());
              distance *= 30) {
             shift_ = end_.target - distance;
             const std::optional<std::size_t> below = factor_.factor_indefinite(1, -shift_);
@@ -238,8 +238,8 @@ private:
 
     void normalise(block& X) const {
         vector_passes<Arch, Value> passes(P_.threads, X.values.size());
-        passes.scale(1 / std::max(passes.norm(X.values.data()), std::numeric_limits<real>::min()),
-                     X.values.data(), X.values.data());
+        passes.scale(1 / std::max<>(passes.norm(X.values.data()), smallest_of<real>), X.values.data(),
+                     X.values.data());
     }
 
     /// Returns nothing if it has left a start for a nearer shift.
@@ -266,7 +266,7 @@ private:
         block_lanczos<Arch, Value> lanczos(P_.threads, basis, wanted, /*by_size=*/is_inside);
         for (int cycle = 1;; ++cycle) {
             const real worst = lanczos.cycle(this->aim(), 0, step);
-            counter_.residual = std::min(1.0, static_cast<double>(worst));
+            counter_.residual = std::min<>(1.0, static_cast<double>(worst));
             // The distances from the shift.
             const real first = lanczos.found() > 0 ? 1 / lanczos.value(0) : 0;
             const real spread =
@@ -274,12 +274,12 @@ private:
             const real edge = shift_ + end_.sign() * first;
             const bool is_slow = cycle % 2 == 0 && worst > real{1e-4F} && spread > 0;
             // The inverse then hardly tells the values apart, however small its residuals are.
-            const bool is_far = std::abs(first) > 1000 * std::max({std::abs(edge), spread, P_.unit});
+            const bool is_far = std::abs(first) > 1000 * std::max<>({std::abs(edge), spread, P_.unit});
             if ((is_slow || is_far) && (is_inside || found.values.empty()) &&
-                std::abs(first) > std::max(8 * spread, nudge() / 100) && !counter_.has_ended() &&
+                std::abs(first) > std::max<>(8 * spread, nudge() / 100) && !counter_.has_ended() &&
                 shifts_++ < max_shifts) {
                 this->start_ = lanczos.mixture();
-                const real distance = std::max(spread / 2, std::abs(first) / 1000);
+                const real distance = std::max<>(spread / 2, std::abs(first) / 1000);
                 is_inside ? approach_inside(first, distance)
                           : static_cast<void>(find_shift(edge, distance, first / 2));
                 return std::nullopt;
@@ -302,7 +302,7 @@ private:
                 entries_.divide_by_scales(R.view());
                 normalise(R);
             }
-            counter_.residual = std::min(residual, 1.0);
+            counter_.residual = std::min<>(residual, 1.0);
             return this->count_step(work, basis) > 0 &&
                    !(factor_beats(counter_.spent) && find_shift(0, nudge(), farthest()));
         };
@@ -323,7 +323,7 @@ private:
             for (; before > 0 && end_.key(found.values[before - 1]) > edge; --before) {
             }
             if (const std::optional<std::size_t> all = count_before(edge)) {
-                return *all - std::min(*all, before);
+                return *all - std::min<>(*all, before);
             }
         }
         return base::count_missing();
@@ -338,11 +338,11 @@ private:
         is_factored_ = false;
         if (!is_inside) {
             const std::optional<std::size_t> below = factor_.factor_indefinite(end_.sign(), -key);
-            return below ? std::optional(*below - std::min(*below, constraints_)) : std::nullopt;
+            return below ? std::optional(*below - std::min<>(*below, constraints_)) : std::nullopt;
         }
         const std::optional<std::size_t> low = factor_.factor_indefinite(1, key - end_.target);
         const std::optional<std::size_t> high = factor_.factor_indefinite(1, -key - end_.target);
-        return low && high ? std::optional(*high - std::min(*low, *high)) : std::nullopt;
+        return low && high ? std::optional(*high - std::min<>(*low, *high)) : std::nullopt;
     }
 
     static constexpr int max_shifts = 64;

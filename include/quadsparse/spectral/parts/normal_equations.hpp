@@ -19,7 +19,7 @@ public:
         : threads_(threads), kernels_(kernels), A_(A), products_(products), scales_(scales),
           data_epsilon_(data_epsilon), is_wide_(A.rows() < A.cols() && scales.empty()),
           max_bytes_(max_bytes_or_default(max_bytes)), progress_(std::move(progress)) {
-        buffer<std::int64_t> lengths(as_size(std::max(A.rows(), A.cols())), 0);
+        buffer<std::int64_t> lengths(as_size(std::max<>(A.rows(), A.cols())), 0);
         for (std::size_t k = 0; is_wide_ && k < A.col_indices().size(); ++k) {
             ++lengths[as_size(A.col_indices()[k])];
         }
@@ -32,7 +32,7 @@ public:
     /// Whether to form and factor them takes less than this work.
     QUADSPARSE_NOINLINE bool is_cheaper_than(double work, double spent) try {
         const auto size = static_cast<double>(is_wide_ ? A_.rows() : A_.cols());
-        const double most_entries = std::min(terms_, size * size);
+        const double most_entries = std::min<>(terms_, size * size);
         if (!factor_) {
             if (work <= 6 * terms_ + 30 * most_entries + 400 * size ||
                 3 * most_entries * sizeof(Value) > static_cast<double>(max_bytes_)) {
@@ -52,7 +52,7 @@ public:
             factor_.emplace(threads_, kernels_, view_, scales_.empty() ? nullptr : &diagonal_view_,
                             static_cast<std::int64_t>(max_bytes_), progress_);
             // A singular value at the rounding of the data counts as zero.
-            factor_->data_epsilon = std::max(epsilon_of<Value>, 64 * data_epsilon_ * data_epsilon_);
+            factor_->data_epsilon = std::max<>(epsilon_of<Value>, 64 * data_epsilon_ * data_epsilon_);
         }
         return factor_->is_cheaper_than(work, spent, 3);
     } catch (const std::bad_alloc&) {
@@ -70,7 +70,8 @@ public:
         const buffer<Value> diagonal = diagonal_of(threads_, view_);
         real least = 0;
         for (std::size_t k = 0; k < diagonal.size(); ++k) {
-            least = std::max(least, std::real(diagonal[k]) / (scales_.empty() ? 1 : scales_[k] * scales_[k]));
+            least =
+                std::max<>(least, std::real(diagonal[k]) / (scales_.empty() ? 1 : scales_[k] * scales_[k]));
         }
         least *= static_cast<real>(std::sqrt(data_epsilon_));
         is_deficient_ = !factor_with(damping, 0);

@@ -11,11 +11,7 @@ namespace quadsparse::detail {
 
 template <class Operand>
 concept spectral_operand =
-    matrix<Operand> || std::same_as<Operand, matrix_free<typename Operand::value_type>>;
-
-/// Whole numbers count as double.
-template <class Value>
-using as_field = std::conditional_t<field<Value>, Value, double>;
+    any_matrix<Operand> || std::same_as<Operand, matrix_free<typename Operand::value_type>>;
 
 /// The narrowest type that holds the values of all.
 template <spectral_operand... Operands>
@@ -64,7 +60,7 @@ QUADSPARSE_NOINLINE void check_finite(const char* caller, const rows_view<Value>
 }
 
 /// Calls use(operand). Throws for an entry that is not finite.
-template <field Value, matrix Matrix>
+template <field Value, any_matrix Matrix>
 void with_operand(const char* caller, int threads, const Matrix& A,
                   function_ref<void(const operand<Value>&)> use) {
     require_exact_arithmetic<Value>();
@@ -94,6 +90,15 @@ void with_operand(const char* caller, int /*threads*/, const matrix_free<Value>&
           &A,
           {forward},
           {A.multiply_adjoint ? +backward : nullptr}}});
+}
+
+template <spectral_operand Operand>
+std::size_t unknowns_of(const Operand& A) {
+    if constexpr (any_matrix<Operand>) {
+        return as_size(A.cols());
+    } else {
+        return as_size<std::int64_t>(A.cols);
+    }
 }
 
 template <field Value>

@@ -42,7 +42,7 @@ public:
     pencil(int count, const linear_map<Value>& left, const linear_map<Value>& right, real size, double wanted)
         : threads(count), K(left), M(right), unit(size), tolerance(wanted),
           least_share(
-              static_cast<real>(64 * epsilon_of<Value> / std::max(tolerance, spectral_tolerance<Value>))) {}
+              static_cast<real>(64 * epsilon_of<Value> / std::max<>(tolerance, spectral_tolerance<Value>))) {}
 
     int threads;
     linear_map<Value> K;
@@ -94,10 +94,10 @@ public:
                     if (!term_lengths) {
                         term_lengths = lengths(terms.rows > 0 ? terms : terms = terms_of(X), by);
                     }
-                    size = std::max(size, least_share * std::max((*term_lengths)[j], masses[j]));
+                    size = std::max<>(size, least_share * std::max<>((*term_lengths)[j], masses[j]));
                 }
-                const real relative = left[j] / std::max(size, std::numeric_limits<real>::min());
-                found.relative[j] = std::max(std::isfinite(size) ? relative : size, found.relative[j]);
+                const real relative = left[j] / std::max<>(size, smallest_of<real>);
+                found.relative[j] = std::max<>(std::isfinite(size) ? relative : size, found.relative[j]);
                 found.errors[j] = left[j] / masses[j] * unit;
             }
         };

@@ -78,7 +78,7 @@ public:
     [[nodiscard]] buffer<real> residual_weights() const {
         buffer<real> weights;
         if (std::ranges::adjacent_find(scales, std::not_equal_to<>{}) != scales.end()) {
-            const real least = std::ranges::min(scales);
+            const real least = (std::ranges::min)(scales);
             for (const real scale : scales) {
                 weights.push_back(least / scale);
             }

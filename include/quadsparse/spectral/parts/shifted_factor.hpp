@@ -54,7 +54,7 @@ public:
             Value* const to = sum_.values.extend(cols.size() + other_cols.size());
             std::size_t k = 0;
             for (std::size_t i = 0, j = 0; i < cols.size() || j < other_cols.size(); ++k) {
-                const node_index col = to_cols[k] = std::min(
+                const node_index col = to_cols[k] = std::min<>(
                     i < cols.size() ? cols[i] : INT32_MAX, j < other_cols.size() ? other_cols[j] : INT32_MAX);
                 to[k] = i < cols.size() && cols[i] == col ? a * values[i++] : Value{};
                 to[k] += j < other_cols.size() && other_cols[j] == col ? b * others[j++] : Value{};

@@ -86,14 +86,14 @@ private:
         // Rounding in a short column would be long in the caller's units.
         const auto drop_rounding = [&](real length) {
             const auto least =
-                static_cast<real>(std::max(256 * epsilon_of<Value>, with_.data_epsilon)) * length;
+                static_cast<real>(std::max<>(256 * epsilon_of<Value>, with_.data_epsilon)) * length;
             for (std::size_t k = 0; k < size(); ++k) {
                 v[k] = rough_size(v[k]) * fit_.scales()[k] > least ? v[k] : Value{};
             }
         };
         const real whole = scaled_length(v.data());
         for (int pass = 0; pass < 2; ++pass) {
-            drop_rounding(pass == 0 ? std::max(whole, start / 64) : whole);
+            drop_rounding(pass == 0 ? std::max<>(whole, start / 64) : whole);
             for (const buffer<Value>& unit : null_vectors_) {
                 take_off(unit, v.data());
             }

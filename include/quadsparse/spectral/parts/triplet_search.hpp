@@ -15,8 +15,8 @@ public:
     using block = vector_block<Value>;
 
     triplet_search(int threads, const linear_map<Value>& A, bool centres)
-        : is_adjoint(A.rows < A.cols), threads_(threads), A_(A, centres), long_(std::max(A.rows, A.cols)),
-          short_(std::min(A.rows, A.cols)) {
+        : is_adjoint(A.rows < A.cols), threads_(threads), A_(A, centres), long_(std::max<>(A.rows, A.cols)),
+          short_(std::min<>(A.rows, A.cols)) {
         std::fill(short_.values.begin(), short_.values.end(), Value{});
         for (std::size_t row = 0; row < short_.rows; ++row) {
             short_.values[row * block_width] = pseudo_random<real>(row);
@@ -68,7 +68,9 @@ public:
         rights = std::move(search.found.vectors);
         find_lefts(search.found.values);
         measure();
-        const auto has_missed = [&] { return static_cast<double>(std::ranges::max(residuals)) > tolerance; };
+        const auto has_missed = [&] {
+            return static_cast<double>((std::ranges::max)(residuals)) > tolerance;
+        };
         for (int tries = 0; tries < 4 && is_whole && has_missed(); ++tries) {
             refine();
         }
@@ -125,7 +127,7 @@ private:
                 continue;
             }
             const dense_matrix<Value> R = basis.append(std::move(U));
-            for (std::size_t j = first; j < std::min(first + block_width, count); ++j) {
+            for (std::size_t j = first; j < std::min<>(first + block_width, count); ++j) {
                 for (std::size_t i = 0; i <= j; ++i) {
                     H(count + j, i) = conjugated(H(i, count + j) = R(i, j - first));
                 }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <quadsparse/algorithms/structure/orderings.hpp>
+#include <quadsparse/precompiled/keep.hpp>
+#include <quadsparse/solvers/cholesky.hpp>
+#include <quadsparse/solvers/ldl.hpp>
+#include <quadsparse/solvers/lu.hpp>
+
+namespace quadsparse::detail {
+
+template <class Job>
+run_of<Job> factor_unit::precompiled() {
+    return &Job::run;
+}
+
+template <class... Engines>
+void keep_factor_engines() {
+    keep<analysis_job<Engines>..., factor_job<Engines>..., substitution_job<Engines>...>();
+}
+
+template <number Value, integer Index>
+void keep_factors() {
+    listed_types<Value, Index>::template keep_for_views<ordering_job>();
+    if constexpr (field<Value>) {
+        keep_factor_engines<cholesky_engine<Value>, ldl_engine<Value>, lu_engine<Value>>();
+        keep<strip_kernels_job<default_arch, Value>, front_kernels_job<default_arch, Value>,
+             finiteness_job<Value>, selected_inverse_job<Value>>();
+    }
+}
+
+} // namespace quadsparse::detail
