@@ -90,10 +90,14 @@ find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
 find_path(METIS_INCLUDE_DIR metis.h)
 find_library(MUMPS_LIBRARY dmumps_seq)
 if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsparse_eigen)
+    add_library(bench_precompiled STATIC EXCLUDE_FROM_ALL)
+    target_link_libraries(bench_precompiled PRIVATE quadsparse_native quadsparse_warnings)
+    quadsparse_add_precompiled(bench_precompiled VALUE_TYPES double)
+
     add_native_bench_objects(bench_direct direct/cholmod.cpp direct/eigen.cpp direct/klu_and_umfpack.cpp direct/mumps.cpp
         direct/ours.cpp direct/pardiso.cpp direct/peers.cpp solve/problems.cpp)
     target_include_directories(bench_direct SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
-    target_link_libraries(bench_direct PRIVATE quadsparse_eigen)
+    target_link_libraries(bench_direct PUBLIC bench_precompiled PRIVATE quadsparse_eigen)
     # MKL comes first, so that it is CHOLMOD's BLAS too.
     if(TARGET quadsparse_mkl)
         target_link_libraries(bench_direct PUBLIC quadsparse_mkl)
@@ -102,6 +106,7 @@ if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsp
     target_link_libraries(bench_direct PUBLIC cholmod klu umfpack amd metis ${CMAKE_DL_LIBS})
     add_native_bench_objects(bench_direct_main direct/main.cpp direct/orderings.cpp harness/contest.cpp)
     target_include_directories(bench_direct_main SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
+    target_link_libraries(bench_direct_main PRIVATE bench_precompiled)
     add_executable(quadsparse_bench_direct)
     target_link_libraries(quadsparse_bench_direct PRIVATE bench_direct_main bench_direct bench_memory ${MUMPS_LIBRARY})
 
@@ -117,7 +122,7 @@ if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsp
     find_library(MUMPS_MPI_LIBRARY dmumps)
     if(TARGET quadsparse_petsc AND MUMPS_MPI_LIBRARY)
         add_native_bench_objects(bench_solve solve/direct.cpp solve/eigen.cpp solve/main.cpp solve/ours.cpp solve/petsc.cpp solve/race.cpp)
-        target_link_libraries(bench_solve PRIVATE quadsparse_eigen quadsparse_petsc)
+        target_link_libraries(bench_solve PRIVATE bench_precompiled quadsparse_eigen quadsparse_petsc)
         add_executable(quadsparse_bench_solve)
         target_link_libraries(quadsparse_bench_solve PRIVATE bench_direct bench_solve ${MUMPS_MPI_LIBRARY})
     endif()

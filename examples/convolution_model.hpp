@@ -86,7 +86,7 @@ private:
     /// D^-1/2 (G + I) D^-1/2, which is its own transpose.
     static sparse normalised(const sparse& graph) {
         namespace qs = quadsparse;
-        sparse A = qs::add(1, graph, 1, qs::identity<Real>(graph.rows()));
+        sparse A = graph + qs::identity<Real>(graph.rows());
         std::vector<Real> roots = qs::reduce(A, qs::per_row, Real{}, std::plus<>{});
         std::ranges::transform(roots, roots.begin(), [](Real degree) { return std::sqrt(degree); });
         qs::broadcast_in_place(A, qs::per_row, roots, std::divides<>{});

@@ -25,7 +25,7 @@ int solve(const command_line& line) {
     const Eigen::SparseMatrix<double> A = qs::eigen_view_of(given);
     const Eigen::VectorXd b = A * Eigen::VectorXd::Ones(A.cols());
 
-    const auto Q = qs::to_qcsr(qs::view_of(A));
+    const auto Q = qs::to_qcsr(A);
     qs::eigen_operator op(qs::parallel{}, Q);
     Eigen::BiCGSTAB<decltype(op), qs::eigen_diagonal_preconditioner<double>> solver(op);
     const Eigen::VectorXd x = solver.setTolerance(1e-10).solve(b);

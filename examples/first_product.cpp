@@ -12,25 +12,11 @@ namespace qs = quadsparse;
 
 namespace {
 
-qs::coo_matrix<double> second_differences(int size) {
-    qs::coo_matrix<double> coo(size, size);
-    for (int i = 0; i < size; ++i) {
-        coo.add(i, i, 2.0);
-        if (i > 0) {
-            coo.add(i, i - 1, -1.0);
-            coo.add(i - 1, i, -1.0);
-        }
-    }
-    return coo;
-}
-
 int multiply_by_ones(const command_line& line) {
     const std::vector<std::string>& files = line.files;
-    const auto A =
-        qs::to_qcsr(files.empty() ? second_differences(1000) : qs::read_matrix_market<double>(files[0]));
-    const std::vector<double> x(static_cast<std::size_t>(A.cols()), 1.0);
-    std::vector<double> y(static_cast<std::size_t>(A.rows()));
-    qs::multiply(qs::parallel{}, A, x, y);
+    const auto A = files.empty() ? qs::to_qcsr(qs::from_diagonals(1000, 1000, {-1, 0, 1}, {-1.0, 2.0, -1.0}))
+                                 : qs::to_qcsr(qs::read_matrix_market(files[0]));
+    const std::vector<double> y = A * std::vector(static_cast<std::size_t>(A.cols()), 1.0);
 
     std::cout.precision(15);
     std::cout << A.rows() << " x " << A.cols() << ", " << A.nnz() << " entries in " << A.bytes() << " bytes\n"

@@ -1,8 +1,10 @@
-set(all_parts kernels formats algorithms io memory tensor solvers direct spectral dispatch eigen spectra petsc examples data manual package)
+set(all_parts kernels formats algorithms io memory tensor solvers platform direct spectral dispatch eigen spectra petsc examples data manual misuse package)
 set(QUADSPARSE_TEST_DATA "" CACHE PATH "A folder with matrices/ and matrix-market/; without it, their tests are skipped")
 set(QUADSPARSE_TEST_SUBSET "" CACHE STRING "Only these parts, with the kernels on fewer types: ${all_parts}")
 set(QUADSPARSE_TEST_ARCHITECTURES "" CACHE STRING
     "From scalar, default, emulated, sse2, sse4_2, avx, avx2 and avx512f; one that cannot run here is only compiled")
+
+set(QUADSPARSE_TEST_WIDEST "" CACHE STRING "The widest instruction set to test; by default the widest that runs here")
 
 set(parts ${all_parts})
 if(QUADSPARSE_TEST_SUBSET)
@@ -41,14 +43,14 @@ set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OM
 
 add_library(test_precompiled STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(test_precompiled PRIVATE quadsparse_warnings)
-quadsparse_add_precompiled(test_precompiled VALUE_TYPES double)
+quadsparse_add_precompiled(test_precompiled VALUE_TYPES double NO_OPTIMIZE)
 
 # The files of one program compile as one, since they instantiate much the same templates.
-# HEADER_ONLY is for a program with instruction sets of its own.
+# HEADER_ONLY is for a program with instruction sets of its own. A subset of the suite uses too little of the library to repay precompiling it.
 function(add_test_program name)
     cmake_parse_arguments(PARSE_ARGV 1 given HEADER_ONLY "" "")
     add_executable(test_${name} ${given_UNPARSED_ARGUMENTS})
-    if(NOT given_HEADER_ONLY)
+    if(NOT given_HEADER_ONLY AND NOT QUADSPARSE_TEST_SUBSET)
         target_link_libraries(test_${name} PRIVATE test_precompiled)
     endif()
     set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -79,7 +81,9 @@ endfunction()
 
 quadsparse_runnable_architectures(runnable_architectures)
 set(widest default)
-if(runnable_architectures)
+if(QUADSPARSE_TEST_WIDEST)
+    set(widest ${QUADSPARSE_TEST_WIDEST})
+elseif(runnable_architectures)
     list(GET runnable_architectures -1 widest)
 endif()
 if(kernels IN_LIST parts)
@@ -96,7 +100,7 @@ if(algorithms IN_LIST parts)
 endif()
 if(io IN_LIST parts)
     add_catch_test(io io/mutations.cpp io/quadtree_file.cpp io/edge_headers.cpp io/read_edge_list.cpp
-        io/read_matrix_market.cpp io/spy.cpp io/tiny_values.cpp
+        io/paths.cpp io/read_matrix_market.cpp io/spy.cpp io/tiny_values.cpp
         io/write_matrix_market.cpp)
 endif()
 if(memory IN_LIST parts)
@@ -108,6 +112,11 @@ endif()
 if(solvers IN_LIST parts)
     add_catch_test(solvers solvers/convergence.cpp solvers/krylov.cpp solvers/linear_map.cpp solvers/multigrid.cpp solvers/preconditioners.cpp
         solvers/short_forms.cpp solvers/solve.cpp solvers/solver.cpp solvers/triangular_plan.cpp solvers/units.cpp)
+endif()
+if(platform IN_LIST parts)
+    add_catch_test(platform HEADER_ONLY platform/solvers.cpp)
+    quadsparse_flags_for(flags ${widest})
+    target_compile_options(test_platform PRIVATE ${flags})
 endif()
 if(direct IN_LIST parts)
     add_catch_test(direct HEADER_ONLY direct/cholesky.cpp direct/limits.cpp direct/misuse.cpp direct/orderings.cpp direct/pivoting.cpp direct/units.cpp)
@@ -145,6 +154,8 @@ if(manual IN_LIST parts)
     find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
     add_test(NAME download_script COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tools/test_download.py)
     add_subdirectory(docs)
+    endif()
+if(misuse IN_LIST parts)
     add_subdirectory(misuse)
 endif()
 if(package IN_LIST parts AND NOT CMAKE_CROSSCOMPILING)

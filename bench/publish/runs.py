@@ -73,4 +73,5 @@ def all_runs(programs: pathlib.Path, data: pathlib.Path, figures: pathlib.Path) 
         "scipy": script("traversals.py", str(programs / "quadsparse_bench_spectral"), *named(GRAPHS))
         + script("structure.py", str(programs / "quadsparse_bench"), *named(GRAPHS)),
         "compiling": script("compiling.py"),
+        "editing": script("editing.py"),
     }

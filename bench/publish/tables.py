@@ -190,9 +190,21 @@ def tensors(logs: Logs) -> Table:
     return [["tensor", "entries", *columns.values()], *map(row, logs.texts("tensors"))]
 
 
-def compiling(logs: Logs) -> Table:
-    rows = list(logs.rows("compiling", "calls").values())
+def as_printed(logs: Logs, run: str, first_column: str) -> Table:
+    rows = list(logs.rows(run, first_column).values())
     return [list(rows[0]), *(list(row.values()) for row in rows)]
+
+
+def compiling(logs: Logs) -> Table:
+    return as_printed(logs, "compiling", "calls")
+
+
+def editing(logs: Logs) -> Table:
+    return as_printed(logs, "editing", "CPU seconds for")
+
+
+def short_forms(logs: Logs) -> Table:
+    return as_printed(logs, "editing", "rows")
 
 
 def paper(logs: Logs) -> Table:
@@ -216,5 +228,5 @@ def paper(logs: Logs) -> Table:
 
 TABLES: dict[str, Callable[[Logs], Table]] = {
     make.__name__: make
-    for make in (headline, product, setup, large, vectors, factorisations, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, paper)
+    for make in (headline, product, setup, large, vectors, factorisations, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
 }

@@ -5,6 +5,8 @@
 #include <quadsparse/solvers/solvers.hpp>
 #include <quadsparse/spectral/spectral.hpp>
 
+namespace qs = quadsparse;
+
 namespace user {
 
 using numbers = std::span<const double>;

@@ -1,5 +1,5 @@
-set(output_of_README "^6 6\n1 2\n$")
-set(output_of_tutorial "as fast.*converged.*middle: 0.0736.*modes: 19.7[0-9]* 49.3[0-9]* 49.3[0-9]* 78.9")
+set(output_of_README "^1 2 3\n$")
+set(output_of_tutorial "middle: 0.0736.*heat: 1\n.*modes: 19.7[0-9]* 49.3[0-9]* 49.3[0-9]* 78.9.*converged")
 
 set(set_up ${PROJECT_SOURCE_DIR}/docs/samples.md)
 
@@ -8,7 +8,7 @@ function(add_samples name)
     add_custom_command(OUTPUT ${name}.cpp COMMAND Python3::Interpreter ${extract} ${name}.cpp ${set_up} ${ARGN}
         DEPENDS ${extract} ${set_up} ${ARGN})
     add_executable(${name} ${name}.cpp)
-    target_link_libraries(${name} PRIVATE quadsparse::quadsparse)
+    target_link_libraries(${name} PRIVATE quadsparse::quadsparse test_precompiled)
     target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
     foreach(path IN LISTS ARGN)
         get_filename_component(page ${path} NAME_WE)

@@ -211,7 +211,7 @@ namespace {
 std::string gzip(std::string text) {
     z_stream z{};
     deflateInit2(&z, 1, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
-    std::string packed(deflateBound(&z, text.size()), '\0');
+    std::string packed(deflateBound(&z, static_cast<uInt>(text.size())), '\0');
     z.next_in = reinterpret_cast<Bytef*>(text.data());
     z.avail_in = static_cast<uInt>(text.size());
     z.next_out = reinterpret_cast<Bytef*>(packed.data());

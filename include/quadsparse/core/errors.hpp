@@ -14,22 +14,6 @@
 
 /// Everything public.
 namespace quadsparse {
-
-/// A file is malformed, or holds something that the requested types cannot.
-class parse_error : public std::runtime_error {
-public:
-    /// The message is "source:line: cause".
-    parse_error(const std::string& source, std::int64_t line, const std::string& cause)
-        : std::runtime_error(source + (line > 0 ? ":" + std::to_string(line) : "") + ": " + cause),
-          line_(line) {}
-
-    /// Counted from 1; 0 where no single line is at fault.
-    [[nodiscard]] std::int64_t line() const noexcept { return line_; }
-
-private:
-    std::int64_t line_;
-};
-
 namespace detail {
 
 /// A string or an integer. Not a template, so that one function builds every message.
@@ -115,4 +99,21 @@ private:
 };
 
 } // namespace detail
+
+/// A file is malformed, or holds something that the requested types cannot.
+class parse_error : public std::runtime_error {
+public:
+    /// The message is "source:line: cause".
+    parse_error(const std::string& source, std::int64_t line, const std::string& cause)
+        : std::runtime_error(line > 0 ? detail::join(source, ":", line, ": ", cause)
+                                      : detail::join(source, ": ", cause)),
+          line_(line) {}
+
+    /// Counted from 1; 0 where no single line is at fault.
+    [[nodiscard]] std::int64_t line() const noexcept { return line_; }
+
+private:
+    std::int64_t line_;
+};
+
 } // namespace quadsparse

@@ -39,7 +39,15 @@ if(quadsparse_VERSION)
 endif()
 
 if(WAY STREQUAL "bundled")
-    quadsparse_add_precompiled(consumer VALUE_TYPES double)
+        # Two targets share one build. It is for an integer type, which has no solvers and so builds quickly.
+    add_library(shared_build STATIC)
+    quadsparse_add_precompiled(shared_build VALUE_TYPES int HEADERS)
+    add_executable(second second.cpp)
+    target_link_libraries(second PRIVATE shared_build)
+    target_link_libraries(consumer PRIVATE shared_build)
+    add_executable(debugged EXCLUDE_FROM_ALL second.cpp)
+    quadsparse_add_precompiled(debugged VALUE_TYPES int NO_OPTIMIZE)
+
 endif()
 
 # One of the ways that use the package's own folder, and one that does not.

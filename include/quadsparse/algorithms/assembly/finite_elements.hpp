@@ -16,6 +16,10 @@ constexpr bool is_marked(Index index) {
     return std::cmp_less(index, 0) || index == static_cast<Index>(-1);
 }
 
+/// Stands where a block's row or column is marked.
+inline constexpr std::size_t no_place = SIZE_MAX;
+
+/// The last of a row's entries whose column is `col` or less, or else 0. It has no branch to mispredict.
 template <integer Index>
 QUADSPARSE_INLINE std::size_t place_in_row(const Index* columns, std::size_t length, std::size_t col) {
     std::size_t place = 0;

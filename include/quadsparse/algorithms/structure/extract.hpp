@@ -137,7 +137,7 @@ template <execution_policy Policy, detail::any_matrix Matrix, detail::integer Ro
                                                Col first_col, Rows rows, Cols cols) {
     using detail::as_size;
     using Index = detail::index_of<Matrix>;
-    const auto fits = [](auto first, auto count, Index size) {
+    const auto fits = [](auto first, auto count, auto size) {
         return detail::within(first, as_size(size) + 1) &&
                detail::within(count, as_size(size) - as_size(first) + 1);
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/core/mistake.hpp>
 #include <quadsparse/simd/prefetch.hpp>
 
 namespace quadsparse {
@@ -37,11 +38,7 @@ template <class List>
 concept selection =
     (index_array<List> && !byte_array<List>) || mask<List> || one_of<List, all_t, braced_selection>;
 
-// clang-format off
-struct indices_of_one_byte {
-    ~indices_of_one_byte() = delete; // Pass a mask of bool, or indices of a wider type.
-};
-// clang-format on
+QUADSPARSE_MISTAKE(indices_of_one_byte, "Pass a mask of bool, or indices of a wider type.");
 
 /// The checked indices of a selection.
 struct picked {
