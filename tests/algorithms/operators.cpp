@@ -98,6 +98,12 @@ TEST_CASE("A * x returns the product, for every format and for mixed types", "[o
     CHECK_ERROR(std::invalid_argument, "x has 3 elements, but A is 2 x 2", qs::identity(2) * doubles(3));
 }
 
+TEST_CASE("an expression of std::valarray is evaluated", "[operators]") {
+    const std::valarray<double> v{1, 2};
+    const std::valarray<double> y = qs::from_triplets(2, 2, {0, 1}, {1, 0}, {3, 0.5}) * (v + 2.0 * v);
+    CHECK(doubles(std::begin(y), std::end(y)) == doubles{18, 1.5});
+}
+
 TEST_CASE("A * X returns the elements in the order of a dense view", "[operators]") {
     const csr A(3, 2, {0, 1, 3, 4}, {0, 0, 1, 1}, {1, 2, 3, 4});
     const std::vector<float> padded{1, 2, -1, 3, 4, -1};
@@ -176,7 +182,7 @@ TEST_CASE("operators keep exact values, and refuse a wrong shape before they cha
 
 TEST_CASE("from_diagonals puts a value or an array on each offset", "[operators]") {
     const auto dense = [](const csr& A) { return qs::to_dense(A, qs::row_major); };
-    CHECK(dense(qs::from_diagonals(3, 3, {1, -1, 0}, {3.0, 1.0, 2.0})) == doubles{2, 3, 0, 1, 2, 3, 0, 1, 2});
+    CHECK(dense(qs::from_diagonals(3, 3, {1, -1, 0}, {3, 1.0, 2})) == doubles{2, 3, 0, 1, 2, 3, 0, 1, 2});
     const doubles wide{3, 0, 1, 0, 5, 4, 0, 2};
     const std::vector<doubles> arrays{{1, 2}, {3, 4}, {5}};
     CHECK(dense(qs::from_diagonals(2, 4, std::vector{2, 0, -1}, arrays)) == wide);

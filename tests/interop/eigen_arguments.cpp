@@ -113,6 +113,16 @@ TEST_CASE("solvers take Eigen's matrices and vectors", "[eigen]") {
     });
 }
 
+TEST_CASE("a selfadjointView stands for the whole matrix", "[eigen]") {
+    const test::sample s = test::diffusion(4, 2);
+    const by_cols lower = MatrixXd(dense_of(s).triangularView<Eigen::Lower>()).sparseView();
+    const auto whole = lower.selfadjointView<Eigen::Lower>();
+    CHECK(test::holds(qs::to_csr(whole), s));
+    CHECK(qs::at(whole, 0, 1) == -1);
+    CHECK(qs::solve(whole, dense_of(s)).isIdentity(1e-9));
+    CHECK(qs::eigenpairs(whole, 1).converged);
+}
+
 TEST_CASE("a symmetric column-major matrix is read in place", "[eigen]") {
     const auto is_read_in_place = [](const by_cols& E) {
         return qs::detail::with_sorted_rows(

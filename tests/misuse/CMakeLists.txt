@@ -19,7 +19,11 @@ add_misuse_test(byte_indices "qs::select(A, std::vector<std::uint8_t>(3), qs::al
 add_misuse_test(late_policy "qs::residual(A, x, x, y, qs::parallel{})" "${order}")
 add_misuse_test(lossy_scalar "auto B = 0.5 * whole" "cannot hold a fraction")
 add_misuse_test(unlike_matrices "auto B = A + whole" "one value type and one index type")
+add_misuse_test(unlike_kronecker "auto B = qs::kronecker(whole, A)" "one value type and one index type")
+add_misuse_test(vector_first "auto z = x * A" "The sparse matrix comes first")
+add_misuse_test(temporary "auto z = qs::transposed(A * A) * x" "store the matrix in a variable")
 
+add_misuse_test(bare_tolerance "auto z = qs::solve(A, x, 1e-10)" "Options have names")
 add_misuse_test(solve_const "auto report = qs::solve(A, y, x, {.tolerance = 1e-9})" "${not_writable}")
 add_misuse_test(solve_float "auto report = qs::solve(qs::parallel{}, A, narrow, narrow, qs::solve_options{})" "${too_narrow}")
 add_misuse_test(solve_integers "auto report = qs::solve(whole, counts, counts)" "${integers}")

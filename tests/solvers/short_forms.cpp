@@ -64,6 +64,7 @@ TEST_CASE("a real factor solves for complex columns in either order, in place to
 
 TEST_CASE("a returned solution is wide enough for the matrix and for b", "[short forms]") {
     const auto A = qs::from_diagonals(2, 2, {0}, {4.0});
+    CHECK(qs::solve(A, {1, 2}) == doubles{0.25, 0.5});
     CHECK(qs::solve(A, std::vector{1, 2}) == doubles{0.25, 0.5});
     CHECK(qs::solve(qs::from_diagonals(2, 2, {0}, {4}), std::vector{1, 2}) == doubles{0.25, 0.5});
     CHECK(qs::cholesky(A).solve(std::array{1.0F, 2.0F}) == doubles{0.25, 0.5});

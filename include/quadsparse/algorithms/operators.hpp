@@ -31,19 +31,19 @@ concept operand_beside = alike_matrices<Left, Right> && (matrix<Left> || matrix<
 template <class Right, class Left>
 concept reusable_beside = operand_beside<Right, Left> && (csr_owner<Left> || csr_owner<Right>);
 
-/// As parameters, these two are a worse match than those of any other overload.
+/// Like some_matrix.
 struct some_scalar {
     template <number Scalar>
     some_scalar(Scalar /*value*/);
 };
-struct some_matrix {
-    template <any_matrix Matrix>
-    some_matrix(const Matrix& /*A*/);
+struct some_dense {
+    template <dense_argument Dense>
+    some_dense(const Dense& /*x*/);
 };
 
 // clang-format off
 QUADSPARSE_MISTAKE(lossy_scalar, "The matrix cannot hold a fraction or an imaginary part of this result: convert it with to_value_type first.");
-QUADSPARSE_MISTAKE(unlike_matrices, "Both matrices need one value type and one index type: convert one, as with to_value_type.");
+QUADSPARSE_MISTAKE(dense_times_sparse, "The sparse matrix comes first: write transposed(A) * x, or for a dense matrix multiply(X, A, Y).");
 // clang-format on
 
 } // namespace detail
@@ -170,6 +170,7 @@ template <detail::any_matrix Left, detail::reusable_beside<Left> Right>
 detail::lossy_scalar operator*(detail::some_scalar, detail::some_matrix);
 detail::lossy_scalar operator*(detail::some_matrix, detail::some_scalar);
 detail::lossy_scalar operator/(detail::some_matrix, detail::some_scalar);
+detail::dense_times_sparse operator*(detail::some_dense, detail::some_matrix);
 detail::unlike_matrices operator*(detail::some_matrix, detail::some_matrix);
 detail::unlike_matrices operator+(detail::some_matrix, detail::some_matrix);
 detail::unlike_matrices operator-(detail::some_matrix, detail::some_matrix);

@@ -118,7 +118,8 @@ auto from_compressed(axis lines, Rows rows, Cols cols, const P& offsets, const J
 
 /// Copies three arrays of equal length. Their indices may have any integer type.
 template <detail::integer Index = std::int32_t, detail::integer Offset = Index, detail::integer Rows,
-          detail::integer Cols, detail::index_array I, detail::index_array J, detail::value_array V>
+          detail::integer Cols, detail::index_array I = detail::index_list,
+          detail::index_array J = detail::index_list, detail::value_array V = std::initializer_list<double>>
 [[nodiscard]] auto from_triplets(Rows rows, Cols cols, const I& row_indices, const J& col_indices,
                                  const V& values, const array_options& options = {}) {
     const std::size_t count = detail::size_of(values);
@@ -137,8 +138,8 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
 
 /// A policy is accepted. It runs on one thread.
 template <detail::integer Index = std::int32_t, detail::integer Offset = Index, execution_policy Policy,
-          detail::integer Rows, detail::integer Cols, detail::index_array I, detail::index_array J,
-          detail::value_array V>
+          detail::integer Rows, detail::integer Cols, detail::index_array I = detail::index_list,
+          detail::index_array J = detail::index_list, detail::value_array V = std::initializer_list<double>>
 [[nodiscard]] auto from_triplets(const Policy& /*policy*/, Rows rows, Cols cols, const I& row_indices,
                                  const J& col_indices, const V& values, const array_options& options = {}) {
     return from_triplets<Index, Offset>(rows, cols, row_indices, col_indices, values, options);

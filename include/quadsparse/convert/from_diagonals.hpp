@@ -90,7 +90,8 @@ csr_matrix<Value, Index, Offset> rows_of_diagonals(shape<Index> size,
 /// one value for each offset, or else an array for each that is as long as its diagonal. Throws
 /// std::invalid_argument if a length is wrong or an offset repeats, and std::out_of_range if one is outside.
 template <detail::integer Index = std::int32_t, detail::integer Offset = Index, detail::integer Rows,
-          detail::integer Cols, detail::index_array Offsets = detail::index_list, detail::array_range Values>
+          detail::integer Cols, detail::index_array Offsets = detail::index_list,
+          detail::array_range Values = std::initializer_list<double>>
     requires detail::value_or_array<std::ranges::range_value_t<Values>>
 [[nodiscard]] auto from_diagonals(Rows rows, Cols cols, const Offsets& offsets, const Values& values) {
     using Value = typename detail::diagonal_element<std::ranges::range_value_t<Values>>::type;

@@ -106,10 +106,9 @@ concept matrix = detail::is_matrix<std::remove_cvref_t<T>>;
 
 namespace quadsparse::detail {
 
-/// An adapter specialises this for another library's sparse matrices, which have value_type, rows() and
-/// cols(). It has:
+/// An adapter specialises this for another library's sparse matrices, which have rows() and cols(). It has:
 ///
-///   index_type
+///   value_type and index_type
 ///   with_view(A, use)    returns use(view), for a csr_view or a transposed one, of A's arrays or of a copy
 ///   with_rows(A, use)    the same for a csr_view with sorted rows
 ///   at(A, row, col)      one element
@@ -127,12 +126,15 @@ concept foreign_matrix = requires { typename adapter_of<T>::index_type; };
 template <class T>
 concept any_matrix = matrix<T> || foreign_matrix<T>;
 
-template <any_matrix Matrix>
-using value_of = typename std::remove_cvref_t<Matrix>::value_type;
+/// What has the member types of a matrix or an operator.
+template <class T>
+using types_of = std::conditional_t<foreign_matrix<T>, adapter_of<T>, std::remove_cvref_t<T>>;
 
 template <any_matrix Matrix>
-using index_of =
-    typename std::conditional_t<matrix<Matrix>, std::remove_cvref_t<Matrix>, adapter_of<Matrix>>::index_type;
+using value_of = typename types_of<Matrix>::value_type;
+
+template <any_matrix Matrix>
+using index_of = typename types_of<Matrix>::index_type;
 
 template <any_matrix Matrix>
 std::int64_t nnz_of(const Matrix& A) {

@@ -5,6 +5,7 @@
 // wrong.
 
 #include <quadsparse/core/attributes.hpp>
+#include <quadsparse/core/concepts.hpp>
 
 #include <cstddef>
 
@@ -24,6 +25,12 @@ struct sentence {
 
 template <sentence Text>
 struct mistake;
+
+/// As a parameter, it is a worse match than any other. So its overload captures no call to a user's function.
+struct some_matrix {
+    template <any_matrix Matrix>
+    some_matrix(const Matrix& /*A*/);
+};
 
 /// Declares `name` as the result of such an overload.
 #define QUADSPARSE_MISTAKE(name, text)                                                                       \

@@ -2,6 +2,7 @@
 
 #include <quadsparse/core/borrowed.hpp>
 #include <quadsparse/core/lookup.hpp>
+#include <quadsparse/core/mistake.hpp>
 #include <quadsparse/core/precompiled.hpp>
 
 #include <cstdint>
@@ -37,6 +38,10 @@ inline constexpr bool is_listed<transposed_view<Matrix, false>> = is_listed<Matr
 template <class Matrix>
 concept transposable = borrowable<Matrix> && !is_transposed<std::remove_cvref_t<Matrix>>;
 
+// clang-format off
+QUADSPARSE_MISTAKE(view_of_temporary, "This is a view, which would outlive a temporary: store the matrix in a variable first.");
+// clang-format on
+
 } // namespace detail
 
 /// The transpose of A, with no copy. A must outlive the result.
@@ -64,5 +69,10 @@ template <detail::any_matrix Matrix>
 adjoint(const detail::transposed_view<Matrix, detail::complex_number<detail::value_of<Matrix>>>& A) {
     return A.source();
 }
+
+/// @cond
+detail::view_of_temporary transposed(detail::some_matrix);
+detail::view_of_temporary adjoint(detail::some_matrix);
+/// @endcond
 
 } // namespace quadsparse

@@ -5,9 +5,24 @@
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/dense/operands.hpp>
 
+#include <valarray>
 #include <vector>
 
 namespace quadsparse::detail {
+
+/// What an operator on std::valarray returns, where that is not a std::valarray.
+template <class T>
+concept valarray_expression = !array_range<T> && requires(const T& expression) {
+    expression.cshift(1);
+    std::valarray<typename T::value_type>(expression);
+};
+
+template <valarray_expression Expression>
+struct foreign_dense<Expression> {
+    static std::valarray<typename Expression::value_type> evaluate(const Expression& expression) {
+        return expression;
+    }
+};
 
 /// The argument itself, unless it is another library's expression.
 template <class Dense>

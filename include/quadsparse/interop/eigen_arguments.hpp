@@ -2,15 +2,21 @@
 
 // Lets Eigen's own types stand as the arguments of our functions.
 
-#include <quadsparse/convert/to_csr.hpp>
+#include <quadsparse/algorithms/structure/access.hpp>
 #include <quadsparse/interop/eigen_views.hpp>
 
 namespace quadsparse::detail {
 
+template <class T>
+inline constexpr bool is_eigen_triangle = false;
+template <class Sparse, unsigned Part>
+inline constexpr bool is_eigen_triangle<Eigen::SparseSelfAdjointView<Sparse, Part>> = true;
+
 /// A sparse matrix, a map of one, or an expression.
 template <class T>
 concept eigen_sparse =
-    std::derived_from<T, Eigen::SparseMatrixBase<eigen_kind<T>>> && T::IsVectorAtCompileTime == 0;
+    is_eigen_triangle<T> ||
+    (std::derived_from<T, Eigen::SparseMatrixBase<eigen_kind<T>>> && T::IsVectorAtCompileTime == 0);
 
 template <eigen_sparse Sparse>
 struct foreign_sparse<Sparse> {
@@ -25,7 +31,8 @@ struct foreign_sparse<Sparse> {
                 return use(eigen_lines(A, unchecked));
             }
         }
-        owner copy = A;
+        owner copy;
+        copy = A;
         copy.makeCompressed();
         return use(eigen_lines(copy, unchecked));
     }
@@ -36,16 +43,20 @@ struct foreign_sparse<Sparse> {
     }
 
     static value_type at(const Sparse& A, std::size_t row, std::size_t col) {
-        using evaluator = Eigen::internal::evaluator<eigen_kind<Sparse>>;
-        const auto line = static_cast<Eigen::Index>(Sparse::IsRowMajor != 0 ? row : col);
-        const auto place = static_cast<Eigen::Index>(Sparse::IsRowMajor != 0 ? col : row);
-        const evaluator entries(A.derived());
-        for (typename evaluator::InnerIterator entry(entries, line); entry; ++entry) {
-            if (entry.index() == place) {
-                return entry.value();
+        if constexpr (is_eigen_triangle<Sparse>) {
+            return with_rows(A, [&](const auto& rows) { return element(rows, row, col); });
+        } else {
+            using evaluator = Eigen::internal::evaluator<eigen_kind<Sparse>>;
+            const auto line = static_cast<Eigen::Index>(by_rows ? row : col);
+            const auto place = static_cast<Eigen::Index>(by_rows ? col : row);
+            const evaluator entries(A.derived());
+            for (typename evaluator::InnerIterator entry(entries, line); entry; ++entry) {
+                if (entry.index() == place) {
+                    return entry.value();
+                }
             }
+            return {};
         }
-        return {};
     }
 
     static std::span<const value_type> values([[maybe_unused]] const Sparse& A) {
@@ -58,8 +69,9 @@ struct foreign_sparse<Sparse> {
     }
 
 private:
-    using owner = Eigen::SparseMatrix<value_type, Sparse::IsRowMajor != 0 ? Eigen::RowMajor : Eigen::ColMajor,
-                                      index_type>;
+    static constexpr bool by_rows =
+        (Eigen::internal::traits<eigen_kind<Sparse>>::Flags & Eigen::RowMajorBit) != 0;
+    using owner = Eigen::SparseMatrix<value_type, by_rows ? Eigen::RowMajor : Eigen::ColMajor, index_type>;
 };
 
 /// A dense matrix or vector, a map of one, or an expression.

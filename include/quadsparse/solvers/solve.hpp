@@ -51,7 +51,8 @@ solve_report solve(const Matrix& A, const B& b, X&& x, const solve_options& opti
 namespace by_name {
 
 /// Returns x, in the type that multiply(A, b) would. Throws solve_error unless it converges.
-template <execution_policy Policy, detail::any_matrix Matrix, detail::argument_for<Matrix> B>
+template <execution_policy Policy, detail::any_matrix Matrix,
+          detail::argument_for<Matrix> B = std::initializer_list<double>>
 [[nodiscard]] auto solve(const Policy& policy, const Matrix& A, const B& b,
                          const solve_options& options = {}) {
     return detail::converged_solution<detail::solution_element<B, detail::value_of<Matrix>>>(
@@ -60,7 +61,7 @@ template <execution_policy Policy, detail::any_matrix Matrix, detail::argument_f
 }
 
 /// The same on one thread.
-template <detail::any_matrix Matrix, detail::argument_for<Matrix> B>
+template <detail::any_matrix Matrix, detail::argument_for<Matrix> B = std::initializer_list<double>>
 [[nodiscard]] auto solve(const Matrix& A, const B& b, const solve_options& options = {}) {
     return by_name::solve(serial<>{}, A, b, options);
 }

@@ -80,7 +80,8 @@ private:
 
 template <class B, class Operand>
 concept fit_argument = dense_argument<B> && spectral_operand<Operand> &&
-                       holds<solution_element<B, typename Operand::value_type>, typename Operand::value_type>;
+                       holds<solution_element<B, typename types_of<Operand>::value_type>,
+                             typename types_of<Operand>::value_type>;
 
 } // namespace detail
 
@@ -93,7 +94,7 @@ namespace operations {
 template <execution_policy Policy, detail::spectral_operand Operand, class B, class X,
           class Value = detail::element_or_void<X>>
     requires detail::field<Value> && detail::dense_pair<B, X, Value> &&
-             detail::holds<Value, typename Operand::value_type>
+             detail::holds<Value, typename detail::types_of<Operand>::value_type>
 least_squares_report least_squares(const Policy& policy, const Operand& A, const B& b, X&& x,
                                    const least_squares_options& options = {}) {
     const dense_view<Value> unknowns = detail::as_columns(detail::as_dense<Value>(x));
@@ -112,7 +113,7 @@ least_squares_report least_squares(const Policy& policy, const Operand& A, const
 /// The same on one thread.
 template <detail::spectral_operand Operand, class B, class X, class Value = detail::element_or_void<X>>
     requires detail::field<Value> && detail::dense_pair<B, X, Value> &&
-             detail::holds<Value, typename Operand::value_type>
+             detail::holds<Value, typename detail::types_of<Operand>::value_type>
 least_squares_report least_squares(const Operand& A, const B& b, X&& x,
                                    const least_squares_options& options = {}) {
     return operations::least_squares(serial<>{}, A, b, std::forward<X>(x), options);
@@ -135,7 +136,7 @@ template <execution_policy Policy, detail::spectral_operand Operand, detail::fit
             return !was_stopped;
         };
     }
-    return detail::returned<detail::solution_element<B, typename Operand::value_type>>(
+    return detail::returned<detail::solution_element<B, typename detail::types_of<Operand>::value_type>>(
         b, detail::unknowns_of(A), [&](auto right, auto x) {
             if (const least_squares_report fit = operations::least_squares(policy, A, right, x, watched);
                 !fit.converged) {

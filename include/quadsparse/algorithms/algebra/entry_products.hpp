@@ -129,4 +129,9 @@ template <detail::any_matrix Left, detail::alike_matrices<Left> Right>
     return multiply_elements(serial<>{}, A, B);
 }
 
+/// @cond
+detail::unlike_matrices kronecker(detail::some_matrix, detail::some_matrix);
+detail::unlike_matrices multiply_elements(detail::some_matrix, detail::some_matrix);
+/// @endcond
+
 } // namespace quadsparse

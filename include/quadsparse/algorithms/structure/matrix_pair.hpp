@@ -11,6 +11,10 @@ concept alike_matrices =
     any_matrix<Left> && any_matrix<Right> && std::same_as<value_of<Left>, value_of<Right>> &&
     std::same_as<index_of<Left>, index_of<Right>>;
 
+// clang-format off
+QUADSPARSE_MISTAKE(unlike_matrices, "Both matrices need one value type and one index type: convert one, as with to_value_type.");
+// clang-format on
+
 /// Has the wider of their offset types.
 template <class Left, class Right>
     requires alike_matrices<Left, Right>

@@ -8,7 +8,8 @@
 namespace quadsparse::detail {
 
 // clang-format off
-QUADSPARSE_MISTAKE(solver_out_of_order, "The order is: any policy, the matrix, b, any x, any preconditioner, any options.");
+QUADSPARSE_MISTAKE(solver_out_of_order, "The order is: any policy, the matrix, b, any x, and then the rest.");
+QUADSPARSE_MISTAKE(number_for_options, "Options have names, as in {.tolerance = 1e-10, .max_steps = 500}.");
 QUADSPARSE_MISTAKE(member_out_of_order, "The order is: any policy, b, any x; the object has its matrix already.");
 QUADSPARSE_MISTAKE(search_out_of_order, "The order is: any policy, the matrix, any mass matrix, the count, any options.");
 QUADSPARSE_MISTAKE(integer_vectors, "Solvers compute in floating point: make b and x vectors of double.");
@@ -38,6 +39,8 @@ constexpr auto find_mistake_in_solve() {
         HasShortForm ? order_among(kinds, {"mdd", "?dd"}, {"md", "?d"}) : order_among(kinds, {"mdd", "?dd"});
     if constexpr (given == order::writes && integer<element_or_void<last_dense_of<Arguments...>>>) {
         return found<integer_vectors>{};
+    } else if constexpr (kinds.ends_with("dn")) {
+        return found<number_for_options>{};
     } else {
         return find_mistake<given, solver_out_of_order, Arguments...>();
     }

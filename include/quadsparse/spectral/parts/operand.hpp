@@ -11,14 +11,14 @@ namespace quadsparse::detail {
 
 template <class Operand>
 concept spectral_operand =
-    any_matrix<Operand> || std::same_as<Operand, matrix_free<typename Operand::value_type>>;
+    any_matrix<Operand> || std::same_as<Operand, matrix_free<typename types_of<Operand>::value_type>>;
 
 /// The narrowest type that holds the values of all.
 template <spectral_operand... Operands>
 struct spectral_types {
-    using real = std::common_type_t<real_of<as_field<typename Operands::value_type>>...>;
-    using type =
-        std::conditional_t<(complex_number<typename Operands::value_type> || ...), std::complex<real>, real>;
+    using real = std::common_type_t<real_of<as_field<typename types_of<Operands>::value_type>>...>;
+    using type = std::conditional_t<(complex_number<typename types_of<Operands>::value_type> || ...),
+                                    std::complex<real>, real>;
 };
 
 template <spectral_operand... Operands>
