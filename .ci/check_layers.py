@@ -7,8 +7,9 @@ import sys
 ROOT = pathlib.Path("include/quadsparse")
 LAYERS = """core simd execution dispatch formats dense graph
     kernels qcsr convert product algorithms/structure algorithms/assembly algorithms/algebra algorithms io tensor
-    solvers/system solvers/triangular solvers/direct solvers/multigrid solvers/krylov solvers solvers/choice
-    spectral/parts spectral precompiled interop""".split()
+    system factor/analysis factor/scaling factor/checks factor/substitution factor/cholesky
+    factor/fronts factor/sparse factor/pivoted factor precondition/triangular precondition/multigrid krylov solvers solvers/choice
+    spectral/basis spectral/eigen spectral/fit spectral precompiled interop""".split()
 # These choose among the other public solvers.
 CHOOSERS = {"solvers/solve.hpp", "solvers/solver.hpp", "solvers/solvers.hpp"}
 

@@ -1,7 +1,7 @@
 #include "support/catch.hpp"
 #include "support/forms.hpp"
 
-#include <quadsparse/solvers/system/linear_map.hpp>
+#include <quadsparse/system/linear_map.hpp>
 
 TEST_CASE("a linear map multiplies vectors and blocks by a rectangular matrix and by its adjoint",
           "[linear_map]") {

@@ -3,7 +3,7 @@
 // Preconditioners across the border, in both directions.
 
 #include <quadsparse/interop/eigen_operator.hpp>
-#include <quadsparse/solvers/system/square_rows.hpp>
+#include <quadsparse/system/square_rows.hpp>
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <quadsparse/krylov/krylov_function.hpp>
 #include <quadsparse/solvers/jacobi.hpp>
-#include <quadsparse/solvers/krylov/krylov_function.hpp>
 
 namespace quadsparse {
 namespace detail {

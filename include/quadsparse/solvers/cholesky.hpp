@@ -1,7 +1,7 @@
 #pragma once
 
-#include <quadsparse/solvers/direct/cholesky_engine.hpp>
-#include <quadsparse/solvers/direct/factor_shell.hpp>
+#include <quadsparse/factor/cholesky/cholesky_engine.hpp>
+#include <quadsparse/factor/factor_shell.hpp>
 
 namespace quadsparse {
 namespace detail {

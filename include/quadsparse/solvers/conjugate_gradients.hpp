@@ -1,8 +1,8 @@
 #pragma once
 
 #include <quadsparse/dense/gram_schmidt.hpp>
+#include <quadsparse/krylov/krylov_function.hpp>
 #include <quadsparse/solvers/jacobi.hpp>
-#include <quadsparse/solvers/krylov/krylov_function.hpp>
 
 namespace quadsparse {
 namespace detail {

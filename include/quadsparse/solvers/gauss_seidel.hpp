@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/solvers/triangular/two_sweeps.hpp>
+#include <quadsparse/precondition/triangular/two_sweeps.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -41,8 +41,8 @@ public:
 };
 
 /// Takes its type from its arguments: any policy, a matrix, and any options.
-template <class First, class Second = factor_options>
-gauss_seidel(const First&, const Second& = {}, const factor_options& = {})
+template <class First, class Second = preconditioner_options>
+gauss_seidel(const First&, const Second& = {}, const preconditioner_options& = {})
     -> gauss_seidel<detail::value_among<First, Second>>;
 
 } // namespace quadsparse

@@ -2,8 +2,8 @@
 
 #include <quadsparse/dense/givens.hpp>
 #include <quadsparse/dense/gram_schmidt.hpp>
+#include <quadsparse/krylov/krylov_function.hpp>
 #include <quadsparse/solvers/jacobi.hpp>
-#include <quadsparse/solvers/krylov/krylov_function.hpp>
 
 namespace quadsparse {
 namespace detail {

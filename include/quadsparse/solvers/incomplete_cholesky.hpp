@@ -1,8 +1,8 @@
 #pragma once
 
 #include <quadsparse/graph/transpose.hpp>
-#include <quadsparse/solvers/triangular/matching_columns.hpp>
-#include <quadsparse/solvers/triangular/two_sweeps.hpp>
+#include <quadsparse/precondition/triangular/matching_columns.hpp>
+#include <quadsparse/precondition/triangular/two_sweeps.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -39,7 +39,7 @@ public:
     /// The share of itself that was added to A's diagonal.
     double shift = 0;
 
-    void analyse(int threads, const rows_view<Value>& A, const factor_options& options) {
+    void analyse(int threads, const rows_view<Value>& A, const preconditioner_options& options) {
         reads_upper_ = is_upper_triangle(A);
         triangle_pattern given =
             strict_triangle_of(threads, A, reads_upper_ ? triangle::upper : triangle::lower);
@@ -172,8 +172,8 @@ public:
 };
 
 /// Takes its type from its arguments: any policy, a matrix, and any options.
-template <class First, class Second = factor_options>
-incomplete_cholesky(const First&, const Second& = {}, const factor_options& = {})
+template <class First, class Second = preconditioner_options>
+incomplete_cholesky(const First&, const Second& = {}, const preconditioner_options& = {})
     -> incomplete_cholesky<detail::value_among<First, Second>>;
 
 } // namespace quadsparse

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <quadsparse/solvers/triangular/matching_columns.hpp>
-#include <quadsparse/solvers/triangular/two_sweeps.hpp>
+#include <quadsparse/precondition/triangular/matching_columns.hpp>
+#include <quadsparse/precondition/triangular/two_sweeps.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -67,8 +67,8 @@ public:
 };
 
 /// Takes its type from its arguments: any policy, a matrix, and any options.
-template <class First, class Second = factor_options>
-incomplete_lu(const First&, const Second& = {}, const factor_options& = {})
+template <class First, class Second = preconditioner_options>
+incomplete_lu(const First&, const Second& = {}, const preconditioner_options& = {})
     -> incomplete_lu<detail::value_among<First, Second>>;
 
 } // namespace quadsparse

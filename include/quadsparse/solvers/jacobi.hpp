@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/dense/vector_passes.hpp>
-#include <quadsparse/solvers/system/engine.hpp>
+#include <quadsparse/system/engine.hpp>
 
 namespace quadsparse {
 namespace detail {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <quadsparse/solvers/direct/factor_shell.hpp>
-#include <quadsparse/solvers/direct/ldl_engine.hpp>
+#include <quadsparse/factor/factor_shell.hpp>
+#include <quadsparse/factor/pivoted/ldl_engine.hpp>
 
 namespace quadsparse {
 

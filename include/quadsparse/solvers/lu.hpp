@@ -1,8 +1,8 @@
 #pragma once
 
 #include <quadsparse/dense/matrix.hpp>
-#include <quadsparse/solvers/direct/factor_shell.hpp>
-#include <quadsparse/solvers/direct/lu_engine.hpp>
+#include <quadsparse/factor/factor_shell.hpp>
+#include <quadsparse/factor/pivoted/lu_engine.hpp>
 
 namespace quadsparse {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <quadsparse/solvers/multigrid/hierarchy.hpp>
-#include <quadsparse/solvers/multigrid/rigid_motions.hpp>
-#include <quadsparse/solvers/system/engine.hpp>
+#include <quadsparse/precondition/multigrid/hierarchy.hpp>
+#include <quadsparse/precondition/multigrid/rigid_motions.hpp>
+#include <quadsparse/system/engine.hpp>
 
 #include <ostream>
 

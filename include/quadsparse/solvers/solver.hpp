@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/solvers/choice/chooser.hpp>
-#include <quadsparse/solvers/system/solve_error.hpp>
+#include <quadsparse/system/solve_error.hpp>
 
 namespace quadsparse {
 

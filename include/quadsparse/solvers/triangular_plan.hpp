@@ -1,8 +1,8 @@
 #pragma once
 
 #include <quadsparse/algorithms/algebra/triangular_solve.hpp>
-#include <quadsparse/solvers/system/engine.hpp>
-#include <quadsparse/solvers/triangular/sweep.hpp>
+#include <quadsparse/precondition/triangular/sweep.hpp>
+#include <quadsparse/system/engine.hpp>
 
 namespace quadsparse {
 namespace detail {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <quadsparse/solvers/system/misuse.hpp>
-#include <quadsparse/spectral/parts/check_pencil.hpp>
-#include <quadsparse/spectral/parts/column_set.hpp>
-#include <quadsparse/spectral/parts/matrix_search.hpp>
+#include <quadsparse/spectral/basis/column_set.hpp>
+#include <quadsparse/spectral/eigen/check_pencil.hpp>
+#include <quadsparse/spectral/eigen/matrix_search.hpp>
+#include <quadsparse/system/misuse.hpp>
 
 namespace quadsparse {
 namespace detail {

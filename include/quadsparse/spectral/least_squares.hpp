@@ -1,8 +1,8 @@
 #pragma once
 
-#include <quadsparse/solvers/system/misuse.hpp>
-#include <quadsparse/solvers/system/solve_error.hpp>
-#include <quadsparse/spectral/parts/fit_sequence.hpp>
+#include <quadsparse/spectral/fit/fit_sequence.hpp>
+#include <quadsparse/system/misuse.hpp>
+#include <quadsparse/system/solve_error.hpp>
 
 namespace quadsparse {
 namespace detail {

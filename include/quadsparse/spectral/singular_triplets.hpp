@@ -2,11 +2,11 @@
 
 #include <quadsparse/dispatch/runtime_arch.hpp>
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/solvers/system/misuse.hpp>
-#include <quadsparse/spectral/parts/centred_columns.hpp>
-#include <quadsparse/spectral/parts/column_set.hpp>
-#include <quadsparse/spectral/parts/operand.hpp>
-#include <quadsparse/spectral/parts/triplet_search.hpp>
+#include <quadsparse/spectral/basis/column_set.hpp>
+#include <quadsparse/spectral/basis/operand.hpp>
+#include <quadsparse/spectral/eigen/centred_columns.hpp>
+#include <quadsparse/spectral/eigen/triplet_search.hpp>
+#include <quadsparse/system/misuse.hpp>
 
 namespace quadsparse {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <quadsparse/factor/factor_error.hpp>
 #include <quadsparse/graph/fill_reducing_order.hpp>
 #include <quadsparse/solvers/choice/work.hpp>
-#include <quadsparse/solvers/direct/errors.hpp>
 
 #include <optional>
 

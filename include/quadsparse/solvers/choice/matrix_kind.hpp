@@ -3,8 +3,8 @@
 // What solve() wants to know of a matrix. All of it follows from the matrix alone.
 
 #include <quadsparse/core/pseudo_random.hpp>
-#include <quadsparse/solvers/system/hermitian.hpp>
-#include <quadsparse/solvers/system/row_sizes.hpp>
+#include <quadsparse/system/hermitian.hpp>
+#include <quadsparse/system/row_sizes.hpp>
 
 #include <numeric>
 

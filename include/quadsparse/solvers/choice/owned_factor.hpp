@@ -1,11 +1,11 @@
 #pragma once
 
+#include <quadsparse/factor/cholesky/cholesky_engine.hpp>
+#include <quadsparse/factor/pivoted/ldl_engine.hpp>
+#include <quadsparse/factor/pivoted/lu_engine.hpp>
+#include <quadsparse/krylov/error_bound.hpp>
 #include <quadsparse/solvers/choice/factor_forecast.hpp>
-#include <quadsparse/solvers/direct/cholesky_engine.hpp>
-#include <quadsparse/solvers/direct/ldl_engine.hpp>
-#include <quadsparse/solvers/direct/lu_engine.hpp>
-#include <quadsparse/solvers/krylov/error_bound.hpp>
-#include <quadsparse/solvers/system/widened.hpp>
+#include <quadsparse/system/widened.hpp>
 
 namespace quadsparse::detail {
 

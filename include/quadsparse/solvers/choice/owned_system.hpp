@@ -1,13 +1,13 @@
 #pragma once
 
+#include <quadsparse/krylov/split_sweeps.hpp>
 #include <quadsparse/solvers/choice/attempts.hpp>
 #include <quadsparse/solvers/choice/solver_options.hpp>
 #include <quadsparse/solvers/incomplete_cholesky.hpp>
 #include <quadsparse/solvers/incomplete_lu.hpp>
 #include <quadsparse/solvers/jacobi.hpp>
-#include <quadsparse/solvers/krylov/split_sweeps.hpp>
 #include <quadsparse/solvers/multigrid.hpp>
-#include <quadsparse/solvers/system/linear_system.hpp>
+#include <quadsparse/system/linear_system.hpp>
 
 #include <memory>
 

@@ -2,7 +2,7 @@
 
 #include <quadsparse/core/field.hpp>
 #include <quadsparse/dense/matrix.hpp>
-#include <quadsparse/solvers/krylov/accuracy.hpp>
+#include <quadsparse/krylov/accuracy.hpp>
 
 #include <algorithm>
 

@@ -1,0 +1,160 @@
+#pragma once
+
+// Tells a singular matrix from a stiff one, where rounding has left a small pivot in place of a zero.
+
+#include <quadsparse/factor/checks/refinement.hpp>
+
+namespace quadsparse::detail {
+
+/// Two solves give nearly null vectors y and x on the two sides of A. If y^H A x is not zero, it takes a
+/// change of the entries by the share y^H A x / |y| |A| |x| to make A singular. All of that is the same in
+/// any units.
+template <field Value>
+class singularity_test {
+public:
+    using real = real_of<Value>;
+
+    /// A row that depends on others, or else the number of rows.
+    std::size_t dependent_row;
+    bool is_nearly_singular = false;
+
+    /// The scales are those that equilibrate A. Its entries were rounded to `data_epsilon`.
+    QUADSPARSE_NOINLINE singularity_test(const kept_matrix<Value>& A, const matrix_scales<Value>& scales,
+                                         substitute_action<Value> with_factor, double data_epsilon)
+        : dependent_row(A.rows()), A_(A), scales_(scales), with_factor_(with_factor),
+          data_epsilon_(data_epsilon), y_(A.rows()), x_(A.rows()) {
+        for (std::size_t row = 0; row < A.rows(); ++row) {
+            x_[row] = pseudo_random<real>(row) * scales.cols[row];
+        }
+        step(/*from_terms=*/false);
+        // In float, one step misses a null vector that the start is nearly orthogonal to.
+        if (std::same_as<real, float>) {
+            step(/*from_terms=*/false);
+        }
+        judge();
+        // Where the scales of an unsymmetric matrix drift, they magnify other vectors as much as a null
+        // vector.
+        if (dependent_row == A.rows() && !A.is_symmetric) {
+            step(/*from_terms=*/true);
+            judge();
+        }
+    }
+
+private:
+    using wide = std::complex<double>;
+
+    void judge() {
+
+        buffer<Value> image(A_.rows(), Value{});
+        buffer<double> terms(A_.rows(), 0);
+        A_.for_each_entry([&](std::size_t row, std::size_t col, Value value) {
+            image[row] += times(value, x_[col]);
+            terms[row] += static_cast<double>(rough_size(value) * rough_size(x_[col]));
+        });
+        // A long row's diagonal entry is often a sum of many equal terms, which all round the same way.
+        double total = 0;
+        double long_sums = 0;
+        for (std::size_t row = 0; row < A_.rows(); ++row) {
+            total += terms[row] *= static_cast<double>(rough_size(y_[row]));
+            long_sums += terms[row] * std::max<>(static_cast<double>(A_.given.row(row).size()) / 16 - 1, 0.0);
+        }
+        wide product = inner_with_y(image);
+        if (std::abs(product) > 32 * data_epsilon_ * (total + long_sums) && agrees(product)) {
+            return;
+        }
+        std::fill(image.begin(), image.end(), Value{});
+        A_.accurate_residual(false, image.data(), x_.data(), image.data());
+        product = -inner_with_y(image);
+        const double roundings = data_epsilon_ > 1e-10 ? 4 : 16;
+        if (agrees(product) &&
+            std::abs(product) > data_epsilon_ * (long_sums + roundings * independent_terms())) {
+            is_nearly_singular = true;
+        } else {
+            dependent_row = as_size(std::ranges::max_element(terms) - terms.begin());
+        }
+    }
+
+    /// Where A is singular, the factor's y^H A x is all its own rounding. Refinement converges if the two
+    /// agree.
+    [[nodiscard]] bool agrees(wide product) const {
+        return std::abs(product - claimed_) < 0.75 * std::abs(claimed_);
+    }
+
+    [[nodiscard]] wide inner_with_y(const buffer<Value>& v) const {
+        wide sum;
+        for (std::size_t row = 0; row < v.size(); ++row) {
+            sum += std::conj(static_cast<wide>(y_[row])) * static_cast<wide>(v[row]);
+        }
+        return sum;
+    }
+
+    /// A step of inverse iteration on each side.
+    void step(bool from_terms) {
+        y_ = start_from(x_, /*adjoint=*/true, from_terms ? &y_ : nullptr);
+        with_factor_({y_.data(), A_.rows(), 1, col_major}, true);
+        const buffer<Value> start = start_from(y_, /*adjoint=*/false, from_terms ? &x_ : nullptr);
+        claimed_ = inner_with_y(x_ = start);
+        with_factor_({x_.data(), A_.rows(), 1, col_major}, false);
+    }
+
+    /// The start that a null vector magnifies most is the one from the `other` side, which it brings near 1.
+    /// With this side's `last` vector, the start has the sizes of that one's terms, which do not depend on
+    /// the scales.
+    buffer<Value> start_from(buffer<Value>& other, bool adjoint, const buffer<Value>* last) const {
+        const buffer<real>& scales = adjoint ? scales_.cols : scales_.rows;
+        real largest = smallest_of<real>;
+        for (std::size_t row = 0; row < A_.rows(); ++row) {
+            largest = std::max<>(largest, rough_size(other[row]) / scales[row]);
+        }
+        buffer<real> terms(last != nullptr ? A_.rows() : 0, 0);
+        if (last != nullptr) {
+            A_.for_each_entry(adjoint, [&](std::size_t row, std::size_t col, Value value) {
+                terms[row] += rough_size(value) * rough_size((*last)[col]);
+            });
+        }
+        buffer<Value> start(A_.rows());
+        for (std::size_t row = 0; row < A_.rows(); ++row) {
+            const Value own = other[row] /= largest;
+            start[row] = last == nullptr || own == Value{} ? own / scales[row] / scales[row]
+                                                           : own / rough_size(own) * terms[row];
+        }
+        return start;
+    }
+
+    /// What y^H A x changes by, if each entry changes by its own size with a random sign. Entries with the
+    /// same digits have been rounded alike, and change together: the elements of a regular mesh stay
+    /// balanced.
+    [[nodiscard]] double independent_terms() const {
+        struct term {
+            real digits;
+            wide value;
+        };
+        buffer<term> all;
+        A_.for_each_entry([&](std::size_t row, std::size_t col, Value value) {
+            int exponent = 0;
+            all.push_back({std::frexp(rough_size(value), &exponent),
+                           std::conj(static_cast<wide>(y_[row])) * static_cast<wide>(times(value, x_[col]))});
+        });
+        std::sort(all.begin(), all.end(), [](const term& a, const term& b) { return a.digits < b.digits; });
+        double length = 0;
+        wide group;
+        for (std::size_t k = 0; k < all.size(); ++k) {
+            group += all[k].value;
+            if (k + 1 == all.size() || all[k + 1].digits != all[k].digits) {
+                length = std::hypot(length, std::abs(std::exchange(group, {})));
+            }
+        }
+        return length;
+    }
+
+    const kept_matrix<Value>& A_;
+    const matrix_scales<Value>& scales_;
+    substitute_action<Value> with_factor_;
+    double data_epsilon_;
+    buffer<Value> y_;
+    buffer<Value> x_;
+    /// y^H A x as the factor has it.
+    wide claimed_;
+};
+
+} // namespace quadsparse::detail

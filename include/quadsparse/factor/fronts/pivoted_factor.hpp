@@ -1,0 +1,95 @@
+#pragma once
+
+#include <quadsparse/factor/substitution/factor_pair.hpp>
+
+namespace quadsparse::detail {
+
+/// P A Q = L D U^H with unit triangles, in the order that pivoting gave. A symmetric one has no U of its own.
+template <field Value>
+struct pivoted_factor {
+    std::array<factor_layout, 2> layouts;
+    std::array<factor_values<Value>, 2> triangles;
+    /// Zero for a zero pivot.
+    buffer<inverse_pivot<Value>> inverses;
+    bool is_symmetric = true;
+    /// Whether symmetric means Hermitian.
+    bool conjugates = true;
+    kept_scratch<Value> scratch;
+
+    [[nodiscard]] std::size_t bytes() const {
+        return layouts[0].bytes() + layouts[1].bytes() +
+               bytes_of(triangles[0].entries, triangles[1].entries, inverses);
+    }
+
+    /// Those of L, and of a U of its own, with the diagonal once.
+    [[nodiscard]] std::int64_t entries() const {
+        std::size_t total = 0;
+        for (const supernode& s : layouts[0].supernodes) {
+            total += as_size(s.width) * (2 * s.height - as_size(s.width) - 1) / 2;
+        }
+        return static_cast<std::int64_t>(total * (is_symmetric ? 1 : 2) + inverses.size());
+    }
+
+    /// Calls visit(place, size, inverse of the determinant, inverse's first entry) for each block of D.
+    template <callable<std::size_t, std::size_t, Value, Value> Visit>
+    void for_each_pivot(const Visit& visit) const {
+        for (std::size_t k = 0; k < inverses.size(); ++k) {
+            const auto [first, below] = inverses[k];
+            if (below == Value{}) {
+                visit(k, 1, first, first);
+            } else {
+                visit(k, 2,
+                      first * inverses[k + 1].diagonal - below * (conjugates ? conjugated(below) : below),
+                      first);
+                ++k;
+            }
+        }
+    }
+
+    /// In place, with A or its adjoint.
+    QUADSPARSE_NOINLINE void solve(int threads, const strip_kernels<Value>& kernels, dense_view<Value> X,
+                                   bool adjoint) const {
+        const std::size_t first = adjoint && !is_symmetric ? 1 : 0;
+        const std::size_t second = is_symmetric ? 0 : 1 - first;
+        // L^T x = y is L^H conj(x) = conj(y).
+        const bool transposes = complex_number<Value> && is_symmetric && !conjugates;
+        if (transposes && adjoint) {
+            conjugate(X);
+        }
+        const auto divide = [&](Value* x, std::size_t lanes) {
+            for (std::size_t k = 0; k < inverses.size(); ++k, x += lanes) {
+                const auto [diagonal, below] = inverses[k];
+                for (std::size_t j = 0; j < lanes; ++j) {
+                    const Value own =
+                        std::exchange(x[j], times(x[j], first == 1 ? conjugated(diagonal) : diagonal));
+                    if (below != Value{}) {
+                        x[j] += times(conjugates ? conjugated(below) : below, x[lanes + j]);
+                        x[lanes + j] = times(below, own) + times(inverses[k + 1].diagonal, x[lanes + j]);
+                    }
+                }
+                if (below != Value{}) {
+                    ++k;
+                    x += lanes;
+                }
+            }
+            if (transposes) {
+                conjugate({x - inverses.size() * lanes, inverses.size() * lanes, 1, col_major});
+            }
+        };
+        factor_pair<Value>{layouts[first], triangles[first], layouts[second], triangles[second], divide}
+            .solve(threads, kernels, scratch, X, X);
+        if (transposes && !adjoint) {
+            conjugate(X);
+        }
+    }
+
+    static void conjugate([[maybe_unused]] dense_view<Value> X) {
+        for (std::size_t i = 0; complex_number<Value> && i < line_count(X); ++i) {
+            for (Value& value : line_of(X, i)) {
+                value = conjugated(value);
+            }
+        }
+    }
+};
+
+} // namespace quadsparse::detail

@@ -1,0 +1,128 @@
+#pragma once
+
+// What a solve reads from the entries of A to judge a residual.
+
+#include <quadsparse/convert/entries.hpp>
+#include <quadsparse/system/accurate_sum.hpp>
+
+namespace quadsparse::detail {
+
+/// Calls add(sums[row], column, value) for each entry. With `merge`, a long row has several sums that start
+/// as zero, and so do not wait for each other.
+template <field Value, any_matrix Matrix, class Sum, callable<Sum&, std::size_t, Value> Add,
+          class Merge = std::nullptr_t>
+void fold_rows([[maybe_unused]] int threads, const Matrix& A, Sum* sums, const Add& add,
+               [[maybe_unused]] const Merge& merge = {}) {
+    if constexpr (csr_like<Matrix>) {
+        const auto fold = [=, offsets = A.row_offsets().data(), cols = A.col_indices().data(),
+                           values = A.values().data()](std::size_t first, std::size_t last) {
+            for (std::size_t row = first, k = as_size(offsets[first]); row < last; ++row) {
+                Sum sum = sums[row];
+                const std::size_t end = as_size(offsets[row + 1]);
+                if constexpr (!std::is_null_pointer_v<Merge>) {
+                    if (end - k >= 8) {
+                        Sum parts[4] = {sum};
+                        for (; end - k >= 4; k += 4) {
+                            unrolled<4>([&](std::size_t i) {
+                                add(parts[i], as_size(cols[k + i]), widened<Value>(values[k + i]));
+                            });
+                        }
+                        sum = merge(merge(parts[0], parts[1]), merge(parts[2], parts[3]));
+                    }
+                }
+                for (; k < end; ++k) {
+                    add(sum, as_size(cols[k]), widened<Value>(values[k]));
+                }
+                sums[row] = sum;
+            }
+        };
+        for_each_range(threads, as_size(A.rows()), work_before_row(A.view()), fold);
+    } else {
+        for_each_stored(A, [&](std::size_t row, std::size_t col, value_of<Matrix> value) {
+            add(sums[row], col, widened<Value>(value));
+        });
+    }
+}
+
+/// The largest entry of each row.
+template <std::floating_point Real>
+struct row_sizes {
+    /// 0 for a row of zeros. Empty for an operator with no entries.
+    buffer<Real> inverses;
+    /// Over the rows that are not zero.
+    Real least = 1;
+    Real most = 1;
+
+    row_sizes() = default;
+
+    explicit row_sizes(buffer<Real> largest)
+        : inverses(std::move(largest)), least(largest_of<Real>), most(0) {
+        for (Real& size : inverses) {
+            if (size > 0) {
+                size = std::clamp(size, smallest_of<Real>, largest_of<Real>);
+                least = std::min<>(least, size);
+                most = std::max<>(most, size);
+                size = 1 / size;
+            }
+        }
+        if (most == 0) {
+            least = most = 1;
+        }
+    }
+};
+
+/// A holds each place once.
+template <field Value, any_matrix Matrix>
+row_sizes<real_of<Value>> row_sizes_of(int threads, const Matrix& A) {
+    using real = real_of<Value>;
+    buffer<real> largest(as_size(A.rows()), 0);
+    fold_rows<Value>(
+        threads, A, largest.data(),
+        [](real& size, std::size_t /*col*/, Value entry) {
+            // The absolute value of a complex number is slow, and rough_size() is never below it.
+            size =
+                complex_number<Value> && rough_size(entry) <= size ? size : std::max<>(size, std::abs(entry));
+        },
+        [](real a, real b) { return std::max<>(a, b); });
+    return row_sizes<real>(std::move(largest));
+}
+
+/// sizes += |A| |x|
+template <field Value, any_matrix Matrix>
+void add_term_sizes(int threads, const Matrix& A, const Value* x, real_of<Value>* sizes) {
+    fold_rows<Value>(
+        threads, A, sizes,
+        [x](real_of<Value>& size, std::size_t col, Value entry) {
+            size += rough_size(entry) * rough_size(x[col]);
+        },
+        std::plus<>{});
+}
+
+/// Adds the sizes of each row's entries. With `mirrors`, an entry off the diagonal counts for its column too.
+template <field Value, csr_like Csr>
+QUADSPARSE_NOINLINE void add_row_sums(int threads, const Csr& A, bool mirrors, real_of<Value>* sums) {
+    fold_rows<Value>(
+        threads, A, sums,
+        [](real_of<Value>& sum, std::size_t /*col*/, Value entry) { sum += std::abs(entry); }, std::plus<>{});
+    for (std::size_t row = 0; mirrors && row < as_size(A.rows()); ++row) {
+        const auto [cols, values] = A.row(row);
+        for (std::size_t k = 0; k < cols.size(); ++k) {
+            sums[cols[k]] += as_size(cols[k]) == row ? 0 : std::abs(values[k]);
+        }
+    }
+}
+
+/// r = b - A x, where cancellation loses nothing. r may be b.
+template <field Value, any_matrix Matrix>
+void accurate_residual(int threads, const Matrix& A, const Value* b, const Value* x, Value* r) {
+    buffer<accurate_sum<Value>> sums(as_size(A.rows()), {});
+    fold_rows<Value>(threads, A, sums.data(), [=](accurate_sum<Value>& sum, std::size_t col, Value entry) {
+        sum.add(-entry, x[col]);
+    });
+    for (std::size_t row = 0; row < sums.size(); ++row) {
+        sums[row].add(b[row], Value{1});
+        r[row] = sums[row].value();
+    }
+}
+
+} // namespace quadsparse::detail
