@@ -93,6 +93,36 @@ TEMPLATE_TEST_CASE("lu solves random systems, their transposes and their adjoint
     CHECK(kernels.size() == 2);
 }
 
+TEMPLATE_TEST_CASE("each column of a block is refined and judged for itself", "[pivoting]", qs::ldl<double>,
+                   qs::lu<double>) {
+    // ldl keeps this small pivot, so that its first answers are poor.
+    const test::sample s = test::dense_sample({{1e-9, 1, 1}, {1, 1, 3}, {1, 3, 1}});
+    const TestType F(test::csr_of(s), {.order = {0, 1, 2}});
+    for (const std::size_t count : {2U, 5U, 13U}) {
+        std::vector<double> B = test::random_values(3 * count);
+        std::fill_n(B.begin(), 3, 0.0);
+        B.back() = std::nan("");
+        std::vector<double> X(B.size());
+        F.apply(qs::dense_view(B.data(), 3, count, qs::col_major),
+                qs::dense_view(X.data(), 3, count, qs::col_major));
+        CHECK((X[0] == 0 && X[1] == 0 && X[2] == 0 && std::isnan(X.back())));
+        for (std::size_t k = 3; k + 3 < B.size(); k += 3) {
+            CHECK(test::relative_residual<double>(s, {B[k], B[k + 1], B[k + 2]}, {X[k], X[k + 1], X[k + 2]}) <
+                  1e-13);
+        }
+    }
+}
+
+TEST_CASE("one column with no solution leaves the whole block as it was", "[pivoting]") {
+    const qs::ldl F(test::csr_of(test::dense_sample({{1, 1}, {1, 1}})));
+    std::vector<double> X(2 * std::size_t{11}, 1.0);
+    X[19] = 2;
+    const std::vector<double> given = X;
+    const qs::dense_view columns(X.data(), 2, 11, qs::col_major);
+    CHECK_ERROR(qs::factor_error, "cannot be met", F.solve(columns, columns));
+    CHECK(X == given);
+}
+
 TEST_CASE("the inertia is that of the dense eigenvalues", "[pivoting]") {
     std::vector<test::sample> all{saddle_point(6, 2), test::diffusion(7, 2, {.shift = -3.3}),
                                   test::diffusion(7, 2, {.shift = -4}),

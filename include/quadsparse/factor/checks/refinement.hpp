@@ -5,9 +5,9 @@
 
 namespace quadsparse::detail {
 
-/// Sets X to a factor's solution for X, with A or its adjoint.
+/// Sets X to a factor's solution for B, with A or its adjoint. X may be B.
 template <field Value>
-using substitute_action = function_ref<void(dense_view<Value>, bool)>;
+using substitute_action = function_ref<void(dense_view<const Value> B, dense_view<Value> X, bool adjoint)>;
 
 /// A solve that refinement leaves above this is refused.
 template <field Value>
@@ -50,32 +50,15 @@ public:
     /// Refuses a column that no x is found for, unless it is not finite. X may be B.
     QUADSPARSE_NOINLINE status solve(dense_view<const Value> B, dense_view<Value> X,
                                      const factor_findings& findings) {
-        constexpr std::size_t together = 32;
-        for (std::size_t first = 0; first < B.cols(); first += together) {
-            const std::size_t count = std::min<>(together, B.cols() - first);
-            buffer<Value> room(rows() * (count + 1));
-            const auto column = [&](std::size_t j) { return room.data() + j * rows(); };
-            const auto load = [&](std::size_t j, Value* to) {
-                for (std::size_t row = 0; row < rows(); ++row) {
-                    to[row] = B(row, first + j);
-                }
-            };
-            for (std::size_t j = 0; j < count; ++j) {
-                load(j, column(j));
-            }
-            with_factor_({room.data(), rows(), count, col_major}, adjoint_);
-            for (std::size_t j = 0; j < count; ++j) {
-                load(j, column(count));
-                if (const std::size_t row = unmet_row(column(count), column(j), findings);
-                    row < rows() && first_not_finite(column(count), rows()) == rows()) {
-                    return {"the matrix is singular or nearly so, and row ", row,
-                            " of this system cannot be met"};
-                }
-            }
-            for (std::size_t j = 0; j < count; ++j) {
-                for (std::size_t row = 0; row < rows(); ++row) {
-                    X(row, first + j) = column(j)[row];
-                }
+        for (std::size_t first = 0; first < B.cols(); first += vectors_together) {
+            const dense_view<const Value> right = columns_from(B, first, vectors_together);
+            const dense_view<Value> result = columns_from(X, first, vectors_together);
+            const std::size_t row = right.cols() < least_for_lanes
+                                        ? solve_block<1>(right, result, findings)
+                                        : solve_block<strip_height>(right, result, findings);
+            if (row < rows()) {
+                return {"the matrix is singular or nearly so, and row ", row,
+                        " of this system cannot be met"};
             }
         }
         return {};
@@ -98,10 +81,10 @@ public:
         }
         buffer<Value> x = b;
         substitute(x.data());
-        errors left = measure(b.data(), x.data());
+        errors left = measure<1>(b.data(), x.data())[0];
         const real first_error = left.by_terms > limit ? left.by_terms : 0;
         if (steps > 0 && first_error > 0) {
-            left = refine(b.data(), x.data(), steps);
+            left = refine<1>(b.data(), x.data(), steps)[0];
         }
         // After a larger first error, the next right-hand side may not converge.
         const bool is_stable = left.by_terms <= limit && 64 * first_error < 1;
@@ -119,6 +102,8 @@ private:
     static constexpr real epsilon = std::numeric_limits<real>::epsilon();
     static constexpr real enough = 32 * epsilon;
     static constexpr real limit = max_backward_error<Value>;
+    /// Fewer columns are checked faster one by one.
+    static constexpr std::size_t least_for_lanes = 4;
 
     /// The largest backward errors over the rows. Both are infinite unless the residual is finite.
     struct errors {
@@ -135,14 +120,74 @@ private:
 
     [[nodiscard]] std::size_t rows() const { return A_.rows(); }
 
-    void substitute(Value* x) const { with_factor_({x, rows(), 1, col_major}, adjoint_); }
+    template <std::size_t Lanes = 1>
+    void substitute(Value* x) const {
+        const dense_view<Value> X(x, rows(), Lanes, row_major);
+        with_factor_(X, X, adjoint_);
+    }
+
+    /// Returns a row that it does not meet, and then leaves X as it was. Otherwise it returns their number.
+    template <std::size_t Lanes>
+    std::size_t solve_block(dense_view<const Value> B, dense_view<Value> X, const factor_findings& findings) {
+        const std::size_t width = divide_up(B.cols(), Lanes) * Lanes;
+        buffer<Value> room(rows() * width);
+        if (width > B.cols()) {
+            std::fill(room.begin(), room.end(), Value{});
+        }
+        const dense_view<Value> found(room.data(), rows(), B.cols(), Lanes == 1 ? col_major : row_major,
+                                      Lanes == 1 ? rows() : width);
+        const std::size_t stride = Lanes == 1 ? 1 : width;
+        with_factor_(B, found, adjoint_);
+        const bool needs_copy = Lanes > 1 || B.order() == row_major;
+        buffer<Value> b(needs_copy ? rows() * Lanes : 0);
+        const bool is_ordinary = findings.zero_rows.empty() && !findings.is_nearly_singular;
+        for (std::size_t first = 0; first < B.cols(); first += Lanes) {
+            const dense_view<const Value> right = columns_from(B, first, Lanes);
+            std::array<errors, Lanes> left;
+            if (is_ordinary) {
+                if (needs_copy) {
+                    row_mapping<Value>().template copy_in<Lanes>(1, right, b.data());
+                }
+                left =
+                    refine<Lanes>(needs_copy ? b.data() : right.data(), &found(0, first), INT32_MAX, stride);
+            }
+            for (std::size_t j = 0; j < right.cols(); ++j) {
+                if (is_ordinary && left[j].by_terms <= limit) {
+                    continue;
+                }
+                if (const std::size_t row =
+                        unmet_row(columns_from(right, j, 1), columns_from(found, first + j, 1), findings);
+                    row < rows()) {
+                    return row;
+                }
+            }
+        }
+        for (std::size_t first = 0; first < B.cols(); first += Lanes) {
+            const dense_view<Value> result = columns_from(X, first, Lanes);
+            row_mapping<Value>().template copy_out<Lanes>(1, &found(0, first), result, stride);
+        }
+        return rows();
+    }
+
+    /// For one column that needs more than plain refinement. One that is not finite counts as met.
+    std::size_t unmet_row(dense_view<const Value> right, dense_view<Value> column,
+                          const factor_findings& findings) {
+        buffer<Value> b(rows());
+        buffer<Value> x(rows());
+        const row_mapping<Value> same_rows;
+        same_rows.template copy_in<1>(1, right, b.data());
+        same_rows.template copy_in<1>(1, column, x.data());
+        const std::size_t row = unmet_row(b.data(), x.data(), findings);
+        same_rows.template copy_out<1>(1, x.data(), column);
+        return first_not_finite(b.data(), rows()) == rows() ? row : rows();
+    }
 
     /// Improves x. Returns a row that it does not meet, or else their number.
     std::size_t unmet_row(const Value* b, Value* x, const factor_findings& findings) {
         if (findings.is_nearly_singular) {
             refine_accurately(b, x);
         }
-        const errors left = refine(b, x, INT32_MAX);
+        const errors left = refine<1>(b, x, INT32_MAX)[0];
         if (!findings.zero_rows.empty()) {
             return unmet_zero_row(b, x, left, findings.zero_rows);
         }
@@ -154,50 +199,76 @@ private:
         return left.by_norms <= limit && scaled.error <= limit ? rows() : scaled.row;
     }
 
-    /// Sets r_ = b - A x.
-    errors measure(const Value* b, const Value* x) {
-        const pattern<>& places = A_.places();
-        const bool has_rows = !adjoint_ && !A_.mirrors;
-        if (has_rows) {
+    /// Sets r_ = b - A x, and terms_ unless A's rows can give them when they are needed. The rows of x lie
+    /// `stride` apart.
+    template <std::size_t Lanes>
+    void find_residual(const Value* b, const Value* x, std::size_t stride) {
+        r_.clear();
+        terms_.clear();
+        if (const pattern<>& places = A_.places(); Lanes == 1 && !adjoint_ && !A_.mirrors) {
+            r_.resize(rows());
             for (std::size_t row = 0; row < rows(); ++row) {
                 const interval k = places.entries(row);
                 r_[row] = b[row] - gathered_sum<default_arch>(A_.values.data() + k.first,
                                                               places.columns.data() + k.first, k.size(), x);
             }
-        } else {
-            std::copy_n(b, rows(), r_.data());
-            terms_.clear();
-            terms_.resize(rows(), 0);
-            A_.for_each_entry(adjoint_, [=, r = r_.data(), terms = terms_.data()](
-                                            std::size_t row, std::size_t col, Value value) {
-                const Value term = times(value, x[col]);
-                r[row] -= term;
-                terms[row] += rough_size(term);
-            });
+            return;
         }
-        real largest = 0;
-        real total = 0;
+        using lanes = lane_pack<Value, Lanes>;
+        r_.append(b, rows() * Lanes);
+        terms_.resize(rows() * Lanes, Value{});
+        A_.for_each_entry(adjoint_, [=, r = r_.data(), terms = terms_.data()](std::size_t row,
+                                                                              std::size_t col, Value value) {
+            const lanes term = lanes::broadcast(value) * lanes::load(x + col * stride);
+            subtract_from(r + row * Lanes, term);
+            lanes::load(terms + row * Lanes).combine(term, plus_size{}).store(terms + row * Lanes);
+        });
+    }
+
+    /// Leaves the residual in r_.
+    template <std::size_t Lanes>
+    std::array<errors, Lanes> measure(const Value* b, const Value* x, std::size_t stride = Lanes) {
+        find_residual<Lanes>(b, x, stride);
+        using reals = lane_pack<real, Lanes>;
+        reals largest = reals::broadcast(0);
+        reals total = largest;
+        reals by_terms = largest;
+        reals by_norms = largest;
         for (std::size_t row = 0; row < rows(); ++row) {
-            largest = std::max<>(largest, rough_size(x[row]));
-            total += rough_size(r_[row]) + rough_size(x[row]);
+            const reals size = rough_sizes<Lanes>(x + row * stride);
+            largest = largest.combine(size, larger_lane{});
+            total = total + size + rough_sizes<Lanes>(&r_[row * Lanes]);
         }
-        if (!std::isfinite(total)) {
-            return {std::numeric_limits<real>::infinity(), std::numeric_limits<real>::infinity()};
-        }
-        errors worst;
         const real* const sums = A_.row_sums(adjoint_).data();
         for (std::size_t row = 0; row < rows(); ++row) {
-            const real size = rough_size(r_[row]);
+            const reals size = rough_sizes<Lanes>(&r_[row * Lanes]);
             // Underflow leaves an error that is no share of the terms.
-            const real right = rough_size(b[row]) + smallest_of<real> / epsilon;
-            if (const real norm = sums[row] * largest + right; size > worst.by_norms * norm) {
-                worst.by_norms = size / norm;
+            const reals right =
+                rough_sizes<Lanes>(b + row * Lanes) + reals::broadcast(smallest_of<real> / epsilon);
+            const auto raise = [&](reals& error, const reals& terms) {
+                // One lane seldom has a new largest error, and so saves the division.
+                if (const reals whole = right + terms;
+                    Lanes > 1 || size.fold(sum_of{}) > (error * whole).fold(sum_of{})) {
+                    error = error.combine(size.combine(whole, std::divides<>{}), larger_lane{});
+                }
+            };
+            raise(by_norms, reals::broadcast(sums[row]) * largest);
+            if (!terms_.empty()) {
+                raise(by_terms, rough_sizes<Lanes>(&terms_[row * Lanes]));
+            } else if (size.fold(sum_of{}) > limit * right.fold(sum_of{})) {
+                // There is one lane. Most rows pass beside b alone.
+                raise(by_terms, reals::broadcast(terms_of(row, x)));
             }
-            // Most rows pass beside b alone.
-            if (size > limit * right) {
-                worst.by_terms =
-                    std::max<>(worst.by_terms, size / (right + (has_rows ? terms_of(row, x) : terms_[row])));
-            }
+        }
+        std::array<std::array<real, Lanes>, 3> lanes{};
+        total.store(lanes[0].data());
+        by_terms.store(lanes[1].data());
+        by_norms.store(lanes[2].data());
+        std::array<errors, Lanes> worst;
+        for (std::size_t j = 0; j < Lanes; ++j) {
+            constexpr real infinity = std::numeric_limits<real>::infinity();
+            worst[j] =
+                std::isfinite(lanes[0][j]) ? errors{lanes[1][j], lanes[2][j]} : errors{infinity, infinity};
         }
         return worst;
     }
@@ -238,18 +309,29 @@ private:
         return worst;
     }
 
-    /// While a step halves an error that is above rounding. It leaves the residual in r_.
-    errors refine(const Value* b, Value* x, int steps) {
-        for (errors least{largest_of<real>, largest_of<real>};;) {
-            const errors found = measure(b, x);
-            const bool gains = (found.by_terms > limit && 2 * found.by_terms < least.by_terms) ||
-                               (found.by_norms > enough && 2 * found.by_norms < least.by_norms);
-            if (!gains || steps-- == 0) {
+    /// Improves each lane while a step halves an error that is above rounding. It leaves the residual in r_.
+    template <std::size_t Lanes>
+    std::array<errors, Lanes> refine(const Value* b, Value* x, int steps, std::size_t stride = Lanes) {
+        std::array<errors, Lanes> least;
+        least.fill({largest_of<real>, largest_of<real>});
+        while (true) {
+            const std::array<errors, Lanes> found = measure<Lanes>(b, x, stride);
+            std::array<bool, Lanes> gains{};
+            for (std::size_t j = 0; j < Lanes; ++j) {
+                gains[j] = (found[j].by_terms > limit && 2 * found[j].by_terms < least[j].by_terms) ||
+                           (found[j].by_norms > enough && 2 * found[j].by_norms < least[j].by_norms);
+                least[j] = {std::min<>(least[j].by_terms, found[j].by_terms),
+                            std::min<>(least[j].by_norms, found[j].by_norms)};
+            }
+            if (std::ranges::count(gains, true) == 0 || steps-- == 0) {
                 return found;
             }
-            least = {std::min<>(least.by_terms, found.by_terms), std::min<>(least.by_norms, found.by_norms)};
-            substitute(r_.data());
-            add_scaled_over<default_arch>(0, rows(), x, Value{1}, r_.data(), x);
+            substitute<Lanes>(r_.data());
+            for (std::size_t row = 0; row < rows(); ++row) {
+                for (std::size_t j = 0; j < Lanes; ++j) {
+                    x[row * stride + j] += gains[j] ? r_[row * Lanes + j] : Value{};
+                }
+            }
         }
     }
 
@@ -331,8 +413,8 @@ private:
     substitute_action<Value> with_factor_;
     bool adjoint_;
     buffer<Value> r_;
-    /// |A| |x|, where the rows are not stored as such.
-    buffer<real> terms_;
+    /// Their rough sizes are |A| |x|.
+    buffer<Value> terms_;
 };
 
 } // namespace quadsparse::detail

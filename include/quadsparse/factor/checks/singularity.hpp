@@ -91,10 +91,10 @@ private:
     /// A step of inverse iteration on each side.
     void step(bool from_terms) {
         y_ = start_from(x_, /*adjoint=*/true, from_terms ? &y_ : nullptr);
-        with_factor_({y_.data(), A_.rows(), 1, col_major}, true);
+        with_factor_({y_.data(), A_.rows(), 1, col_major}, {y_.data(), A_.rows(), 1, col_major}, true);
         const buffer<Value> start = start_from(y_, /*adjoint=*/false, from_terms ? &x_ : nullptr);
-        claimed_ = inner_with_y(x_ = start);
-        with_factor_({x_.data(), A_.rows(), 1, col_major}, false);
+        claimed_ = inner_with_y(start);
+        with_factor_({start.data(), A_.rows(), 1, col_major}, {x_.data(), A_.rows(), 1, col_major}, false);
     }
 
     /// The start that a null vector magnifies most is the one from the `other` side, which it brings near 1.

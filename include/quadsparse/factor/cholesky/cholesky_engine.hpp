@@ -94,9 +94,8 @@ public:
             substitute(threads, kernels, B, X);
             return {};
         }
-        const auto with_factor = [&](dense_view<Value> own, bool /*adjoint*/) {
-            substitute(threads, kernels, own, own);
-        };
+        const auto with_factor = [&](dense_view<const Value> right, dense_view<Value> result,
+                                     bool /*adjoint*/) { substitute(threads, kernels, right, result); };
         return refinement<Value>(kept_->A, kept_->scales, with_factor, false)
             .solve(B, X, {.is_nearly_singular = true});
     }
@@ -195,9 +194,8 @@ private:
             kept.scales.rows.push_back(power_of_two<real>(-half_of(rough_log(entry))));
         }
         kept.scales.cols = kept.scales.rows;
-        const auto with_factor = [&](dense_view<Value> X, bool /*adjoint*/) {
-            substitute(threads, kernels, X, X);
-        };
+        const auto with_factor = [&](dense_view<const Value> right, dense_view<Value> result,
+                                     bool /*adjoint*/) { substitute(threads, kernels, right, result); };
         if (const std::size_t row =
                 singularity_test<Value>(kept.A, kept.scales, with_factor, data_epsilon).dependent_row;
             row < rows()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/factor/substitution/factor_pair.hpp>
+#include <quadsparse/system/widened.hpp>
 
 namespace quadsparse::detail {
 
@@ -46,40 +47,51 @@ struct pivoted_factor {
         }
     }
 
-    /// In place, with A or its adjoint.
-    QUADSPARSE_NOINLINE void solve(int threads, const strip_kernels<Value>& kernels, dense_view<Value> X,
+    /// With A or its adjoint. X may be B.
+    QUADSPARSE_NOINLINE void solve(int threads, const strip_kernels<Value>& kernels,
+                                   solve_scales<Value> scales, dense_view<const Value> B, dense_view<Value> X,
                                    bool adjoint) const {
         const std::size_t first = adjoint && !is_symmetric ? 1 : 0;
         const std::size_t second = is_symmetric ? 0 : 1 - first;
         // L^T x = y is L^H conj(x) = conj(y).
         const bool transposes = complex_number<Value> && is_symmetric && !conjugates;
         if (transposes && adjoint) {
+            copy_columns(B, X);
             conjugate(X);
+            B = X;
         }
         const auto divide = [&](Value* x, std::size_t lanes) {
-            for (std::size_t k = 0; k < inverses.size(); ++k, x += lanes) {
-                const auto [diagonal, below] = inverses[k];
-                for (std::size_t j = 0; j < lanes; ++j) {
-                    const Value own =
-                        std::exchange(x[j], times(x[j], first == 1 ? conjugated(diagonal) : diagonal));
-                    if (below != Value{}) {
-                        x[j] += times(conjugates ? conjugated(below) : below, x[lanes + j]);
-                        x[lanes + j] = times(below, own) + times(inverses[k + 1].diagonal, x[lanes + j]);
-                    }
-                }
-                if (below != Value{}) {
-                    ++k;
-                    x += lanes;
-                }
-            }
+            lanes == 1 ? divide_by_pivots<1>(x, first == 1) : divide_by_pivots<strip_height>(x, first == 1);
             if (transposes) {
-                conjugate({x - inverses.size() * lanes, inverses.size() * lanes, 1, col_major});
+                conjugate({x, inverses.size() * lanes, 1, col_major});
             }
         };
-        factor_pair<Value>{layouts[first], triangles[first], layouts[second], triangles[second], divide}
-            .solve(threads, kernels, scratch, X, X);
+        factor_pair<Value>{layouts[first],    triangles[first], layouts[second],
+                           triangles[second], divide,           scales}
+            .solve(threads, kernels, scratch, B, X);
         if (transposes && !adjoint) {
             conjugate(X);
+        }
+    }
+
+    template <std::size_t Lanes>
+    void divide_by_pivots(Value* x, bool adjoint) const {
+        using row = lane_pack<Value, Lanes>;
+        for (std::size_t k = 0; k < inverses.size(); ++k) {
+            const auto [diagonal, below] = inverses[k];
+            const row own = row::load(x + k * Lanes);
+            const row divided = own * row::broadcast(adjoint ? conjugated(diagonal) : diagonal);
+            if (below == Value{}) {
+                divided.store(x + k * Lanes);
+            } else {
+                const row next = row::load(x + (k + 1) * Lanes);
+                divided.plus_product(row::broadcast(conjugates ? conjugated(below) : below), next)
+                    .store(x + k * Lanes);
+                ++k;
+                (row::broadcast(below) * own)
+                    .plus_product(row::broadcast(inverses[k].diagonal), next)
+                    .store(x + k * Lanes);
+            }
         }
     }
 

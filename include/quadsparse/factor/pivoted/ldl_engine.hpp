@@ -134,15 +134,17 @@ public:
         return settle(with, judge(with));
     }
 
-    /// In place, with no refinement.
-    void substitute(int threads, const kernels_type& kernels, dense_view<Value> X, bool adjoint) const {
-        scales_.around(X, adjoint, [&] { fronts_.factor.solve(threads, *kernels.solves, X, adjoint); });
+    /// With no refinement. X may be B.
+    void substitute(int threads, const kernels_type& kernels, dense_view<const Value> B, dense_view<Value> X,
+                    bool adjoint) const {
+        fronts_.factor.solve(threads, *kernels.solves, scales_.for_solve(adjoint), B, X, adjoint);
     }
 
     status solve(int threads, const kernels_type& kernels, dense_view<const Value> B, dense_view<Value> X,
                  bool adjoint) const {
-        const auto with_factor = [&](dense_view<Value> own, bool with_adjoint) {
-            substitute(threads, kernels, own, with_adjoint);
+        const auto with_factor = [&](dense_view<const Value> right, dense_view<Value> result,
+                                     bool with_adjoint) {
+            substitute(threads, kernels, right, result, with_adjoint);
         };
         return refinement<Value>(A_, scales_, with_factor, adjoint).solve(B, X, findings_);
     }
@@ -309,8 +311,9 @@ private:
     }
 
     [[nodiscard]] QUADSPARSE_NOINLINE verdict judge(const means& with) {
-        const auto with_factor = [&](dense_view<Value> X, bool adjoint) {
-            substitute(with.threads, with.kernels, X, adjoint);
+        const auto with_factor = [&](dense_view<const Value> right, dense_view<Value> result,
+                                     bool with_adjoint) {
+            substitute(with.threads, with.kernels, right, result, with_adjoint);
         };
         const bool is_doubtful =
             smallest_ < doubtful_pivot<Value>(rows(), data_epsilon) * std::max<real>(growth_, 1);

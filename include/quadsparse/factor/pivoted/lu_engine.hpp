@@ -97,25 +97,19 @@ public:
         return found;
     }
 
-    /// In place, with no refinement.
-    void substitute(int threads, const kernels_type& kernels, dense_view<Value> X, bool adjoint) const {
-        matching_.scales.around(X, adjoint, [&] {
-            if (has_fronts()) {
-                return fronts_.factor.solve(threads, *kernels.solves, X, adjoint);
-            }
-            for_each_task(
-                threads_for(as_size(entries()) * X.cols(), threads), X.cols(), [&](std::size_t col) {
-                    fronts_.factor.scratch.lend(rows(), [&](Value* room) {
-                        adjoint ? scalar_.solve_adjoint(&X(0, col), room) : scalar_.solve(&X(0, col), room);
-                    });
-                });
-        });
+    /// With no refinement. X may be B.
+    void substitute(int threads, const kernels_type& kernels, dense_view<const Value> B, dense_view<Value> X,
+                    bool adjoint) const {
+        const solve_scales<Value> scales = matching_.scales.for_solve(adjoint);
+        has_fronts() ? fronts_.factor.solve(threads, *kernels.solves, scales, B, X, adjoint)
+                     : scalar_.solve(threads, scales, B, X, adjoint);
     }
 
     status solve(int threads, const kernels_type& kernels, dense_view<const Value> B, dense_view<Value> X,
                  bool adjoint) const {
-        const auto with_factor = [&](dense_view<Value> own, bool with_adjoint) {
-            substitute(threads, kernels, own, with_adjoint);
+        const auto with_factor = [&](dense_view<const Value> right, dense_view<Value> result,
+                                     bool with_adjoint) {
+            substitute(threads, kernels, right, result, with_adjoint);
         };
         return refinement<Value>(A_, matching_.scales, with_factor, adjoint).solve(B, X, findings_);
     }
@@ -147,8 +141,9 @@ private:
             }
             largest = std::max<>(largest, rough_size(inverse_at(k)));
         }
-        const auto with_factor = [&](dense_view<Value> X, bool adjoint) {
-            substitute(threads, kernels, X, adjoint);
+        const auto with_factor = [&](dense_view<const Value> right, dense_view<Value> result,
+                                     bool with_adjoint) {
+            substitute(threads, kernels, right, result, with_adjoint);
         };
         const matrix_scales<Value>& scales = matching_.scales;
         const bool is_trusted =

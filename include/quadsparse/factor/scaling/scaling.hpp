@@ -3,6 +3,7 @@
 #include <quadsparse/core/dense_view.hpp>
 #include <quadsparse/dense/vector_passes.hpp>
 #include <quadsparse/factor/scaling/kept_matrix.hpp>
+#include <quadsparse/factor/substitution/lanes.hpp>
 #include <quadsparse/system/powers_of_two.hpp>
 
 namespace quadsparse::detail {
@@ -26,17 +27,9 @@ struct matrix_scales {
         return scaled;
     }
 
-    /// Around a solve in place with the scaled matrix, or its adjoint.
-    QUADSPARSE_NOINLINE void around(dense_view<Value> X, bool adjoint, function_ref<void()> solve) const {
-        for (const bool before : {true, false}) {
-            for (std::size_t col = 0; col < X.cols(); ++col) {
-                scale_each_over<default_arch>(0, X.rows(), (before != adjoint ? rows : cols).data(),
-                                              &X(0, col), &X(0, col));
-            }
-            if (before) {
-                solve();
-            }
-        }
+    /// For a solve with the scaled matrix, or its adjoint.
+    [[nodiscard]] solve_scales<Value> for_solve(bool adjoint) const {
+        return {(adjoint ? cols : rows).data(), (adjoint ? rows : cols).data()};
     }
 
     /// What scaling has added to the logarithm of the determinant.

@@ -4,7 +4,9 @@
 // block lower triangular order, and only the blocks on the diagonal are factored. L has the pivots, and a
 // pivot is chosen within its row.
 
+#include <quadsparse/core/kept_scratch.hpp>
 #include <quadsparse/dense/vector_passes.hpp>
+#include <quadsparse/factor/substitution/lanes.hpp>
 #include <quadsparse/graph/weighted_graph.hpp>
 
 namespace quadsparse::detail {
@@ -97,42 +99,16 @@ public:
         return true;
     }
 
-    /// In place. `y` has room for a vector.
-    QUADSPARSE_NOINLINE void solve(Value* x, Value* y) const {
-        const auto sum = [&](std::size_t first, std::size_t last) {
-            return gathered_sum<default_arch>(values_.data() + first, places_.data() + first, last - first,
-                                              y);
-        };
-        for (std::size_t b = 0; b + 1 < block_starts.size(); ++b) {
-            const interval block{as_size(block_starts[b]), as_size(block_starts[b + 1])};
-            for (std::size_t j = block.first; j < block.last; ++j) {
-                y[j] = times(x[rows[j]] - sum(spans_[j].first, spans_[j].upper), inverses[j]);
-            }
-            for (std::size_t j = block.last - 1; j-- > block.first;) {
-                y[j] -= sum(spans_[j].upper, spans_[j + 1].first);
-            }
-        }
-        for (std::size_t j = 0; j < rows.size(); ++j) {
-            x[cols[j]] = y[j];
-        }
-    }
-
-    /// It solves with the transpose, for the conjugates.
-    QUADSPARSE_NOINLINE void solve_adjoint(Value* x, Value* y) const {
-        for (std::size_t j = 0; j < rows.size(); ++j) {
-            y[j] = conjugated(x[cols[j]]);
-        }
-        for (std::size_t b = block_starts.size() - 1; b-- > 0;) {
-            const interval block{as_size(block_starts[b]), as_size(block_starts[b + 1])};
-            for (std::size_t j = block.first; j < block.last; ++j) {
-                subtract_row({spans_[j].upper, spans_[j + 1].first}, y[j], y);
-            }
-            for (std::size_t j = block.last; j-- > block.first;) {
-                const Value solved = times(y[j], inverses[j]);
-                subtract_row({spans_[j].first, spans_[j].upper}, solved, y);
-                x[rows[j]] = conjugated(solved);
-            }
-        }
+    /// With A or its adjoint. X may be B. Threads take eight vectors each.
+    void solve(int threads, solve_scales<Value> scales, dense_view<const Value> B, dense_view<Value> X,
+               bool adjoint) const {
+        const std::size_t blocks = divide_up(B.cols(), strip_height);
+        for_each_task(threads_for(as_size(entries()) * B.cols(), threads), blocks, [&](std::size_t block) {
+            const dense_view<const Value> right = columns_from(B, block * strip_height, strip_height);
+            const dense_view<Value> result = columns_from(X, block * strip_height, strip_height);
+            right.cols() == 1 ? solve_block<1>(scales, right, result, adjoint)
+                              : solve_block<strip_height>(scales, right, result, adjoint);
+        });
     }
 
 private:
@@ -161,6 +137,68 @@ private:
         node_list path;
         buffer<std::size_t> cursors;
     };
+
+    template <std::size_t Lanes>
+    QUADSPARSE_NOINLINE void solve_block(solve_scales<Value> scales, dense_view<const Value> B,
+                                         dense_view<Value> X, bool adjoint) const {
+        scratch_.lend(rows.size() * Lanes, [&](Value* y) {
+            row_mapping<Value>{(adjoint ? cols : rows).data(), scales.before}.template copy_in<Lanes>(1, B,
+                                                                                                      y);
+            adjoint ? substitute_adjoint<Lanes>(y) : substitute<Lanes>(y);
+            row_mapping<Value>{(adjoint ? rows : cols).data(), scales.after}.template copy_out<Lanes>(1, y,
+                                                                                                      X);
+        });
+    }
+
+    template <std::size_t Lanes>
+    void substitute(Value* y) const {
+        using row = lane_pack<Value, Lanes>;
+        const auto rest_of = [&](std::size_t j, interval entries) {
+            row rest = row::load(y + j * Lanes);
+            if constexpr (Lanes == 1) {
+                rest.value -= gathered_sum<default_arch>(values_.data() + entries.first,
+                                                         places_.data() + entries.first, entries.size(), y);
+            } else {
+                for (std::size_t k = entries.first; k < entries.last; ++k) {
+                    rest = rest.plus_product(row::broadcast(-values_[k]),
+                                             row::load(y + as_size(places_[k]) * Lanes));
+                }
+            }
+            return rest;
+        };
+        for (std::size_t b = 0; b + 1 < block_starts.size(); ++b) {
+            const interval block{as_size(block_starts[b]), as_size(block_starts[b + 1])};
+            for (std::size_t j = block.first; j < block.last; ++j) {
+                (rest_of(j, {spans_[j].first, spans_[j].upper}) * row::broadcast(inverses[j]))
+                    .store(y + j * Lanes);
+            }
+            for (std::size_t j = block.last - 1; j-- > block.first;) {
+                rest_of(j, {spans_[j].upper, spans_[j + 1].first}).store(y + j * Lanes);
+            }
+        }
+    }
+
+    template <std::size_t Lanes>
+    void substitute_adjoint(Value* y) const {
+        using row = lane_pack<Value, Lanes>;
+        const auto spread = [&](const row& solved, interval entries) {
+            for (std::size_t k = entries.first; k < entries.last; ++k) {
+                subtract_from(y + as_size(places_[k]) * Lanes,
+                              solved * row::broadcast(conjugated(values_[k])));
+            }
+        };
+        for (std::size_t b = block_starts.size() - 1; b-- > 0;) {
+            const interval block{as_size(block_starts[b]), as_size(block_starts[b + 1])};
+            for (std::size_t j = block.first; j < block.last; ++j) {
+                spread(row::load(y + j * Lanes), {spans_[j].upper, spans_[j + 1].first});
+            }
+            for (std::size_t j = block.last; j-- > block.first;) {
+                const row solved = row::load(y + j * Lanes) * row::broadcast(conjugated(inverses[j]));
+                solved.store(y + j * Lanes);
+                spread(solved, {spans_[j].first, spans_[j].upper});
+            }
+        }
+    }
 
     QUADSPARSE_INLINE void subtract_row(interval entries, Value factor, Value* x) const {
         const node_index* const places = places_.data();
@@ -280,6 +318,7 @@ private:
     buffer<Value> values_;
     /// For each of the matrix's columns, its place in `cols`.
     by_node<node_index> positions_;
+    kept_scratch<Value> scratch_;
 };
 
 } // namespace quadsparse::detail

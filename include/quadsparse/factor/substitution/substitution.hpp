@@ -6,6 +6,7 @@
 #include <quadsparse/dense/strip_kernels.hpp>
 #include <quadsparse/execution/task_queue.hpp>
 #include <quadsparse/factor/analysis/factor_layout.hpp>
+#include <quadsparse/factor/substitution/lanes.hpp>
 
 namespace quadsparse::detail {
 
@@ -62,7 +63,7 @@ public:
     }
 
 private:
-    using row_pack = pack<Value, Lanes, std::conditional_t<Lanes == 1, scalar_arch, default_arch>>;
+    using row_pack = lane_pack<Value, Lanes>;
 
     static void clear(Value* x, std::size_t row) { row_pack::broadcast(Value{}).store(x + row * Lanes); }
 

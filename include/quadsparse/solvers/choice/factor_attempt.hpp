@@ -57,7 +57,7 @@ private:
         const std::size_t rows = system.size();
         if (job.column >= job.first_ready + job.ready.cols()) {
             job.first_ready = job.column;
-            job.ready = {rows, std::min<>(job.B.cols() - job.column, factor_pair<Value>::together)};
+            job.ready = {rows, std::min<>(job.B.cols() - job.column, vectors_together)};
             job.are_checked =
                 factor.solve({&job.B(0, job.column), rows, job.ready.cols(), job.B.order(), job.B.stride()},
                              job.ready.view());

@@ -3,6 +3,7 @@
 #include <quadsparse/factor/factor_error.hpp>
 #include <quadsparse/graph/fill_reducing_order.hpp>
 #include <quadsparse/solvers/choice/work.hpp>
+#include <quadsparse/system/memory_limit.hpp>
 
 #include <optional>
 

@@ -114,8 +114,7 @@ public:
                 if (can_check && engine.solve(threads_, kernels_, right, unknowns, false).ok()) {
                     return true;
                 }
-                copy_columns(right, unknowns);
-                engine.substitute(threads_, kernels_, unknowns, false);
+                engine.substitute(threads_, kernels_, right, unknowns, false);
                 return false;
             };
             return ldl_ ? with(*ldl_) : with(*lu_);

@@ -88,10 +88,7 @@ public:
         // Next to an eigenvalue, only the direction of X counts.
         if (!function_of<substitution_job<ldl_engine<Value>>>()(*ldl_, threads_, kernels_, B, X, false)
                  .ok()) {
-            copy_columns(B, X);
-            for_each_column<Value>(X, X, [&](const Value* /*b*/, Value* x) {
-                ldl_->substitute(threads_, kernels_, {x, X.rows(), 1, col_major}, false);
-            });
+            ldl_->substitute(threads_, kernels_, B, X, false);
         }
     }
 
