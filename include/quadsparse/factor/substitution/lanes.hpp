@@ -38,7 +38,7 @@ struct larger_lane {
             return std::max<>(a, b);
         } else {
             // g++ 12 warns inside its own intrinsic for the maximum on AVX-512.
-            return xsimd::select(a < b, b, a);
+            return select(a < b, b, a);
         }
     }
 };
