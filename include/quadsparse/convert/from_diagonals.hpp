@@ -101,6 +101,7 @@ template <detail::integer Index = std::int32_t, detail::integer Offset = Index, 
                                             " offsets, but values for ", detail::size_of(values));
     }
     std::vector<detail::given_diagonal<Value>> diagonals;
+    diagonals.reserve(detail::size_of(offsets));
     for (std::size_t k = 0; k < detail::size_of(offsets); ++k) {
         diagonals.push_back(detail::checked_diagonal(static_cast<std::int64_t>(size.rows),
                                                      static_cast<std::int64_t>(size.cols),

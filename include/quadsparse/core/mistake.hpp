@@ -32,6 +32,8 @@ struct some_matrix {
     some_matrix(const Matrix& /*A*/);
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
+
 /// Declares `name` as the result of such an overload.
 #define QUADSPARSE_MISTAKE(name, text)                                                                       \
     template <>                                                                                              \
@@ -42,7 +44,6 @@ struct some_matrix {
 
 /// Declares such overloads of a function that ends with options. Those may be a braced list, from which no
 /// type can be deduced, so one variadic overload would not do.
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define QUADSPARSE_NAME_MISTAKES(function, misuse, options, ...)                                             \
     template <class A>                                                                                       \
     misuse<A> function(A&&, const options& = {}) __VA_ARGS__;                                                \

@@ -57,7 +57,8 @@ public:
     /// Names the mistake of a value type that is too narrow.
     template <any_matrix Matrix, class Mistake = matrix_unlike_solver>
         requires(!matrix_for<Matrix, value_type>)
-    explicit factor_shell(const Matrix& A, const direct_options& options = {}, Mistake mistake = {});
+    explicit factor_shell(const Matrix& A, const direct_options& options = {})
+        QUADSPARSE_DELETED(QUADSPARSE_MATRIX_UNLIKE_SOLVER);
 
     [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(own_.engine.rows()); }
     /// The entries of the factor, without the zeros that a Cholesky factor stores for speed.

@@ -45,7 +45,8 @@ public:
     /// Names the mistake of a value type that is too narrow.
     template <detail::any_matrix Matrix, class Mistake = detail::matrix_unlike_solver>
         requires(!detail::matrix_for<Matrix, value_type>)
-    explicit solver(const Matrix& A, const solver_options& options = {}, Mistake mistake = {});
+    explicit solver(const Matrix& A, const solver_options& options = {})
+        QUADSPARSE_DELETED(QUADSPARSE_MATRIX_UNLIKE_SOLVER);
 
     /// The number of rows.
     [[nodiscard]] std::int64_t rows() const noexcept {

@@ -72,7 +72,8 @@ public:
     /// Names the mistake of a value type that is too narrow.
     template <any_matrix Matrix, class Mistake = matrix_unlike_solver>
         requires(!matrix_for<Matrix, value_type>)
-    explicit engine_shell(const Matrix& A, const options_type& options = {}, Mistake mistake = {});
+    explicit engine_shell(const Matrix& A, const options_type& options = {})
+        QUADSPARSE_DELETED(QUADSPARSE_MATRIX_UNLIKE_SOLVER);
 
     [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(engine_.rows()); }
 

@@ -14,7 +14,9 @@ QUADSPARSE_MISTAKE(member_out_of_order, "The order is: any policy, b, any x; the
 QUADSPARSE_MISTAKE(search_out_of_order, "The order is: any policy, the matrix, any mass matrix, the count, any options.");
 QUADSPARSE_MISTAKE(integer_vectors, "Solvers compute in floating point: make b and x vectors of double.");
 QUADSPARSE_MISTAKE(vectors_unlike_solver, "The vectors need the value type of the factor or solver, or its complex type.");
-QUADSPARSE_MISTAKE(matrix_unlike_solver, "This value type cannot hold every value of the matrix: leave it out, or convert the matrix with to_value_type.");
+// A constructor has no result. It is deleted with this text for clang, and has the type as a template argument for g++.
+#define QUADSPARSE_MATRIX_UNLIKE_SOLVER "This value type cannot hold every value of the matrix: leave it out, or convert the matrix with to_value_type."
+QUADSPARSE_MISTAKE(matrix_unlike_solver, QUADSPARSE_MATRIX_UNLIKE_SOLVER);
 // clang-format on
 
 /// An options struct as a deduced argument would make two of the overloads for mistakes fit.
