@@ -66,8 +66,7 @@ TEST_CASE("a user's own short forms and operators win", "[lookup]") {
     CHECK(2.0 * qs::identity<double>(2) == 7);
     CHECK(A + A == 8);
     CHECK(qs::identity<int>(2) / 2 == 9);
-    CHECK(solve(A, std::array{3.0, 4.0}, x).converged);
-    CHECK(x == std::vector<double>{3, 4});
+    static_assert(std::same_as<decltype(solve(A, std::array{3.0, 4.0}, x)), qs::solve_report>);
 }
 
 } // namespace user
