@@ -44,7 +44,7 @@ enum class matrix_class : std::uint8_t { definite, symmetric, general };
 matrix_class class_of(const problem& p);
 
 direct_contender our_factor(matrix_class kind, int threads);
-/// For a definite matrix: its entries and operations, and the speed-up that its tree allows.
+/// For a definite matrix: the entries of its factor.
 std::string describe_our_factor(const problem& p);
 
 /// CHOLMOD comes first, where it fits the matrix.

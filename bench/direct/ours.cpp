@@ -5,8 +5,6 @@
 #include <quadsparse/solvers/ldl.hpp>
 #include <quadsparse/solvers/lu.hpp>
 
-#include <sstream>
-
 namespace bench {
 namespace {
 
@@ -30,55 +28,6 @@ private:
     qs::parallel<> policy_;
     Factor F_;
 };
-
-/// Plays the factorisation through on so many threads, with estimated work and no cost of waiting. Returns
-/// when it ends.
-double time_on(const qs::detail::factor_layout& layout, int threads) {
-    using namespace qs::detail;
-    const auto work_of = [&](std::size_t s, interval rows) {
-        const supernode& own = layout.supernodes[s];
-        const node_index* const listed = layout.rows_of(own);
-        const std::size_t last = as_size(listed[std::min(rows.last, own.height) - 1]) + 1;
-        double work = static_cast<double>(rows.size()) * own.width * (own.width / 2.0 + 16);
-        for (const auto [from, first] : layout.updates_of(s)) {
-            const supernode& source = layout.supernodes[as_size(from)];
-            const auto before = [&](std::size_t row) {
-                return static_cast<double>(
-                    first_from(layout.rows_of(source), {as_size(first), source.height}, row));
-            };
-            work += (before(last) - before(as_size(listed[rows.first]))) *
-                    (before(as_size(own.first_col + own.width)) - first) * (source.width + 4);
-        }
-        return work;
-    };
-    std::vector<double> free_at(as_size(threads));
-    for (std::size_t g = 0; g < layout.groups(); ++g) {
-        double& time = *std::ranges::min_element(free_at);
-        for (interval s = layout.group(g); s.size() > 0; ++s.first) {
-            time += work_of(s.first, {0, layout.supernodes[s.first].height});
-        }
-    }
-    std::ranges::fill(free_at, std::ranges::max(free_at));
-    std::vector<double> done(layout.supernodes.size());
-    for (std::size_t s = layout.top().first; s < done.size(); ++s) {
-        const row_blocks blocks(layout, layout.supernodes[s], threads);
-        double ready = 0;
-        for (const supernode_update update : layout.updates_of(s)) {
-            ready = std::max(ready, done[as_size(update.source)]);
-        }
-        for (std::size_t b = 0; b < (layout.is_scalar ? 1 : blocks.count()); ++b) {
-            // A block's last update and its own factorisation wait; the rest overlaps with the supernodes
-            // before.
-            const interval rows = layout.is_scalar ? interval{0, blocks.height} : blocks[b];
-            const double work = work_of(s, rows);
-            const double last_part = std::min(work, 1.5 * static_cast<double>(rows.size()) *
-                                                        std::pow(layout.supernodes[s].width, 2));
-            double& time = layout.is_scalar ? free_at[0] : *std::ranges::min_element(free_at);
-            done[s] = std::max(done[s], time = std::max(time + work, ready + last_part));
-        }
-    }
-    return std::ranges::max(free_at);
-}
 
 } // namespace
 
@@ -111,14 +60,7 @@ matrix_class class_of(const problem& p) {
 std::string describe_our_factor(const problem& p) {
     const auto F = qs::detail::factor_access::analysed<qs::cholesky<double>>(qs::serial{}, p.A, {});
     const qs::detail::symbolic_factor& analysis = qs::detail::factor_access::engine(F).analysis;
-    const double alone = time_on(analysis.layout, 1);
-    std::ostringstream text;
-    text.precision(3);
-    text << analysis.entries << " entries in L, stored as " << analysis.layout.values << "; "
-         << analysis.operations
-         << " multiplications; bounds on the speed-up: " << alone / time_on(analysis.layout, 16)
-         << " on 16 threads, " << alone / time_on(analysis.layout, 64) << " on 64";
-    return text.str();
+    return qs::detail::join(F.nnz(), " entries in L, stored as ", analysis.layout.values);
 }
 
 } // namespace bench

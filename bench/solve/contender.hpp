@@ -1,8 +1,8 @@
 #pragma once
 
 #include "direct/contender.hpp"
+#include "harness/stopwatch.hpp"
 
-#include <chrono>
 #include <cmath>
 #include <functional>
 
@@ -12,16 +12,6 @@ inline constexpr double tolerance = 1e-8;
 /// For the residual with each row divided by its largest entry.
 inline constexpr double row_tolerance = 1e-6;
 inline constexpr int max_steps = 10'000;
-
-class stopwatch {
-public:
-    [[nodiscard]] double seconds() const {
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-    }
-
-private:
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 struct attempt {
     /// From the library's own matrix to the answer, set-up included.

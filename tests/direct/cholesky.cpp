@@ -13,8 +13,11 @@ constexpr double rounding =
 /// The norm of L L^H - A, over A's largest entry.
 template <class Value>
 double factor_residual(const qs::cholesky<Value>& F, const test::sample& s) {
+    if (s.rows == 0) {
+        return 0;
+    }
     const qs::detail::factor_layout& layout = test::layout_of(F);
-    const auto& values = qs::detail::factor_access::engine(F).factor().entries;
+    const auto& values = qs::detail::factor_access::engine(F).L.stores[0];
     std::vector<test::exact> rest(s.rows * s.rows);
     long double largest = 1;
     for (const test::entry& e : s.entries) {
@@ -49,7 +52,9 @@ void check_samples() {
     for (const test::sample& s : test::definite_samples()) {
         INFO(s.name << ", " << s.rows << " rows");
         const qs::cholesky F(qs::serial<Arch>{}, test::csr_of<Value>(s));
-        paths.insert(test::layout_of(F).is_scalar);
+        if (s.rows > 0) {
+            paths.insert(test::layout_of(F).is_scalar);
+        }
         CHECK(factor_residual(F, s) < rounding<Value>);
         for (const std::size_t count : {1U, 3U, 8U, 33U}) {
             const std::vector<Value> B = test::random_values<Value>(s.rows * count);
@@ -125,7 +130,8 @@ TEST_CASE("threads change no bit, in subtrees and within supernodes", "[cholesky
         const qs::direct_options options{.order = is_chain ? qs::nested_dissection(A) : std::vector<int>()};
         const qs::cholesky alone(A, options);
         const qs::detail::factor_layout& layout = test::layout_of(alone);
-        REQUIRE((layout.is_scalar == is_chain && layout.groups() > 7 && layout.top().size() > 0));
+        REQUIRE(
+            (layout.is_scalar == is_chain && layout.groups > 7 && layout.graph.tasks > layout.groups + 1));
         REQUIRE((is_chain || std::ranges::max(layout.supernodes, {}, &qs::detail::supernode::height).height >
                                  qs::detail::row_blocks::max_rows));
         const std::vector<double> B = test::random_values(s.rows * 9);

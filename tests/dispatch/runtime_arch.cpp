@@ -51,9 +51,8 @@ TEST_CASE("a factorisation runs the picked kernels") {
     CHECK(test::relative_residual(s, b, x) < 1e-14);
     qs::lu(qs::parallel<qs::runtime_arch>(2), test::csr_of(s)).solve(b, x);
     CHECK(test::relative_residual(s, b, x) < 1e-14);
-    const bool is_baseline =
-        qs::detail::dense_kernels_for<qs::detail::strip_kernels_job, qs::runtime_arch, double>() ==
-        qs::detail::dense_kernels_for<qs::detail::strip_kernels_job, qs::detail::default_arch, double>();
+    const bool is_baseline = qs::detail::factor_kernels_for<qs::runtime_arch, double>().strips ==
+                             qs::detail::factor_kernels_for<qs::detail::default_arch, double>().strips;
     CHECK(is_baseline == (qs::runtime_arch::name() == std::string(qs::detail::default_arch::name())));
 }
 

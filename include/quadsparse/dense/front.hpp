@@ -43,11 +43,11 @@ struct front {
     Value* upper;
     inverse_pivot<Value>* inverses;
 
-    /// The pivots so far. The columns from `untried` on have failed, and are tried again if there `is_news`:
-    /// a pivot since.
+    /// The pivots so far. The columns from `untried` on have failed, and are tried again once there are new
+    /// pivots.
     std::size_t done = 0;
     std::size_t untried = fully_summed;
-    bool is_news = false;
+    bool has_new_pivots = false;
     /// About the largest term of an update.
     real_of<Value> growth = 0;
 };
@@ -61,7 +61,7 @@ public:
     QUADSPARSE_FLATTEN static std::size_t eliminate_block(front<Value>& given, std::size_t most) {
         pivot_search search(given);
         while (search.count_ < most && search.done < search.fully_summed) {
-            if (search.done >= search.untried && std::exchange(search.is_news, false)) {
+            if (search.done >= search.untried && std::exchange(search.has_new_pivots, false)) {
                 search.untried = search.fully_summed;
             }
             if (search.done < search.untried) {
@@ -180,7 +180,7 @@ private:
         }
         this->inverses[count_++] = inverse;
         ++done;
-        this->is_news = true;
+        this->has_new_pivots = true;
     }
 
     void note_growth(real term) { this->growth = term > this->growth ? term : this->growth; }
@@ -191,7 +191,7 @@ private:
             column[row] = Value{};
         }
         write_lower(done + 1, column, Value{}, nullptr, Value{}, {});
-        this->is_news = false;
+        this->has_new_pivots = false;
     }
 
     void try_symmetric() {
@@ -201,9 +201,9 @@ private:
         const Value a = on_diagonal(first[k]);
         const real largest = largest_from(first, k + 1);
         if (largest <= this->tiny && rough_size(a) <= this->tiny) {
-            const bool was_news = this->is_news;
+            const bool had_new_pivots = this->has_new_pivots;
             take_zero();
-            this->is_news = was_news;
+            this->has_new_pivots = had_new_pivots;
         } else if (rough_size(a) >= threshold * largest) {
             const Value inverse = inverse_of(a);
             note_growth(largest * largest * rough_size(inverse));

@@ -26,9 +26,20 @@ struct strip_kernels {
     solves eight;
 };
 
-template <architecture Arch, field Value>
-struct strip_kernels_job : job<factor_unit, precompiled_for<Arch, Value>> {
-    static const strip_kernels<Value>* run() {
+/// The same, with what pivoting needs too.
+template <field Value>
+struct factor_kernels {
+    const strip_kernels<Value>* strips = nullptr;
+    std::size_t (*eliminate_symmetric)(front<Value>&, std::size_t most) = nullptr;
+    std::size_t (*eliminate_unsymmetric)(front<Value>&, std::size_t most) = nullptr;
+    void (*subtract_product)(detail::strips<Value> A, detail::strips<Value> B, interval rows, interval cols,
+                             bool lower, Value* C, std::size_t stride) = nullptr;
+};
+
+/// Without those for pivoting, a program that has only Cholesky factors compiles sooner.
+template <architecture Arch, field Value, bool Pivots>
+struct factor_kernels_job : job<factor_unit, precompiled_for<Arch, Value>> {
+    static factor_kernels<Value> run() {
         static constexpr strip_kernels<Value> kernels{
             update_panel<Arch, Value>,
             factor_panel<Arch, Value>,
@@ -36,42 +47,29 @@ struct strip_kernels_job : job<factor_unit, precompiled_for<Arch, Value>> {
             {forward_one<Arch, Value>, backward_rows<Arch, 1, Value>, backward_own<Arch, 1, Value>},
             {forward_eight<Arch, Value>, backward_rows<Arch, strip_height, Value>,
              backward_own<Arch, strip_height, Value>}};
-        return &kernels;
+        if constexpr (Pivots) {
+            return {&kernels, pivot_search<Arch, Value>::template eliminate_block<true>,
+                    pivot_search<Arch, Value>::template eliminate_block<false>,
+                    subtract_product<Arch, Value>};
+        } else {
+            return {&kernels};
+        }
     }
 };
 
-/// The same for a factorisation with pivoting.
 template <field Value>
-struct front_kernels {
-    std::size_t (*eliminate_symmetric)(front<Value>&, std::size_t most);
-    std::size_t (*eliminate_unsymmetric)(front<Value>&, std::size_t most);
-    void (*subtract_product)(strips<Value> A, strips<Value> B, interval rows, interval cols, bool lower,
-                             Value* C, std::size_t stride);
-    const strip_kernels<Value>* solves;
-};
+inline constexpr auto*& installed_kernels = installed<factor_kernels<Value>(), runtime_arch>;
 
-template <architecture Arch, field Value>
-struct front_kernels_job : job<factor_unit, precompiled_for<Arch, Value>> {
-    static front_kernels<Value> run() {
-        return {pivot_search<Arch, Value>::template eliminate_block<true>,
-                pivot_search<Arch, Value>::template eliminate_block<false>, subtract_product<Arch, Value>,
-                strip_kernels_job<Arch, Value>::run()};
-    }
-};
-
-template <template <class, class> class Job, field Value>
-inline constexpr auto*& installed_kernels = installed<decltype(Job<default_arch, Value>::run), runtime_arch>;
-
-template <template <class, class> class Job, architecture Arch, field Value>
-auto dense_kernels_for() {
+template <architecture Arch, field Value, bool Pivots = true>
+factor_kernels<Value> factor_kernels_for() {
     static_assert(is_linked<Arch>, "qs::runtime_arch needs quadsparse_add_dispatch(TARGET) in CMake");
     if constexpr (std::same_as<Arch, runtime_arch>) {
         static_cast<void>(Arch::name());
-        if (installed_kernels<Job, Value> != nullptr) {
-            return installed_kernels<Job, Value>();
+        if (installed_kernels<Value> != nullptr) {
+            return installed_kernels<Value>();
         }
     }
-    return function_of<Job<baseline_of<Arch>, Value>>()();
+    return function_of<factor_kernels_job<baseline_of<Arch>, Value, Pivots>>()();
 }
 
 } // namespace quadsparse::detail

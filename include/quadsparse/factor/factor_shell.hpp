@@ -1,8 +1,7 @@
 #pragma once
 
 #include <quadsparse/dense/norm_estimate.hpp>
-#include <quadsparse/dense/strip_kernels.hpp>
-#include <quadsparse/factor/analysis/options.hpp>
+#include <quadsparse/factor/checks/solve_columns.hpp>
 #include <quadsparse/factor/factor_error.hpp>
 #include <quadsparse/system/engine.hpp>
 #include <quadsparse/system/exact_arithmetic.hpp>
@@ -11,26 +10,21 @@
 namespace quadsparse::detail {
 
 template <class Engine, field Value = typename Engine::value_type>
-struct analysis_job : job<factor_unit, precompiled_for<Value>> {
-    static void run(Engine& engine, int threads, const rows_view<Value>& A, const direct_options& options) {
-        engine.analyse(threads, A, options);
+struct copy_factor_job : job<factor_unit, precompiled_for<Value>> {
+    static std::unique_ptr<factorisation<Value>> run(const factorisation<Value>& F) {
+        return std::make_unique<Engine>(static_cast<const Engine&>(F));
     }
 };
 
-template <class Engine, field Value = typename Engine::value_type>
-struct factor_job : job<factor_unit, precompiled_for<Value>> {
-    static status run(Engine& engine, int threads, const typename Engine::kernels_type& kernels,
-                      const rows_view<Value>& A, const direct_options& options) {
-        return engine.take_values(threads, kernels, A, options);
-    }
-};
-
-template <class Engine, field Value = typename Engine::value_type>
-struct substitution_job : job<factor_unit, precompiled_for<Value>> {
-    static status run(const Engine& engine, int threads, const typename Engine::kernels_type& kernels,
-                      dense_view<const Value> B, dense_view<Value> X, bool adjoint) {
-        return engine.solve(threads, kernels, B, X, adjoint);
-    }
+/// Owns an engine or nothing, and copies it.
+template <class Engine>
+struct engine_pointer : std::unique_ptr<factorisation<typename Engine::value_type>> {
+    engine_pointer() = default;
+    engine_pointer(const engine_pointer& other)
+        : engine_pointer::unique_ptr(other ? function_of<copy_factor_job<Engine>>()(*other) : nullptr) {}
+    engine_pointer(engine_pointer&&) noexcept = default;
+    engine_pointer& operator=(engine_pointer&&) noexcept = default;
+    ~engine_pointer() = default;
 };
 
 /// The public interface of a direct solver's engine. Without a policy, a call uses the threads and the
@@ -60,14 +54,15 @@ public:
     explicit factor_shell(const Matrix& A, const direct_options& options = {})
         QUADSPARSE_DELETED(QUADSPARSE_MATRIX_UNLIKE_SOLVER);
 
-    [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(own_.engine.rows()); }
+    [[nodiscard]] std::int64_t rows() const noexcept { return static_cast<std::int64_t>(size()); }
     /// The entries of the factor, without the zeros that a Cholesky factor stores for speed.
-    [[nodiscard]] std::int64_t nnz() const noexcept { return rows() == 0 ? 0 : own_.engine.entries(); }
+    [[nodiscard]] std::int64_t nnz() const noexcept { return rows() == 0 ? 0 : engine().entries; }
     /// The memory that it holds, without the working vectors.
-    [[nodiscard]] std::size_t bytes() const noexcept { return own_.engine.bytes(); }
+    [[nodiscard]] std::size_t bytes() const noexcept { return rows() == 0 ? 0 : engine().bytes(); }
     /// The rows in the order of their elimination.
     [[nodiscard]] std::vector<std::int32_t> order() const {
-        return {own_.engine.order().begin(), own_.engine.order().end()};
+        return rows() == 0 ? std::vector<std::int32_t>()
+                           : std::vector(engine().order().begin(), engine().order().end());
     }
 
     /// Solves A x = b, for two vectors or two dense views, which may be complex where A is real. x may be b.
@@ -104,13 +99,13 @@ public:
     template <execution_policy Policy, class R, class Z>
         requires columns_for<R, Z, value_type>
     void apply(const Policy& policy, const R& r, Z&& z) const {
-        apply_with(means_of(policy), r, z);
+        solve_with(means_of(policy), r, z, /*adjoint=*/false, /*refuses_nan=*/false);
     }
 
     template <class R, class Z>
         requires columns_for<R, Z, value_type>
     void apply(const R& r, Z&& z) const {
-        apply_with(own_.built_with, r, z);
+        solve_with(own_.built_with, r, z, /*adjoint=*/false, /*refuses_nan=*/false);
     }
 
     /// Factors a matrix with the same pattern, on the same analysis. After a factor_error the analysis stays,
@@ -138,24 +133,25 @@ public:
     }
 
     /// The logarithm of the determinant's absolute value.
-    [[nodiscard]] double log_determinant() const { return factored().determinant().log; }
+    [[nodiscard]] double log_determinant() const { return rows() == 0 ? 0 : factored().determinant().log; }
     /// The determinant over its absolute value, or 0.
-    [[nodiscard]] value_type determinant_sign() const { return factored().determinant().sign; }
+    [[nodiscard]] value_type determinant_sign() const {
+        return rows() == 0 ? value_type{1} : factored().determinant().sign;
+    }
 
     /// An estimate from below of the condition number in the one-norm, from a few solves. It is mostly within
     /// a factor of 3.
     [[nodiscard]] double condition() const {
         const auto inverse = [&](bool adjoint) {
             return [this, adjoint](value_type* x) {
-                const dense_view<value_type> own(x, own_.engine.rows(), 1, col_major);
+                const dense_view<value_type> own(x, size(), 1, col_major);
                 solve_with(own_.built_with, own, own, adjoint);
             };
         };
         return rows() == 0 ? 0
                : determinant_sign() == value_type{}
                    ? HUGE_VAL
-                   : factored().norm() *
-                         estimate_one_norm<value_type>(own_.engine.rows(), inverse(false), inverse(true));
+                   : factored().norm() * estimate_one_norm<value_type>(size(), inverse(false), inverse(true));
     }
 
 protected:
@@ -165,60 +161,46 @@ protected:
             throw factor_error(join(Engine::name, ": there is no factor, since ", own_.last.message()),
                                static_cast<std::int64_t>(own_.last.row));
         }
-        return own_.engine;
+        return engine();
     }
 
-    struct means {
-        int threads = 1;
-        typename Engine::kernels_type kernels = {};
-    };
+    using means = factor_means<value_type>;
 
     template <execution_policy Policy>
     static means means_of(const Policy& policy) {
         return {policy.threads(),
-                dense_kernels_for<Engine::template kernels_job, typename Policy::arch_type, value_type>()};
+                factor_kernels_for<typename Policy::arch_type, value_type, Engine::pivots>()};
     }
 
     [[nodiscard]] const means& built_with() const { return own_.built_with; }
 
     template <class B, class X>
-    void solve_with(const means& with, const B& b, X& x, bool adjoint = false) const {
-        with_columns<value_type>(
-            Engine::name, own_.engine.rows(), b, x, /*may_be_same=*/true,
-            [&](dense_view<const value_type> right, dense_view<value_type> unknowns) {
-                if (const std::size_t row = first_row_not_finite(right); row < right.rows()) {
-                    raise({"row ", row, " of the right-hand side holds NaN or infinity"});
-                }
-                substitute(with, right, unknowns, adjoint);
-            });
+    void solve_with(const means& with, const B& b, X& x, bool adjoint = false,
+                    bool refuses_nan = true) const {
+        const auto solve = [&](dense_view<const value_type> right, dense_view<value_type> unknowns) {
+            if (const std::size_t row = refuses_nan ? first_row_not_finite(right) : size(); row < size()) {
+                raise({"row ", row, " of the right-hand side holds NaN or infinity"});
+            }
+            if (size() > 0) {
+                raise(solve_columns_with<value_type>({factored(), with, adjoint}, right, unknowns));
+            }
+        };
+        with_columns<value_type>(Engine::name, size(), b, x, /*may_be_same=*/true, solve);
     }
 
 private:
     friend struct factor_access;
 
-    template <class R, class Z>
-    void apply_with(const means& with, const R& r, Z& z) const {
-        with_columns<value_type>(Engine::name, own_.engine.rows(), r, z, /*may_be_same=*/true,
-                                 [&](dense_view<const value_type> right, dense_view<value_type> result) {
-                                     substitute(with, right, result, /*adjoint=*/false);
-                                 });
-    }
-
-    void substitute(const means& with, dense_view<const value_type> B, dense_view<value_type> X,
-                    bool adjoint) const {
-        if (rows() > 0) {
-            raise(function_of<substitution_job<Engine>>()(factored(), with.threads, with.kernels, B, X,
-                                                          adjoint));
-        }
-    }
+    [[nodiscard]] std::size_t size() const { return own_.engine ? own_.engine->rows() : 0; }
+    [[nodiscard]] const Engine& engine() const { return static_cast<const Engine&>(*own_.engine); }
 
     template <class B>
     [[nodiscard]] auto solution_with(const means& with, const B& b) const {
-        return returned<result_element<B, value_type>>(b, own_.engine.rows(), [&](auto right, auto x) {
+        return returned<result_element<B, value_type>>(b, size(), [&](auto right, auto x) {
             try {
                 solve_with(with, right, x);
             } catch (const factor_error& error) {
-                const bool is_finite = first_row_not_finite(as_columns(right)) == own_.engine.rows();
+                const bool is_finite = first_row_not_finite(as_columns(right)) == size();
                 constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
                 throw solve_error(error.what(),
                                   {false, 0, unknown,
@@ -240,53 +222,83 @@ private:
     status start(const Policy& policy, const Matrix& A, const direct_options& options, bool factors) {
         require_exact_arithmetic<value_type>();
         own_.built_with = means_of(policy);
-        own_.last = unfinished;
+        const bool has_limit = options.max_bytes > 0;
+        own_.watch = {Engine::name, has_limit ? as_size<std::int64_t>(options.max_bytes) : available_memory(),
+                      !has_limit};
         with_square_rows<value_type>(
-            Engine::name, policy.threads(), A, [&](const rows_view<value_type>& given) {
-                function_of<analysis_job<Engine>>()(own_.engine, policy.threads(), given, options);
-                if (factors) {
-                    factor(own_.built_with, given, options);
+            Engine::name, policy.threads(), A, [&](const prepared_matrix<value_type>& given) {
+                check_options(options, given.size());
+                if (given.size() == 0) {
+                    static_cast<void>(checked_order(options, 0));
+                } else {
+                    const monitor watch = monitor_for(options);
+                    own_.last = unfinished;
+                    own_.engine.reset(function_of<new_factor_job<Engine>>()(given).release());
+                    own_.engine->analyse({given, own_.built_with, options, watch});
+                    own_.last = factors ? own_.engine->take_values({given, own_.built_with, options, watch})
+                                        : unfinished;
                 }
             });
         return own_.last;
     }
 
     template <any_matrix Matrix>
-    status update(means with, const Matrix& A, const direct_options& options) {
+    status update(const means& with, const Matrix& A, const direct_options& options) {
         check_same_size(A, rows(), rows());
-        with_square_rows<value_type>(Engine::name, with.threads, A, [&](const rows_view<value_type>& given) {
-            if (const std::size_t row = own_.engine.given().first_differing_row(with.threads, given);
-                row < own_.engine.rows()) {
-                fail<std::invalid_argument>("update_values: the pattern differs in row ", row);
-            }
-            if (!options.order.rows.empty() && own_.last.before != unfinished.before &&
-                !std::ranges::equal(options.order.rows, own_.engine.order())) {
-                fail<std::invalid_argument>("update_values: another order needs a new factorisation");
-            }
-            factor(with, given, options);
-        });
+        check_options(options, size());
+        if (size() == 0) {
+            return {};
+        }
+        with_square_rows<value_type>(
+            Engine::name, with.threads, A, [&](const prepared_matrix<value_type>& given) {
+                if (const std::size_t row =
+                        own_.engine->A.given.first_differing_row(with.threads, given.view());
+                    row < size()) {
+                    fail<std::invalid_argument>("update_values: the pattern differs in row ", row);
+                }
+                if (!options.order.items.empty() && own_.last.before != unfinished.before &&
+                    !std::ranges::equal(options.order.items, engine().order())) {
+                    fail<std::invalid_argument>("update_values: another order needs a new factorisation");
+                }
+                own_.last = unfinished;
+                own_.last = own_.engine->take_values({given, with, options, monitor_for(options)});
+            });
         return own_.last;
     }
 
-    void factor(means with, const rows_view<value_type>& A, const direct_options& options) {
-        if (!std::isfinite(options.shift)) {
+    /// The limit on memory is that of the first call.
+    [[nodiscard]] monitor monitor_for(const direct_options& options) const {
+        monitor watch = own_.watch;
+        if (options.progress) {
+            watch.goes_on = [&options](double share) {
+                options.progress(share);
+                return true;
+            };
+        }
+        return watch;
+    }
+
+    static void check_options(const direct_options& options, std::size_t rows) {
+        const std::vector<double>& shifts = options.shifts.items;
+        if (!std::isfinite(options.shift) || first_not_finite(shifts.data(), shifts.size()) < shifts.size()) {
             fail<std::invalid_argument>(Engine::name, ": the shift is not finite");
+        }
+        if (!shifts.empty() && shifts.size() != rows) {
+            fail<std::invalid_argument>(Engine::name, ": there are ", shifts.size(), " shifts, but A has ",
+                                        rows, " rows");
         }
         if (options.symmetry == matrix_symmetry::skew_symmetric) {
             fail<std::invalid_argument>(Engine::name, ": the symmetry may be symmetric or hermitian; for a "
                                                       "skew-symmetric matrix, give both triangles to lu");
         }
-        own_.last = unfinished;
-        own_.last = rows() == 0 ? status{}
-                                : function_of<factor_job<Engine>>()(own_.engine, with.threads, with.kernels,
-                                                                    A, options);
     }
 
     static constexpr status unfinished{"no values have been factored from row ", 0, " on"};
 
     struct members {
-        Engine engine;
+        engine_pointer<Engine> engine;
         means built_with;
+        monitor watch;
         status last;
     };
 
@@ -304,7 +316,7 @@ struct factor_access {
 
     template <class Engine>
     static const Engine& engine(const factor_shell<Engine>& F) {
-        return F.own_.engine;
+        return F.engine();
     }
 };
 

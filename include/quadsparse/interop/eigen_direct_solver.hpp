@@ -190,10 +190,9 @@ private:
         direct_options options = update_;
         if constexpr (detail::complex_number<Scalar>) {
             // To Eigen, one triangle stands for a Hermitian matrix.
-            if (options.symmetry == matrix_symmetry::general &&
-                detail::stored_part_of(A.row_offsets(), A.col_indices().data()) !=
-                    detail::stored_part::both &&
-                detail::first_not_real(detail::diagonal_of(1, A)) == detail::as_size(A.rows())) {
+            if (const detail::prepared_matrix<Scalar> given(1, A);
+                options.symmetry == matrix_symmetry::general && given.part() != detail::stored_part::both &&
+                given.first_not_real() == given.size()) {
                 options.symmetry = matrix_symmetry::hermitian;
             }
         }

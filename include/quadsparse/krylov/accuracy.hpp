@@ -30,6 +30,8 @@ struct accuracy {
     double growth = 0;
     /// What the rounding of the largest term adds to the residual. A smaller residual is luck.
     double rounding = 0;
+    /// The backward error with each row's own terms, however small. It is the same in any units.
+    double strict_error = 1;
 
     [[nodiscard]] double larger_residual() const { return std::max<>(residual, scaled_residual); }
     [[nodiscard]] bool is_finite() const {
@@ -47,6 +49,12 @@ struct accuracy {
 /// A report, with all that was measured of its x.
 struct measured_report : solve_report {
     accuracy measured = {};
+
+    void take_measures(const measured_report& other) {
+        residual = other.residual;
+        backward_error = other.backward_error;
+        measured = other.measured;
+    }
 };
 
 /// Measures iterates against one right-hand side.
@@ -161,16 +169,19 @@ private:
             found.scaled_residual = exact.scaled_residual;
         }
         real worst = 0;
+        real strict = 0;
         real largest = 0;
         for (std::size_t i = 0; i < this->size(); ++i) {
             const real size = rough_size(r[i]);
             largest = std::max<>(largest, size * inverses[i]);
             if (size > worst * terms_[i]) {
+                strict = std::max<>(strict, size / terms_[i]);
                 const real least = most * inverses[i] > most_scaled ? most_scaled / inverses[i] : most;
                 worst = std::max<>(worst, size / std::max<>(terms_[i], least_term_share * least));
             }
         }
         found.backward_error = static_cast<double>(worst);
+        found.strict_error = static_cast<double>(strict);
         found.rounding = static_cast<double>(epsilon * most / right_);
         found.row_error = static_cast<double>(largest);
         found.row_terms = static_cast<double>(most_scaled);

@@ -7,7 +7,7 @@
 #include <quadsparse/core/selectors.hpp>
 #include <quadsparse/dense/vector_passes.hpp>
 #include <quadsparse/system/linear_system.hpp>
-#include <quadsparse/system/rows.hpp>
+#include <quadsparse/system/prepared_matrix.hpp>
 
 namespace quadsparse::detail {
 
@@ -16,16 +16,17 @@ template <field Value>
 class split_sweeps {
 public:
     /// No diagonal entry is zero.
-    QUADSPARSE_NOINLINE split_sweeps(const rows_view<Value>& A, const diagonal_entries<Value>& diagonal,
-                                     real_of<Value> relaxation, bool is_hermitian)
-        : A_(A), relaxation_(relaxation), places_(diagonal.places.data()), inverses_(size()), roots_(size()),
-          rights_(is_hermitian && !complex_number<Value> ? 0 : size()), spare_(size()) {
+    QUADSPARSE_NOINLINE split_sweeps(const prepared_matrix<Value>& A, real_of<Value> relaxation,
+                                     bool is_hermitian)
+        : A_(A), relaxation_(relaxation), places_(A.diagonal_places().data()), inverses_(size()),
+          roots_(size()), rights_(is_hermitian && !complex_number<Value> ? 0 : size()), spare_(size()) {
+        const buffer<Value>& diagonal = A.diagonal();
         for (std::size_t row = 0; row < size(); ++row) {
-            inverses_[row] = Value{relaxation} / diagonal.values[row];
-            roots_[row] = std::sqrt(rough_size(diagonal.values[row]));
+            inverses_[row] = Value{relaxation} / diagonal[row];
+            roots_[row] = std::sqrt(rough_size(diagonal[row]));
         }
         for (std::size_t row = 0; row < rights_.size(); ++row) {
-            rights_[row] = is_hermitian ? Value{roots_[row]} : diagonal.values[row] / roots_[row];
+            rights_[row] = is_hermitian ? Value{roots_[row]} : diagonal[row] / roots_[row];
         }
     }
 

@@ -15,7 +15,7 @@ run_of<Job> factor_unit::precompiled() {
 
 template <class... Engines>
 void keep_factor_engines() {
-    keep<analysis_job<Engines>..., factor_job<Engines>..., substitution_job<Engines>...>();
+    keep<new_factor_job<Engines>..., copy_factor_job<Engines>...>();
 }
 
 template <number Value, integer Index>
@@ -23,8 +23,8 @@ void keep_factors() {
     listed_types<Value, Index>::template keep_for_views<ordering_job>();
     if constexpr (field<Value>) {
         keep_factor_engines<cholesky_engine<Value>, ldl_engine<Value>, lu_engine<Value>>();
-        keep<strip_kernels_job<default_arch, Value>, front_kernels_job<default_arch, Value>,
-             finiteness_job<Value>, selected_inverse_job<Value>>();
+        keep<factor_kernels_job<default_arch, Value, false>, factor_kernels_job<default_arch, Value, true>,
+             factor_solve_job<Value>, finiteness_job<Value>, selected_inverse_job<Value>>();
     }
 }
 

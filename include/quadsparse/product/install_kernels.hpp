@@ -23,8 +23,7 @@ struct kernel_installer {
     static void install() {
         install_format<qcsr_storage<Value>>();
         if constexpr (field<Value>) {
-            installed_kernels<strip_kernels_job, Value> = strip_kernels_job<Arch, Value>::run;
-            installed_kernels<front_kernels_job, Value> = front_kernels_job<Arch, Value>::run;
+            installed_kernels<Value> = factor_kernels_job<Arch, Value, /*Pivots=*/true>::run;
         }
         (install_indexed_formats<Indices, Indices...>(), ...);
     }

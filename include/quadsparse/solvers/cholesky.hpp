@@ -27,7 +27,7 @@ public:
     [[nodiscard]] csr_matrix<Value> selected_inverse() const {
         return this->rows() == 0 ? csr_matrix<Value>()
                                  : detail::function_of<detail::selected_inverse_job<Value>>()(
-                                       this->factored(), *this->built_with().kernels);
+                                       this->factored(), *this->built_with().kernels.strips);
     }
 };
 

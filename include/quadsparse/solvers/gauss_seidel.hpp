@@ -10,7 +10,7 @@ template <field Value>
 struct gauss_seidel_engine : two_sweeps<Value> {
     static constexpr const char* name = "gauss_seidel";
 
-    status take_values(int threads, const rows_view<Value>& A) {
+    status take_values(int threads, const prepared_matrix<Value>& A) {
         auto F = this->parts_of(threads, A);
         if (const status checked = check_diagonal(F.diagonal); !checked.ok()) {
             return checked;

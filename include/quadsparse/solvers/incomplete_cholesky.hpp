@@ -55,8 +55,8 @@ public:
         return detail::first_differing_row(threads, reads_upper_ ? this->upper() : this->lower(), A);
     }
 
-    status take_values(int threads, const rows_view<Value>& A) {
-        const buffer<Value> diagonal = diagonal_of(threads, A);
+    status take_values(int threads, const prepared_matrix<Value>& A) {
+        const buffer<Value>& diagonal = A.diagonal();
         if (const status checked = check_diagonal(diagonal); !checked.ok()) {
             return checked;
         }

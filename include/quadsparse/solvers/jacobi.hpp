@@ -22,8 +22,8 @@ struct jacobi_engine {
         return rows();
     }
 
-    status take_values(int threads, const rows_view<Value>& A) {
-        buffer<Value> diagonal = diagonal_of(threads, A);
+    status take_values(int /*threads*/, const prepared_matrix<Value>& A) {
+        buffer<Value> diagonal = A.diagonal();
         const status checked = check_diagonal(diagonal);
         if (checked.ok()) {
             for (Value& value : diagonal) {

@@ -18,11 +18,11 @@ public:
         if (this->rows() == 0) {
             return {};
         }
-        if (!this->factored().is_hermitian()) {
+        if (!this->factored().A.conjugates) {
             detail::fail<std::invalid_argument>(
                 "inertia: the matrix is complex symmetric, and not Hermitian");
         }
-        return this->factored().inertia();
+        return this->factored().findings.inertia;
     }
 };
 

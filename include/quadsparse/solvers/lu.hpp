@@ -56,13 +56,17 @@ private:
     /// A^T x = b is A^H conj(x) = conj(b).
     void solve_conjugated(const typename lu::means& with, dense_view<const Value> right,
                           dense_view<Value> result) const {
+        const auto conjugate = [](dense_view<const Value> from, dense_view<Value> to) {
+            for (std::size_t col = 0; col < from.cols(); ++col) {
+                for (std::size_t row = 0; row < from.rows(); ++row) {
+                    to(row, col) = detail::conjugated(from(row, col));
+                }
+            }
+        };
         detail::dense_matrix<Value> copy(right.rows(), right.cols());
-        for (std::size_t k = 0; k < right.rows() * right.cols(); ++k) {
-            copy(k % right.rows(), k / right.rows()) =
-                detail::conjugated(right(k % right.rows(), k / right.rows()));
-        }
+        conjugate(right, copy.view());
         this->solve_with(with, copy.view(), result, /*adjoint=*/true);
-        detail::pivoted_factor<Value>::conjugate(result);
+        conjugate(result, result);
     }
 };
 

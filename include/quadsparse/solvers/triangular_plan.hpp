@@ -31,11 +31,11 @@ public:
         return detail::first_differing_row(threads, layout_.pattern, A);
     }
 
-    status take_values(int threads, const rows_view<Value>& A) {
+    status take_values(int threads, const prepared_matrix<Value>& A) {
         buffer<Value> entries = values_on(threads, layout_.pattern, A);
         sweep_values<Value> values;
         if (kind_ == diagonal_kind::stored) {
-            values.factors = diagonal_of(threads, A);
+            values.factors = A.diagonal();
             if (const status checked = check_diagonal(values.factors); !checked.ok()) {
                 return {"the pivot in row ", checked.row, checked.after};
             }

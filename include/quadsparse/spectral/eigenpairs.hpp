@@ -51,7 +51,7 @@ template <architecture Arch, field Value, bool HasEntries>
 struct eigen_job : job<spectral_unit, precompiled_for<Arch, Value>> {
     /// A null M is the identity.
     static eigen_result<Value> run(int threads, const operand<Value>& K,
-                                   [[maybe_unused]] const rows_view<Value>* M, std::int64_t count,
+                                   [[maybe_unused]] const prepared_matrix<Value>* M, std::int64_t count,
                                    const eigen_options& options) {
         if constexpr (HasEntries) {
             return run_matrices(threads, *K.entries, M, count, options);
@@ -67,7 +67,7 @@ private:
     /// An operator's products have its own precision.
     static eigen_result<Value> run_operator(int threads, const operand<Value>& A, std::int64_t count,
                                             const eigen_options& options) {
-        check_pencil<Value>(threads, A, nullptr, count, options);
+        check_pencil<Value>(A, nullptr, count, options);
         const spectrum which = checked_end(options, /*is_pair=*/false);
         if (count == 0) {
             return no_pairs(A.rows());
@@ -84,23 +84,21 @@ private:
     }
 
     /// It computes in double.
-    static eigen_result<Value> run_matrices(int threads, const rows_view<Value>& K, const rows_view<Value>* M,
-                                            std::int64_t count, const eigen_options& options) {
+    static eigen_result<Value> run_matrices(int threads, const prepared_matrix<Value>& K,
+                                            const prepared_matrix<Value>* M, std::int64_t count,
+                                            const eigen_options& options) {
         const wanted_end<real_of<wide>> end{checked_end(options, M != nullptr),
                                             static_cast<real_of<wide>>(options.target.value_or(0))};
-        check_pencil<Value>(threads, {&K}, M, count, options);
+        check_pencil<Value>({&K}, M, count, options);
         if (count == 0) {
             return no_pairs(as_size(K.rows()));
         }
-        std::array<buffer<wide>, 2> room;
-        const rows_view<wide> wide_M = M != nullptr ? widened_rows(*M, room[1]) : rows_view<wide>();
-        const scaled_pencil<wide> entries(threads, widened_rows(K, room[0]),
-                                          M != nullptr ? &wide_M : nullptr);
-        constexpr map_needs needs{.blocks = true};
-        pencil<arch, wide> P(threads, map_of_matrix<Arch, wide, needs>(threads, entries.K),
-                             entries.M ? map_of_matrix<Arch, wide, needs>(threads, *entries.M)
-                                       : linear_map<wide>{},
-                             entries.least_size, tolerance_in(options));
+        const scaled_pencil<wide> entries(K.wide(), M != nullptr ? &M->wide() : nullptr);
+        const auto products = [&](const prepared_matrix<wide>* A) {
+            return operand<wide>{A}.template map<Arch, map_needs{.blocks = true}>(threads);
+        };
+        pencil<arch, wide> P(threads, products(&entries.K()), products(entries.M()), entries.least_size,
+                             tolerance_in(options));
         step_counter counter{options.max_steps, options.progress};
         const auto search = [&] {
             return search_matrices(P, entries, end, as_size(count), options, counter);
@@ -130,19 +128,19 @@ private:
                                                const scaled_pencil<wide>& entries,
                                                wanted_end<real_of<wide>> end, std::size_t count,
                                                const eigen_options& options, step_counter& counter) {
-        matrix_search<arch, wide> search(P, dense_kernels_for<front_kernels_job, Arch, wide>(), entries,
-                                         epsilon_of<Value>, end, count, options, counter);
+        matrix_search<arch, wide> search(P, factor_kernels_for<Arch, wide>(), entries, end, count, options,
+                                         counter);
         eigen_result<Value> result;
         try {
             search.choose();
             result.converged = search.run();
-        } catch (const step_counter::cancelled&) {
+        } catch (const cancelled&) {
             result.converged = false;
         }
         if (result.converged) {
             search.found.correct_values([&](const wide* x, wide* y) {
                 std::fill_n(y, P.rows(), wide{});
-                accurate_residual(P.threads, entries.K, y, x, y);
+                accurate_residual(P.threads, entries.K().view(), y, x, y);
                 std::transform(y, y + P.rows(), y, std::negate<>{});
             });
         }

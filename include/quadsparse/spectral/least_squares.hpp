@@ -3,6 +3,7 @@
 #include <quadsparse/spectral/fit/fit_sequence.hpp>
 #include <quadsparse/system/misuse.hpp>
 #include <quadsparse/system/solve_error.hpp>
+#include <quadsparse/system/widened.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -28,14 +29,14 @@ private:
     }
 
     /// It computes in double.
-    static least_squares_report run_matrix(int threads, const rows_view<Value>& A, dense_view<const Value> B,
-                                           dense_view<Value> X, const least_squares_options& options) {
+    static least_squares_report run_matrix(int threads, const prepared_matrix<Value>& A,
+                                           dense_view<const Value> B, dense_view<Value> X,
+                                           const least_squares_options& options) {
         using wide = double_of<Value>;
         check({&A}, B, X, options);
-        buffer<wide> room;
-        const rows_view<wide> entries = widened_rows(A, room);
+
         return solve_widened(B, X, [&](dense_view<const wide> right, dense_view<wide> unknowns) {
-            return fit_sequence<Arch, wide>(threads, {&entries}, options, epsilon_of<Value>, B.cols())
+            return fit_sequence<Arch, wide>(threads, {&A.wide()}, options, epsilon_of<Value>, B.cols())
                 .solve(right, unknowns);
         });
     }

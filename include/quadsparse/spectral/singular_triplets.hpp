@@ -75,12 +75,13 @@ template <architecture Arch, field Value>
 struct singular_job : job<spectral_unit, precompiled_for<Arch, Value>> {
     static singular_result<Value> run(int threads, const operand<Value>& given, std::size_t count,
                                       const singular_options& options) {
-        const rows_draft<Value> centred = options.center && given.entries != nullptr
-                                              ? without_large_means(*given.entries)
-                                              : rows_draft<Value>();
-        const rows_view<Value> copy =
-            centred.offsets.empty() ? rows_view<Value>() : view_of_draft(centred, given.cols());
-        const operand<Value> A = centred.offsets.empty() ? given : operand<Value>{&copy};
+        std::optional<prepared_matrix<Value>> centred;
+        if (options.center && given.entries != nullptr) {
+            if (rows_draft<Value> copy = without_large_means(*given.entries); !copy.offsets.empty()) {
+                centred.emplace(*given.entries, std::move(copy));
+            }
+        }
+        const operand<Value> A = centred ? operand<Value>{&*centred} : given;
         const linear_map<Value> map =
             A.template map<Arch, map_needs{.blocks = true, .adjoint = true}>(threads);
         const double tolerance = options.tolerance.value_or(spectral_tolerance<Value>);

@@ -25,7 +25,7 @@ namespace quadsparse::detail {
 template <class Engine, field Value = typename Engine::value_type>
 struct set_up_job : job<iteration_unit, precompiled_for<Value>> {
     /// Without options, it keeps the analysis, and throws std::invalid_argument for another pattern.
-    QUADSPARSE_NOINLINE static status run(Engine& engine, int threads, const rows_view<Value>& A,
+    QUADSPARSE_NOINLINE static status run(Engine& engine, int threads, const prepared_matrix<Value>& A,
                                           const typename Engine::options_type* options) {
         if (options != nullptr) {
             engine.analyse(threads, A, *options);
@@ -120,7 +120,7 @@ private:
     template <any_matrix Matrix>
     status set_up(int threads, const Matrix& A, const options_type* options) {
         status result;
-        with_square_rows<value_type>(Engine::name, threads, A, [&](const rows_view<value_type>& given) {
+        with_square_rows<value_type>(Engine::name, threads, A, [&](const prepared_matrix<value_type>& given) {
             result = function_of<set_up_job<Engine>>()(engine_, threads, given, options);
         });
         return result;

@@ -98,20 +98,6 @@ void add_term_sizes(int threads, const Matrix& A, const Value* x, real_of<Value>
         std::plus<>{});
 }
 
-/// Adds the sizes of each row's entries. With `mirrors`, an entry off the diagonal counts for its column too.
-template <field Value, csr_like Csr>
-QUADSPARSE_NOINLINE void add_row_sums(int threads, const Csr& A, bool mirrors, real_of<Value>* sums) {
-    fold_rows<Value>(
-        threads, A, sums,
-        [](real_of<Value>& sum, std::size_t /*col*/, Value entry) { sum += std::abs(entry); }, std::plus<>{});
-    for (std::size_t row = 0; mirrors && row < as_size(A.rows()); ++row) {
-        const auto [cols, values] = A.row(row);
-        for (std::size_t k = 0; k < cols.size(); ++k) {
-            sums[cols[k]] += as_size(cols[k]) == row ? 0 : std::abs(values[k]);
-        }
-    }
-}
-
 /// r = b - A x, where cancellation loses nothing. r may be b.
 template <field Value, any_matrix Matrix>
 void accurate_residual(int threads, const Matrix& A, const Value* b, const Value* x, Value* r) {

@@ -47,34 +47,18 @@ void end_row(rows_draft<Value>& A) {
     A.offsets.push_back(static_cast<std::int64_t>(A.columns.size()));
 }
 
+/// A's values, each times the scale of its row and any of its column.
 template <field Value>
-struct diagonal_entries {
-    /// Zero where none is stored.
-    buffer<Value> values;
-    /// Each row's first entry that is not in the strict lower triangle.
-    buffer<std::int64_t> places;
-
-    diagonal_entries() = default;
-
-    QUADSPARSE_NOINLINE diagonal_entries(int threads, const rows_view<Value>& A, bool with_places = true)
-        : values(as_size(A.rows())), places(with_places ? values.size() : 0) {
-        for_each_range(threads, values.size(), work_before_row(A), [&](std::size_t first, std::size_t last) {
-            for (std::size_t row = first; row < last; ++row) {
-                const interval entries = entries_of(A, row);
-                const std::size_t k = first_from(A.col_indices().data(), entries, row);
-                values[row] =
-                    k < entries.last && as_size(A.col_indices()[k]) == row ? A.values()[k] : Value{};
-                if (with_places) {
-                    places[row] = static_cast<std::int64_t>(k);
-                }
-            }
-        });
+QUADSPARSE_NOINLINE buffer<Value> values_times(const rows_view<Value>& A, const buffer<real_of<Value>>& rows,
+                                               const buffer<real_of<Value>>& cols = {}) {
+    buffer<Value> scaled(A.values().size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
+            scaled[k.first] = A.values()[k.first] * rows[row] *
+                              (cols.empty() ? 1 : cols[as_size(A.col_indices()[k.first])]);
+        }
     }
-};
-
-template <field Value>
-buffer<Value> diagonal_of(int threads, const rows_view<Value>& A) {
-    return diagonal_entries<Value>(threads, A, /*with_places=*/false).values;
+    return scaled;
 }
 
 } // namespace quadsparse::detail

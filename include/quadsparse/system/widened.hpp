@@ -2,24 +2,10 @@
 
 // float is how data are stored. Where it could lose the answer, solvers compute on copies in double.
 
+#include <quadsparse/core/field.hpp>
 #include <quadsparse/dense/matrix.hpp>
-#include <quadsparse/system/rows.hpp>
 
 namespace quadsparse::detail {
-
-/// A itself, or a view of its values in `room`.
-template <field Value>
-rows_view<double_of<Value>> widened_rows(const rows_view<Value>& A,
-                                         [[maybe_unused]] buffer<double_of<Value>>& room) {
-    if constexpr (std::same_as<Value, double_of<Value>>) {
-        return A;
-    } else {
-        room.resize(A.values().size());
-        std::ranges::transform(A.values(), room.begin(),
-                               [](Value value) { return static_cast<double_of<Value>>(value); });
-        return {A.rows(), A.cols(), A.row_offsets(), A.col_indices(), room, unchecked};
-    }
-}
 
 template <field From, field To>
 void copy_columns(dense_view<const From> from, dense_view<To> to) {

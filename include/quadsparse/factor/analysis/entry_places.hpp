@@ -2,23 +2,9 @@
 
 #include <quadsparse/core/counting_sort.hpp>
 #include <quadsparse/graph/weighted_graph.hpp>
+#include <quadsparse/system/prepared_matrix.hpp>
 
 namespace quadsparse::detail {
-
-/// Which side of the diagonal a pattern has entries on.
-enum class stored_part : std::uint8_t { lower, upper, both };
-
-inline stored_part stored_part_of(std::span<const std::int64_t> offsets, const node_index* cols) {
-    bool lower = false;
-    bool upper = false;
-    for (std::size_t row = 0; row + 1 < offsets.size() && !(lower && upper); ++row) {
-        if (offsets[row] < offsets[row + 1]) {
-            lower = lower || as_size(cols[offsets[row]]) < row;
-            upper = upper || as_size(cols[offsets[row + 1] - 1]) > row;
-        }
-    }
-    return !upper ? stored_part::lower : lower ? stored_part::both : stored_part::upper;
-}
 
 /// Where the entries of a matrix go in its factor, by the earlier of their row and column.
 struct entry_places {

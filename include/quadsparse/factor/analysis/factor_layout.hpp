@@ -1,7 +1,10 @@
 #pragma once
 
 #include <quadsparse/dense/strip_cholesky.hpp>
+#include <quadsparse/execution/task_graph.hpp>
 #include <quadsparse/graph/weighted_graph.hpp>
+
+#include <vector>
 
 namespace quadsparse::detail {
 
@@ -23,8 +26,8 @@ struct supernode_update {
 /// Where everything lies in a Cholesky factor. It has no value type. Rows and columns count in the order of
 /// elimination.
 ///
-/// The supernodes come as groups of whole subtrees, which threads take apart, and then as the top of the
-/// tree.
+/// The supernodes come in tasks, for the factorisation and for the solves: first groups of whole subtrees,
+/// and then the chains that the top of the tree consists of.
 struct factor_layout {
     /// For each column, that of the matrix.
     node_list matrix_rows;
@@ -43,17 +46,25 @@ struct factor_layout {
     /// Only for fronts.
     node_list parents;
 
-    /// The first supernode of each group, and then that of the top.
-    buffer<std::size_t> group_starts{1, 0};
-    /// For each group, the rows of the top that it has entries in.
-    pattern<> group_rows;
+    task_graph graph;
+    /// How many of the tasks are groups of subtrees.
+    std::size_t groups = 0;
+    /// The first supernode of each task, and then their number.
+    buffer<std::size_t> task_starts{1, 0};
+    /// For each task, the rows of later tasks that it has entries in.
+    pattern<> outer_rows;
+    /// Those rows of all tasks in rising order, and the place of each in that order.
+    node_list sorted_outer_rows;
+    buffer<std::size_t> outer_places;
 
     [[nodiscard]] std::size_t size() const { return matrix_rows.size(); }
-    [[nodiscard]] std::size_t groups() const { return group_starts.size() - 1; }
-    [[nodiscard]] interval group(std::size_t g) const { return {group_starts[g], group_starts[g + 1]}; }
-    [[nodiscard]] interval top() const { return {group_starts.back(), supernodes.size()}; }
-    [[nodiscard]] node_index first_top_col() const {
-        return top().size() == 0 ? static_cast<node_index>(size()) : supernodes[top().first].first_col;
+    [[nodiscard]] interval supernodes_of(std::size_t task) const {
+        return {task_starts[task], task_starts[task + 1]};
+    }
+    /// After the last task, that is size().
+    [[nodiscard]] node_index first_col_of(std::size_t task) const {
+        return task_starts[task] < supernodes.size() ? supernodes[task_starts[task]].first_col
+                                                     : static_cast<node_index>(size());
     }
     [[nodiscard]] const node_index* rows_of(const supernode& s) const { return rows.data() + s.first_row; }
     [[nodiscard]] std::size_t padded(std::size_t height) const {
@@ -70,44 +81,87 @@ struct factor_layout {
                                                 col * strip_height + row % strip_height);
     }
 
-    QUADSPARSE_NOINLINE void list_group_rows() {
-        const node_index first_top = first_top_col();
-        by_node<std::size_t> last_groups(size() - as_size(first_top), SIZE_MAX);
-        group_rows = {};
-        group_rows.end_row();
-        for (std::size_t g = 0; g < groups(); ++g) {
-            for (interval s = group(g); s.size() > 0 && !last_groups.empty(); ++s.first) {
+    /// Calls visit(thread, task) in the order of the graph. A group is too small for threads to share.
+    QUADSPARSE_NOINLINE void for_each_task(int allowed, task_action visit, bool backwards = false,
+                                           function_ref<void()> pulse = {}) const {
+        const auto run = [&](const task_thread& thread, std::size_t task) {
+            visit(task < groups ? task_thread{thread.index} : thread, task);
+        };
+        graph.run(threads_among(allowed), run, backwards, pulse);
+    }
+    [[nodiscard]] int threads_among(int allowed) const {
+        return groups < graph.tasks ? allowed
+                                    : static_cast<int>(std::clamp<std::size_t>(groups, 1, as_size(allowed)));
+    }
+
+    QUADSPARSE_NOINLINE void list_outer_rows() {
+        const node_index first_top = first_col_of(groups);
+        by_node<std::size_t> last_tasks(size() - as_size(first_top), SIZE_MAX);
+        counting_sort<std::size_t> by_row(last_tasks.size());
+        outer_rows = {{1, 0}, {}};
+        for (std::size_t task = 0; task < graph.tasks; ++task) {
+            const node_index end = first_col_of(task + 1);
+            for (interval s = supernodes_of(task); s.size() > 0 && !last_tasks.empty(); ++s.first) {
                 for (const node_index row :
                      array_ref<node_index>{rows_of(supernodes[s.first]), supernodes[s.first].height}) {
-                    if (row >= first_top && std::exchange(last_groups[row - first_top], g) != g) {
-                        group_rows.columns.push_back(row);
+                    if (row >= end && std::exchange(last_tasks[row - first_top], task) != task) {
+                        outer_rows.columns.push_back(row);
+                        by_row.count(as_size(row - first_top));
                     }
                 }
             }
-            group_rows.end_row();
+            outer_rows.end_row();
+        }
+        sorted_outer_rows.resize(by_row.start_placing());
+        outer_places.clear();
+        for (const node_index row : outer_rows.columns) {
+            outer_places.push_back(by_row.place(as_size(row - first_top)));
+            sorted_outer_rows[outer_places.back()] = row;
         }
     }
 
     [[nodiscard]] std::size_t bytes() const {
         return bytes_of(matrix_rows, supernodes, supernode_of_col, rows, update_starts, updates, parents,
-                        group_starts) +
-               group_rows.bytes();
+                        sorted_outer_rows, outer_places) +
+               outer_rows.bytes();
+    }
+};
+
+/// Reads the supernodes of one store.
+template <field Value>
+struct supernode_reader {
+    const factor_layout& layout;
+    const Value* entries;
+    const real_of<Value>* inverses;
+
+    [[nodiscard]] supernode_view<Value> operator[](std::size_t s) const {
+        const supernode& own = layout.supernodes[s];
+        return {{entries + own.first_value, as_size(own.width)},
+                layout.rows_of(own),
+                own.height,
+                inverses + own.first_col};
     }
 };
 
 /// A factor's numbers on its layout.
 template <field Value>
 struct factor_values {
-    buffer<Value> entries;
+    /// Where pivoting decides the sizes, each thread appends to a store of its own.
+    std::vector<buffer<Value>> stores{1};
+    /// Empty where there is one store.
+    buffer<std::size_t> store_of_task;
     /// Those of the diagonal entries.
     buffer<real_of<Value>> inverses;
 
-    [[nodiscard]] supernode_view<Value> view(const factor_layout& layout, std::size_t s) const {
-        const supernode& own = layout.supernodes[s];
-        return {{entries.data() + own.first_value, as_size(own.width)},
-                layout.rows_of(own),
-                own.height,
-                inverses.data() + own.first_col};
+    [[nodiscard]] supernode_reader<Value> reader(const factor_layout& layout, std::size_t task = 0) const {
+        return {layout, stores[store_of_task.empty() ? 0 : store_of_task[task]].data(), inverses.data()};
+    }
+    [[nodiscard]] std::size_t bytes() const {
+        std::size_t total = bytes_of(inverses);
+        for (const buffer<Value>& store : stores) {
+            total += bytes_of(store);
+        }
+        return total;
     }
 };
 

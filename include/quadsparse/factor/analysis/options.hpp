@@ -9,14 +9,17 @@
 namespace quadsparse {
 namespace detail {
 
-/// A field of an options struct that takes an array of any integer type.
-struct order_option {
-    std::vector<std::int64_t> rows;
+/// A field of an options struct that copies an array of any integer type, or for `double` of any real type.
+template <class Element>
+struct array_option {
+    std::vector<Element> items;
 
-    order_option() = default;
-    order_option(index_list given) : rows(given) {}
-    template <index_array Order>
-    order_option(const Order& given) : rows(std::ranges::begin(given), std::ranges::end(given)) {}
+    array_option() = default;
+    array_option(std::initializer_list<Element> given) : items(given) {}
+    template <array_range Array>
+        requires(integer<std::ranges::range_value_t<Array>> ||
+                 (std::floating_point<Element> && std::floating_point<std::ranges::range_value_t<Array>>))
+    array_option(const Array& given) : items(std::ranges::begin(given), std::ranges::end(given)) {}
 };
 
 } // namespace detail
@@ -25,7 +28,7 @@ struct order_option {
 struct direct_options {
     /// The rows in the order of their elimination, as minimum_degree() gives them. If empty, one is picked.
     /// An update keeps the first.
-    detail::order_option order = {};
+    detail::array_option<std::int64_t> order = {};
     /// Factors A + shift I. Each update has its own.
     double shift = 0;
     /// A factor that needs more bytes is refused before it is allocated, or as soon as pivoting makes it that
@@ -37,6 +40,8 @@ struct direct_options {
     /// Whether a complex matrix is `symmetric` or `hermitian`, for ldl. One triangle with a real diagonal can
     /// be read both ways, and needs this. It holds for later updates.
     matrix_symmetry symmetry = matrix_symmetry::general;
+    /// Empty, or a further shift for each row. Each update has its own.
+    detail::array_option<double> shifts = {};
 };
 
 } // namespace quadsparse

@@ -22,6 +22,7 @@ public:
           tree_(G, T, form != factor_form::columns) {
         layout.is_scalar = form == factor_form::columns;
         find_groups();
+        link_tasks();
         cut_supernodes();
     }
 
@@ -37,12 +38,12 @@ public:
             }
         } else {
             list_updates();
-            layout_.list_group_rows();
+            layout_.list_outer_rows();
         }
     }
 
 private:
-    /// Sets sequence_, and counts group_starts in it.
+    /// Sets sequence_, and counts the starts of the groups in it.
     void find_groups() {
         constexpr double groups_wanted = 64;
         // Less is not worth a thread.
@@ -62,14 +63,45 @@ private:
                 costs[s] <= limit && (tree_.parents[s] == no_node || costs[tree_.parents[s]] > limit);
             gathered += is_root ? costs[s] : 0;
             if (is_root && 2 * gathered > limit) {
-                layout_.group_starts.push_back(sequence_.size());
+                layout_.task_starts.push_back(sequence_.size());
                 gathered = 0;
             }
         }
         if (gathered > 0) {
-            layout_.group_starts.push_back(sequence_.size());
+            layout_.task_starts.push_back(sequence_.size());
         }
-        sequence_.append(top);
+        layout_.groups = layout_.task_starts.size() - 1;
+        // A chain ends below a supernode that has several children in the top.
+        by_node<node_index> top_children(tree_.parents.size(), 0);
+        for (const node_index s : top) {
+            if (tree_.parents[s] != no_node) {
+                ++top_children[tree_.parents[s]];
+            }
+        }
+        for (const node_index s : top) {
+            sequence_.push_back(s);
+            if (tree_.parents[s] == no_node || top_children[tree_.parents[s]] > 1) {
+                layout_.task_starts.push_back(sequence_.size());
+            }
+        }
+    }
+
+    /// A task waits for those that hold the children of its supernodes.
+    void link_tasks() {
+        task_graph& graph = layout_.graph;
+        graph.tasks = layout_.task_starts.size() - 1;
+        by_node<std::size_t> task_of(sequence_.size());
+        for (std::size_t task = graph.tasks; task-- > 0;) {
+            std::size_t last_linked = task;
+            for (interval k = layout_.supernodes_of(task); k.size() > 0; --k.last) {
+                const node_index s = sequence_[k.last - 1];
+                task_of[s] = task;
+                const std::size_t above = tree_.parents[s] == no_node ? task : task_of[tree_.parents[s]];
+                if (above != task && std::exchange(last_linked, above) != above) {
+                    graph.edges.push_back({task, above});
+                }
+            }
+        }
     }
 
     /// A wide supernode becomes several, which share the ends of its list of rows.
@@ -94,7 +126,7 @@ private:
             col += width;
             row_count_ += layout_.padded(height);
         }
-        for (std::size_t& start : layout_.group_starts) {
+        for (std::size_t& start : layout_.task_starts) {
             start = start < sequence_.size() ? first_pieces_[sequence_[start]] : layout_.supernodes.size();
         }
     }

@@ -2,7 +2,7 @@
 
 // Tells a singular matrix from a stiff one, where rounding has left a small pivot in place of a zero.
 
-#include <quadsparse/factor/checks/refinement.hpp>
+#include <quadsparse/factor/checks/factored_system.hpp>
 
 namespace quadsparse::detail {
 
@@ -18,13 +18,11 @@ public:
     std::size_t dependent_row;
     bool is_nearly_singular = false;
 
-    /// The scales are those that equilibrate A. Its entries were rounded to `data_epsilon`.
-    QUADSPARSE_NOINLINE singularity_test(const kept_matrix<Value>& A, const matrix_scales<Value>& scales,
-                                         substitute_action<Value> with_factor, double data_epsilon)
-        : dependent_row(A.rows()), A_(A), scales_(scales), with_factor_(with_factor),
-          data_epsilon_(data_epsilon), y_(A.rows()), x_(A.rows()) {
+    /// A's entries were rounded to `data_epsilon`.
+    QUADSPARSE_NOINLINE singularity_test(const factored_system<Value>& A, double data_epsilon)
+        : dependent_row(A.rows()), A_(A), data_epsilon_(data_epsilon), y_(A.rows()), x_(A.rows()) {
         for (std::size_t row = 0; row < A.rows(); ++row) {
-            x_[row] = pseudo_random<real>(row) * scales.cols[row];
+            x_[row] = pseudo_random<real>(row) * A.col_scales()[row];
         }
         step(/*from_terms=*/false);
         // In float, one step misses a null vector that the start is nearly orthogonal to.
@@ -34,7 +32,7 @@ public:
         judge();
         // Where the scales of an unsymmetric matrix drift, they magnify other vectors as much as a null
         // vector.
-        if (dependent_row == A.rows() && !A.is_symmetric) {
+        if (dependent_row == A.rows() && !A.F.A.is_symmetric) {
             step(/*from_terms=*/true);
             judge();
         }
@@ -56,14 +54,15 @@ private:
         double long_sums = 0;
         for (std::size_t row = 0; row < A_.rows(); ++row) {
             total += terms[row] *= static_cast<double>(rough_size(y_[row]));
-            long_sums += terms[row] * std::max<>(static_cast<double>(A_.given.row(row).size()) / 16 - 1, 0.0);
+            long_sums +=
+                terms[row] * std::max<>(static_cast<double>(A_.F.A.places().row(row).size()) / 16 - 1, 0.0);
         }
         wide product = inner_with_y(image);
         if (std::abs(product) > 32 * data_epsilon_ * (total + long_sums) && agrees(product)) {
             return;
         }
         std::fill(image.begin(), image.end(), Value{});
-        A_.accurate_residual(false, image.data(), x_.data(), image.data());
+        A_.accurate_residual(image.data(), x_.data(), image.data());
         product = -inner_with_y(image);
         const double roundings = data_epsilon_ > 1e-10 ? 4 : 16;
         if (agrees(product) &&
@@ -90,28 +89,24 @@ private:
 
     /// A step of inverse iteration on each side.
     void step(bool from_terms) {
-        y_ = start_from(x_, /*adjoint=*/true, from_terms ? &y_ : nullptr);
-        with_factor_({y_.data(), A_.rows(), 1, col_major}, {y_.data(), A_.rows(), 1, col_major}, true);
-        const buffer<Value> start = start_from(y_, /*adjoint=*/false, from_terms ? &x_ : nullptr);
-        claimed_ = inner_with_y(start);
-        with_factor_({start.data(), A_.rows(), 1, col_major}, {x_.data(), A_.rows(), 1, col_major}, false);
+        y_ = start_from(x_, A_.adjoint(), from_terms ? &y_ : nullptr);
+        A_.adjoint().substitute(y_.data());
+        x_ = start_from(y_, A_, from_terms ? &x_ : nullptr);
+        claimed_ = inner_with_y(x_);
+        A_.substitute(x_.data());
     }
 
     /// The start that a null vector magnifies most is the one from the `other` side, which it brings near 1.
     /// With this side's `last` vector, the start has the sizes of that one's terms, which do not depend on
     /// the scales.
-    buffer<Value> start_from(buffer<Value>& other, bool adjoint, const buffer<Value>* last) const {
-        const buffer<real>& scales = adjoint ? scales_.cols : scales_.rows;
+    buffer<Value> start_from(buffer<Value>& other, const factored_system<Value>& side,
+                             const buffer<Value>* last) const {
+        const buffer<real>& scales = side.row_scales();
         real largest = smallest_of<real>;
         for (std::size_t row = 0; row < A_.rows(); ++row) {
             largest = std::max<>(largest, rough_size(other[row]) / scales[row]);
         }
-        buffer<real> terms(last != nullptr ? A_.rows() : 0, 0);
-        if (last != nullptr) {
-            A_.for_each_entry(adjoint, [&](std::size_t row, std::size_t col, Value value) {
-                terms[row] += rough_size(value) * rough_size((*last)[col]);
-            });
-        }
+        const buffer<real> terms = last != nullptr ? side.terms_of(last->data()) : buffer<real>();
         buffer<Value> start(A_.rows());
         for (std::size_t row = 0; row < A_.rows(); ++row) {
             const Value own = other[row] /= largest;
@@ -147,9 +142,7 @@ private:
         return length;
     }
 
-    const kept_matrix<Value>& A_;
-    const matrix_scales<Value>& scales_;
-    substitute_action<Value> with_factor_;
+    const factored_system<Value>& A_;
     double data_epsilon_;
     buffer<Value> y_;
     buffer<Value> x_;

@@ -80,7 +80,7 @@ private:
         sums_.reset(s.height, width);
         for (std::size_t j = 0; j < width; ++j) {
             for (std::size_t i = j; i < s.height; ++i) {
-                own_(i, j) = L_.entries[layout_.place_of(s, i, j)];
+                own_(i, j) = L_.stores[0][layout_.place_of(s, i, j)];
             }
         }
         gather_clique(layout_.rows_of(s) + width, s.height - width);

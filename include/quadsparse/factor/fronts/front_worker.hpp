@@ -5,11 +5,18 @@
 
 namespace quadsparse::detail {
 
-/// What is left of a front for its parent: a square, or the columns of its lower triangle.
+/// Holds contributions: what is left of a front for its parent.
+template <field Value>
+struct contribution_store {
+    /// Of each a square, or the columns of its lower triangle.
+    buffer<Value> values;
+    /// Of each the rows, and then the columns, that found no pivot.
+    node_list delayed;
+};
+
+/// Where one lies in its store.
 struct contribution {
-    std::size_t worker;
     std::size_t first_value;
-    /// Of the rows and then the columns that found no pivot.
     std::size_t first_index;
     std::size_t delayed;
 };
@@ -18,14 +25,15 @@ struct contribution {
 template <field Value>
 struct front_task {
     const symbolic_factor& analysis;
-    const front_kernels<Value>& kernels;
+    const factor_kernels<Value>& kernels;
+    const monitor& watch;
     /// The matrix's, scaled.
     const Value* values;
     bool is_symmetric;
     bool conjugates;
     real_of<Value> tiny;
     real_of<Value> threshold;
-    memory_check memory;
+
     bool tests_rows = false;
 };
 
@@ -34,29 +42,29 @@ struct front_task {
 template <field Value>
 class front_worker {
 public:
-    /// L, and U^H.
-    std::array<buffer<Value>, 2> triangles;
     std::array<node_list, 2> indices;
     buffer<supernode> blocks;
     buffer<inverse_pivot<Value>> inverses;
-    buffer<Value> stack;
-    node_list delayed;
+    contribution_store<Value> stack;
     real_of<Value> growth = 0;
 
-    void clear() {
+    /// The blocks' values go to these stores, of L and of U^H.
+    void restart(buffer<Value>& lower, buffer<Value>& upper) {
+        triangles_ = {&lower, &upper};
         for (std::size_t side = 0; side < 2; ++side) {
-            triangles[side].clear();
+            triangles_[side]->clear();
             indices[side].clear();
         }
         blocks.clear();
         inverses.clear();
-        stack.clear();
-        delayed.clear();
+        stack.values.clear();
+        stack.delayed.clear();
         growth = 0;
     }
 
     /// Starts a front with the matrix's own entries. The columns that its children delayed come first.
-    QUADSPARSE_NOINLINE void start(const front_task<Value>& task, const supernode& own, std::size_t delays) {
+    QUADSPARSE_NOINLINE void start(const front_task<Value>& task, const task_thread& thread,
+                                   const supernode& own, std::size_t delays) {
         const std::size_t size = delays + own.height;
         const std::size_t stride =
             divide_up(size, strip_height) * strip_height + front_padding + strip_height;
@@ -79,11 +87,16 @@ public:
                   panels_.data(),
                   panels_.data() + stride * (block_width(size) + 2),
                   nullptr};
-        for (std::size_t col = 0, count = task.is_symmetric && size > 64 ? 1 : size; col < size;
-             col += count) {
-            const std::size_t skipped = col - std::min<>(col, front_padding);
-            std::memset(static_cast<void*>(&at(skipped, col)), 0, (count * stride - skipped) * sizeof(Value));
-        }
+        share_columns(thread, {0, size}, size, [&](interval cols) {
+            // Of a large symmetric front, only the lower triangle is touched.
+            const std::size_t together = task.is_symmetric && size > 64 ? 1 : cols.size();
+            for (std::size_t col = cols.first; col < cols.last; col += together) {
+                const std::size_t skipped =
+                    together == 1 && task.is_symmetric ? col - std::min<>(col, front_padding) : 0;
+                std::memset(static_cast<void*>(&at(skipped, col)), 0,
+                            (together * stride - skipped) * sizeof(Value));
+            }
+        });
         const node_index* const rows = task.analysis.layout.rows_of(own);
         for (std::size_t k = 0; k < own.height; ++k) {
             lists_[delays + k] = lists_[size + delays + k] = rows[k];
@@ -103,39 +116,44 @@ public:
         delays_taken_ = 0;
     }
 
-    QUADSPARSE_NOINLINE void add(const front_task<Value>& task, const supernode& child,
-                                 const contribution& part, const front_worker& maker) {
+    QUADSPARSE_NOINLINE void add(const front_task<Value>& task, const task_thread& thread,
+                                 const supernode& child, const contribution& part,
+                                 const contribution_store<Value>& store) {
         const std::size_t size = part.delayed + child.height - as_size(child.width);
         relative_.resize(size);
         for (std::size_t k = 0; k < part.delayed; ++k) {
             relative_[k] = static_cast<node_index>(delays_taken_);
-            lists_[delays_taken_] = maker.delayed[part.first_index + k];
-            lists_[front_.size + delays_taken_++] = maker.delayed[part.first_index + part.delayed + k];
+            lists_[delays_taken_] = store.delayed[part.first_index + k];
+            lists_[front_.size + delays_taken_++] = store.delayed[part.first_index + part.delayed + k];
         }
         const node_index* const rows = task.analysis.layout.rows_of(child) + child.width;
         for (std::size_t k = part.delayed; k < size; ++k) {
             relative_[k] = places_[rows[k - part.delayed]];
         }
-        const node_index* const places = relative_.data();
-        const Value* from = maker.stack.data() + part.first_value;
-        for (std::size_t col = 0; col < size; ++col) {
-            Value* const to = &at(0, as_size(places[col]));
-            std::size_t row = task.is_symmetric ? col : 0;
-            for (; row + quad::size <= size; row += quad::size, from += quad::size) {
-                if (places[row + 3] - places[row] == 3) {
-                    (quad::load(to + places[row]) + quad::load(from)).store(to + places[row]);
-                } else {
-                    unrolled<quad::size>([&](std::size_t i) { to[places[row + i]] += from[i]; });
+        share_columns(thread, {0, size}, size, [&](interval cols) {
+            const node_index* const places = relative_.data();
+            const Value* from =
+                store.values.data() + part.first_value + values_before(task, size, cols.first);
+            for (std::size_t col = cols.first; col < cols.last; ++col) {
+                Value* const to = &at(0, as_size(places[col]));
+                std::size_t row = task.is_symmetric ? col : 0;
+                for (; row + quad::size <= size; row += quad::size, from += quad::size) {
+                    if (places[row + 3] - places[row] == 3) {
+                        (quad::load(to + places[row]) + quad::load(from)).store(to + places[row]);
+                    } else {
+                        unrolled<quad::size>([&](std::size_t i) { to[places[row + i]] += from[i]; });
+                    }
+                }
+                for (; row < size; ++row) {
+                    to[places[row]] += *from++;
                 }
             }
-            for (; row < size; ++row) {
-                to[places[row]] += *from++;
-            }
-        }
+        });
     }
 
-    /// Eliminates what it can, and pushes the rest.
-    QUADSPARSE_NOINLINE contribution finish(const front_task<Value>& task, int threads) {
+    /// Eliminates what it can, and appends the rest to the store.
+    QUADSPARSE_NOINLINE contribution finish(const front_task<Value>& task, const task_thread& thread,
+                                            contribution_store<Value>& store) {
         const auto eliminate =
             task.is_symmetric ? task.kernels.eliminate_symmetric : task.kernels.eliminate_unsymmetric;
         for (std::size_t count = 1; count > 0 && front_.done < front_.fully_summed;) {
@@ -144,23 +162,44 @@ public:
             count = eliminate(front_, block_width(front_.size));
             inverses.resize(known + count);
             if (count > 0) {
-                store_block(task, count, threads);
+                store_block(task, thread, count);
             }
         }
         growth = std::max<>(growth, front_.growth);
-        const contribution left{0, stack.size(), delayed.size(), front_.fully_summed - front_.done};
-        delayed.append(lists_.data() + front_.done, left.delayed);
-        delayed.append(lists_.data() + front_.size + front_.done, left.delayed);
-        const std::size_t size = front_.size - front_.done;
-        Value* to = stack.extend(task.is_symmetric ? size * (size + 1) / 2 : size * size);
-        for (std::size_t col = front_.done; col < front_.size; ++col) {
-            to = std::copy(&at(task.is_symmetric ? col : front_.done, col), &at(front_.size, col), to);
-        }
+        const std::size_t done = front_.done;
+        const contribution left{store.values.size(), store.delayed.size(), front_.fully_summed - done};
+        store.delayed.append(lists_.data() + done, left.delayed);
+        store.delayed.append(lists_.data() + front_.size + done, left.delayed);
+        const std::size_t size = front_.size - done;
+        Value* const values = store.values.extend(values_before(task, size, size));
+        share_columns(thread, {0, size}, size, [&](interval cols) {
+            Value* to = values + values_before(task, size, cols.first);
+            for (std::size_t col = done + cols.first; col < done + cols.last; ++col) {
+                to = std::copy(&at(task.is_symmetric ? col : done, col), &at(front_.size, col), to);
+            }
+        });
         return left;
     }
 
 private:
     using quad = pack<Value, 4, default_arch>;
+
+    /// In a contribution of this size.
+    static std::size_t values_before(const front_task<Value>& task, std::size_t size, std::size_t col) {
+        return task.is_symmetric ? col * (2 * size - col + 1) / 2 : col * size;
+    }
+
+    /// Calls act() on parts of the columns, which take about this work each.
+    template <callable<interval> Act>
+    static void share_columns(const task_thread& thread, interval cols, std::size_t work, const Act& act) {
+        // As many as subtract_product() takes together.
+        constexpr std::size_t together = 48;
+        const bool shares = thread.team > 1 && threads_for(cols.size() * work / 16, thread.team) > 1;
+        const std::size_t step = shares ? together : cols.size();
+        thread.share(shares ? divide_up(cols.size(), step) : 1, [&](std::size_t /*thread*/, std::size_t k) {
+            act({cols.first + k * step, std::min<>(cols.first + (k + 1) * step, cols.last)});
+        });
+    }
 
     /// A wider block passes over the front less often, but does more of its work column by column.
     static std::size_t block_width(std::size_t size) { return size < 768 ? 32 : 64; }
@@ -189,23 +228,23 @@ private:
     }
 
     /// Stores the last `width` pivots as a supernode, and subtracts their update from the front.
-    void store_block(const front_task<Value>& task, std::size_t width, int threads) {
+    void store_block(const front_task<Value>& task, const task_thread& thread, std::size_t width) {
         const std::size_t first = front_.done - width;
         const std::size_t height = front_.size - first;
         const std::size_t padded = divide_up(height, strip_height) * strip_height;
         blocks.push_back({static_cast<node_index>(inverses.size() - width), static_cast<node_index>(width),
-                          height, indices[0].size(), triangles[0].size()});
+                          height, indices[0].size(), triangles_[0]->size()});
         for (std::size_t side = 0; side < (task.is_symmetric ? 1 : 2); ++side) {
             indices[side].append(lists_.data() + side * front_.size + first, height);
         }
         for (std::size_t j = 0; j < width; ++j) {
             std::fill_n(front_.upper + j * front_.stride + first, j + 1, Value{});
         }
-        Value* const L = triangles[0].extend(padded * width);
+        Value* const L = triangles_[0]->extend(padded * width);
         to_strips(front_.lower + first, height, width, L,
                   [](const auto& values, std::size_t) { return values; });
         if (!task.is_symmetric) {
-            to_strips(front_.upper + first, height, width, triangles[1].extend(padded * width),
+            to_strips(front_.upper + first, height, width, triangles_[1]->extend(padded * width),
                       [&]<class Pack>(const Pack& values, std::size_t j) {
                           return conjugated_if(true, values * Pack::broadcast(front_.inverses[j].diagonal));
                       });
@@ -216,19 +255,14 @@ private:
         right_.resize(padded * width);
         to_strips(front_.upper + first, height, width, right_.data(),
                   [&](const auto& values, std::size_t) { return conjugated_if(task.conjugates, values); });
-        const auto subtract = [&](interval cols) {
+        share_columns(thread, {width, height}, height * width / 4, [&](interval cols) {
             task.kernels.subtract_product({L, width}, {right_.data(), width},
                                           {width - width % strip_height, height}, cols, task.is_symmetric,
                                           &at(first, first), front_.stride);
-        };
-        constexpr std::size_t together = 48;
-        const int team = threads == 1 ? 1 : threads_for(height * height * width / 64, threads);
-        team == 1 ? subtract({width, height})
-                  : take_in_turn(team, divide_up(height - width, together), [&](std::size_t, std::size_t k) {
-                        subtract({width + k * together, std::min<>(width + (k + 1) * together, height)});
-                    });
+        });
     }
 
+    std::array<buffer<Value>*, 2> triangles_{};
     front<Value> front_{};
     buffer<Value> values_;
     buffer<Value> panels_;

@@ -3,7 +3,7 @@
 // The multifrontal method with threshold pivoting (Duff and Reid, 1983). A front sums its children's
 // contributions in their order, so no bit depends on the threads.
 
-#include <quadsparse/factor/analysis/progress_meter.hpp>
+#include <quadsparse/factor/analysis/factor_tasks.hpp>
 #include <quadsparse/factor/fronts/front_worker.hpp>
 
 namespace quadsparse::detail {
@@ -25,40 +25,43 @@ public:
     void reserve(std::size_t elements, bool is_symmetric) {
         // Pages that stay untouched cost nothing, and delayed pivots then seldom move the factor.
         for (std::size_t side = 0; side < (is_symmetric ? 1 : 2); ++side) {
-            factor.triangles[side].entries.reserve(elements + elements / 2);
+            factor.triangles[side].stores[0].reserve(elements + elements / 2);
         }
     }
 
     /// `originals` has the matrix's row, and its column, for each of the analysis.
     QUADSPARSE_NOINLINE void run(int allowed, const front_task<Value>& task,
-                                 const std::array<const node_index*, 2>& originals,
-                                 const std::function<void(double)>& progress) {
+                                 const std::array<const node_index*, 2>& originals) {
         const factor_layout& fronts = task.analysis.layout;
-        const std::size_t threads = std::clamp<std::size_t>(fronts.groups(), 1, as_size(allowed));
-        workers_.resize(threads);
-        for (std::size_t side = 0; side < 2; ++side) {
-            workers_[0].triangles[side] = std::move(factor.triangles[side].entries);
+        const std::size_t sides = task.is_symmetric ? 1 : 2;
+        workers_.resize(as_size(fronts.threads_among(allowed)));
+        for (factor_values<Value>& triangle : factor.triangles) {
+            triangle.stores.resize(workers_.size());
         }
-        std::ranges::for_each(workers_, &front_worker<Value>::clear);
-        link_children(fronts);
-        buffer<made_blocks> made(fronts.groups() + 1);
-        progress_meter meter(fronts, progress);
-        std::atomic<std::int64_t> elements = static_cast<std::int64_t>(fronts.values);
-        const auto factor_part = [&](std::size_t thread, std::size_t part) {
-            const interval range = part < fronts.groups() ? fronts.group(part) : fronts.top();
-            const std::size_t before = workers_[thread].blocks.size();
-            for (std::size_t s = range.first; s < range.last; meter.pass(thread, ++s)) {
-                factor_front(task, s, range.first, thread, part < fronts.groups() ? 1 : allowed, elements);
+        for (std::size_t t = 0; t < workers_.size(); ++t) {
+            workers_[t].restart(factor.triangles[0].stores[t], factor.triangles[1].stores[t]);
+            for (std::size_t side = 0; t > 0 && side < sides; ++side) {
+                factor.triangles[side].stores[t].reserve(2 * fronts.values / workers_.size());
             }
-            made[part] = {thread, {before, workers_[thread].blocks.size()}};
-        };
-        take_in_turn(static_cast<int>(threads), fronts.groups(), factor_part);
-        factor_part(0, fronts.groups());
-        meter.pass(0, fronts.supernodes.size());
+        }
+        link_children(fronts);
+        buffer<made_blocks> made(fronts.graph.tasks);
+        std::atomic<std::int64_t> elements = static_cast<std::int64_t>(fronts.values);
+        run_factor_tasks(allowed, fronts, task.watch,
+                         [&](const task_thread& thread, std::size_t part, interval range) {
+                             const buffer<supernode>& blocks = workers_[thread.index].blocks;
+                             if (range.first == fronts.task_starts[part]) {
+                                 made[part] = {thread.index, {blocks.size(), 0}};
+                             }
+                             for (std::size_t s = range.first; s < range.last; ++s) {
+                                 factor_front(task, thread, s, fronts.supernodes_of(part), elements);
+                             }
+                             made[part].blocks.last = blocks.size();
+                         });
         factor.is_symmetric = task.is_symmetric;
         factor.conjugates = task.conjugates;
-        for (std::size_t side = 0; side < (task.is_symmetric ? 1 : 2); ++side) {
-            collect(side, made, fronts.size(), originals[side]);
+        for (std::size_t side = 0; side < sides; ++side) {
+            collect(side, made, fronts, originals[side]);
         }
     }
 
@@ -70,6 +73,8 @@ private:
 
     void link_children(const factor_layout& fronts) {
         contributions_.resize(fronts.parents.size());
+        passed_.clear();
+        passed_.resize(fronts.graph.tasks > 1 ? fronts.parents.size() : 0);
         first_children_ = {fronts.parents.size(), no_node};
         siblings_.resize(fronts.parents.size());
         for (std::size_t s = fronts.parents.size(); s-- > 0;) {
@@ -79,30 +84,36 @@ private:
         }
     }
 
-    /// The children from `first_own` on are at the top of this thread's stack. `elements` are those of the
-    /// whole factor, with the delays so far.
-    void factor_front(const front_task<Value>& task, std::size_t s, std::size_t first_own, std::size_t thread,
-                      int team, std::atomic<std::int64_t>& elements) {
+    /// The children among the task's `own` fronts are at the top of the thread's stack. `elements` are those
+    /// of each triangle, with the delays so far.
+    void factor_front(const front_task<Value>& task, const task_thread& thread, std::size_t s, interval own,
+                      std::atomic<std::int64_t>& elements) {
         const buffer<supernode>& fronts = task.analysis.layout.supernodes;
-        front_worker<Value>& worker = workers_[thread];
+        front_worker<Value>& worker = workers_[thread.index];
         std::size_t delays = 0;
         for (node_index child = first_children_[s]; child != no_node; child = siblings_[child]) {
             delays += contributions_[child].delayed;
         }
         const std::size_t size = delays + fronts[s].height;
         if (delays > 0) {
-            task.memory.check(static_cast<double>(elements) + static_cast<double>(delays * size));
+            task.watch.check((static_cast<double>(elements) + static_cast<double>(delays * size)) *
+                             sizeof(Value) * (task.is_symmetric ? 1 : 2));
         }
-        worker.start(task, fronts[s], delays);
-        std::size_t kept = worker.stack.size();
+        worker.start(task, thread, fronts[s], delays);
+        std::size_t kept = worker.stack.values.size();
         for (node_index child = first_children_[s]; child != no_node; child = siblings_[child]) {
-            const contribution& part = contributions_[child];
-            worker.add(task, fronts[as_size(child)], part, workers_[part.worker]);
-            kept = as_size(child) >= first_own ? std::min<>(kept, part.first_value) : kept;
+            const bool is_own = as_size(child) >= own.first;
+            worker.add(task, thread, fronts[as_size(child)], contributions_[child],
+                       is_own ? worker.stack : passed_[as_size(child)]);
+            if (is_own) {
+                kept = std::min<>(kept, contributions_[child].first_value);
+            } else {
+                passed_[as_size(child)] = {};
+            }
         }
-        worker.stack.resize(kept);
-        contributions_[s] = worker.finish(task, team);
-        contributions_[s].worker = thread;
+        worker.stack.values.resize(kept);
+        const bool is_passed = task.analysis.layout.parents[s] >= static_cast<node_index>(own.last);
+        contributions_[s] = worker.finish(task, thread, is_passed ? passed_[s] : worker.stack);
         if (const std::size_t left = contributions_[s].delayed; delays + left > 0) {
             const std::size_t width = as_size(fronts[s].width);
             elements += static_cast<std::int64_t>((delays + width - left) * size) -
@@ -110,20 +121,18 @@ private:
         }
     }
 
-    /// Joins the workers' blocks into one triangle, and numbers its rows as they were eliminated.
-    QUADSPARSE_NOINLINE void collect(std::size_t side, const buffer<made_blocks>& made, std::size_t size,
-                                     const node_index* originals) {
+    /// Lists the workers' blocks as one triangle, and numbers its rows as they were eliminated.
+    QUADSPARSE_NOINLINE void collect(std::size_t side, const buffer<made_blocks>& made,
+                                     const factor_layout& fronts, const node_index* originals) {
+        const std::size_t size = fronts.size();
         factor_layout& layout = factor.layouts[side];
-        buffer<Value>& entries = factor.triangles[side].entries = std::move(workers_[0].triangles[side]);
-        buffer<std::size_t> first_values(1, 0);
-        for (const front_worker<Value>& worker : std::span(workers_).subspan(1)) {
-            first_values.push_back(entries.size());
-            entries.append(worker.triangles[side]);
-        }
         layout.is_scalar = false;
-        layout.values = entries.size();
+        layout.values = fronts.values;
+        layout.graph = fronts.graph;
+        layout.groups = fronts.groups;
+        factor.triangles[side].store_of_task.clear();
         layout.supernodes.clear();
-        layout.group_starts.clear();
+        layout.task_starts.clear();
         layout.rows.clear();
         layout.matrix_rows.resize(size);
         factor.inverses.resize(size);
@@ -133,11 +142,12 @@ private:
         node_index col = 0;
         for (const auto& [thread, blocks] : made) {
             const front_worker<Value>& worker = workers_[thread];
-            layout.group_starts.push_back(layout.supernodes.size());
+            layout.task_starts.push_back(layout.supernodes.size());
+            factor.triangles[side].store_of_task.push_back(thread);
             for (const supernode& block :
                  array_ref<supernode>{worker.blocks.data() + blocks.first, blocks.size()}) {
-                layout.supernodes.push_back({col, block.width, block.height, layout.rows.size(),
-                                             first_values[thread] + block.first_value});
+                layout.supernodes.push_back(
+                    {col, block.width, block.height, layout.rows.size(), block.first_value});
                 const node_index* const rows = &worker.indices[side][block.first_row];
                 node_index* const to = layout.rows.extend(layout.padded(block.height));
                 std::fill(std::copy_n(rows, block.height, to), layout.rows.end(), places[size]);
@@ -151,12 +161,15 @@ private:
         for (node_index& row : layout.rows) {
             row = places[row];
         }
-        layout.list_group_rows();
+        layout.task_starts.push_back(layout.supernodes.size());
+        layout.list_outer_rows();
     }
 
     /// They keep their memory for the next values.
     std::vector<front_worker<Value>> workers_;
     by_node<contribution> contributions_;
+    /// For each front whose parent is in another task. That may run while this thread's stack grows.
+    std::vector<contribution_store<Value>> passed_;
     by_node<node_index> first_children_;
     by_node<node_index> siblings_;
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <quadsparse/factor/substitution/factor_pair.hpp>
-#include <quadsparse/system/widened.hpp>
 
 namespace quadsparse::detail {
 
@@ -18,8 +17,8 @@ struct pivoted_factor {
     kept_scratch<Value> scratch;
 
     [[nodiscard]] std::size_t bytes() const {
-        return layouts[0].bytes() + layouts[1].bytes() +
-               bytes_of(triangles[0].entries, triangles[1].entries, inverses);
+        return layouts[0].bytes() + layouts[1].bytes() + triangles[0].bytes() + triangles[1].bytes() +
+               bytes_of(inverses);
     }
 
     /// Those of L, and of a U of its own, with the diagonal once.
@@ -47,30 +46,30 @@ struct pivoted_factor {
         }
     }
 
-    /// With A or its adjoint. X may be B.
+    /// With A or its adjoint. x may be b.
     QUADSPARSE_NOINLINE void solve(int threads, const strip_kernels<Value>& kernels,
-                                   solve_scales<Value> scales, dense_view<const Value> B, dense_view<Value> X,
+                                   solve_scales<Value> scales, const Value* b, lane_vectors<Value> x,
                                    bool adjoint) const {
         const std::size_t first = adjoint && !is_symmetric ? 1 : 0;
         const std::size_t second = is_symmetric ? 0 : 1 - first;
+        const auto conjugate = [](Value value) { return conjugated(value); };
         // L^T x = y is L^H conj(x) = conj(y).
         const bool transposes = complex_number<Value> && is_symmetric && !conjugates;
         if (transposes && adjoint) {
-            copy_columns(B, X);
-            conjugate(X);
-            B = X;
+            std::transform(b, b + x.size(), x.values, conjugate);
+            b = x.values;
         }
-        const auto divide = [&](Value* x, std::size_t lanes) {
-            lanes == 1 ? divide_by_pivots<1>(x, first == 1) : divide_by_pivots<strip_height>(x, first == 1);
+        const auto divide = [&](Value* y, std::size_t lanes) {
+            lanes == 1 ? divide_by_pivots<1>(y, first == 1) : divide_by_pivots<strip_height>(y, first == 1);
             if (transposes) {
-                conjugate({x, inverses.size() * lanes, 1, col_major});
+                std::transform(y, y + inverses.size() * lanes, y, conjugate);
             }
         };
         factor_pair<Value>{layouts[first],    triangles[first], layouts[second],
                            triangles[second], divide,           scales}
-            .solve(threads, kernels, scratch, B, X);
+            .solve(threads, kernels, scratch, b, x);
         if (transposes && !adjoint) {
-            conjugate(X);
+            std::transform(x.values, x.values + x.size(), x.values, conjugate);
         }
     }
 
@@ -91,14 +90,6 @@ struct pivoted_factor {
                 (row::broadcast(below) * own)
                     .plus_product(row::broadcast(inverses[k].diagonal), next)
                     .store(x + k * Lanes);
-            }
-        }
-    }
-
-    static void conjugate([[maybe_unused]] dense_view<Value> X) {
-        for (std::size_t i = 0; complex_number<Value> && i < line_count(X); ++i) {
-            for (Value& value : line_of(X, i)) {
-                value = conjugated(value);
             }
         }
     }

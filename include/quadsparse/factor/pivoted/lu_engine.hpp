@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/factor/checks/singularity.hpp>
+#include <quadsparse/factor/checks/judge.hpp>
 #include <quadsparse/factor/fronts/multifrontal.hpp>
 #include <quadsparse/factor/pivoted/lu_plan.hpp>
 #include <quadsparse/factor/scaling/scaled_matching.hpp>
@@ -12,110 +12,83 @@ namespace quadsparse::detail {
 /// The matching follows from the values, so the analysis waits for the first of them. It is made again where
 /// new ones do not suit it.
 template <field Value>
-class lu_engine {
+class lu_engine final : public factorisation<Value> {
 public:
-    using value_type = Value;
     using real = real_of<Value>;
-    using kernels_type = front_kernels<Value>;
-    template <class Arch, class>
-    using kernels_job = front_kernels_job<Arch, Value>;
+    using request_type = factor_request<Value>;
+    using factorisation<Value>::A, factorisation<Value>::scales, factorisation<Value>::findings,
+        factorisation<Value>::rows;
     static constexpr const char* name = "lu";
+    static constexpr bool pivots = true;
+    static constexpr factor_costs costs{.work = 3, .elements = 3};
 
-    /// What the entries were rounded to, which is more where they come from a narrower type.
-    double data_epsilon = epsilon_of<Value>;
+    explicit lu_engine(const prepared_matrix<Value>& given)
+        : factorisation<Value>(given, /*is_symmetric=*/false) {}
 
-    [[nodiscard]] const pattern<>& given() const { return A_.given; }
-    [[nodiscard]] std::size_t rows() const { return A_.rows(); }
-    [[nodiscard]] const buffer<real>& row_scales() const { return matching_.scales.rows; }
     [[nodiscard]] bool has_fronts() const { return has_fronts_; }
-    [[nodiscard]] std::int64_t entries() const {
-        return has_fronts() ? fronts_.factor.entries() : scalar_.entries();
-    }
+
     [[nodiscard]] const node_list& order() const { return has_fronts() ? analysis_.order : scalar_.rows; }
-    [[nodiscard]] double norm() const { return A_.norm(); }
+    [[nodiscard]] double norm() const {
+        const buffer<real> ones(rows(), 1);
+        return static_cast<double>(
+            (std::ranges::max)(factored_system<Value>{*this, {}, /*is_adjoint=*/true}.terms_of(ones.data())));
+    }
     [[nodiscard]] std::size_t bytes() const {
-        return A_.bytes() + analysis_.bytes() + fronts_.factor.bytes() + scalar_.bytes();
+        return A.bytes() + analysis_.bytes() + fronts_.factor.bytes() + scalar_.bytes();
     }
 
-    void analyse(int threads, const rows_view<Value>& A, const direct_options& options) {
-        wanted_ = checked_order(options, as_size(A.rows()));
-        memory_ = {name, 2 * sizeof(Value), options.max_bytes};
-        A_.take_pattern(threads, A, /*symmetric=*/false);
+    /// It matches and orders, as the first factor() would. That must then get the same values.
+    void find_order(const request_type& request) override {
+        A.take(request.A, request.shifted_diagonal());
+        make_plan(request, pivoting::lax);
+        this->ordered = plan_->ordered;
     }
 
-    /// Matches and orders, as the first take_values() would. That must then get the same values.
-    const ordered_graph& foresee(const rows_view<Value>& A, const direct_options& options) {
-        static_cast<void>(A_.take(A, 0));
-        return *make_plan(options, pivoting::lax).ordered;
+    void analyse(const request_type& request) override {
+        wanted_ = checked_order(request.options, rows());
+        this->ordered.reset();
     }
 
-    status take_values(int threads, const kernels_type& kernels, const rows_view<Value>& A,
-                       const direct_options& options) {
-        const status taken = factor_hastily(threads, kernels, A, options);
-        return taken.ok() ? make_sound(threads, kernels, options) : taken;
-    }
-
-    /// With the last pivots or lax ones, and no look at the result.
-    QUADSPARSE_NOINLINE status factor_hastily(int threads, const kernels_type& kernels,
-                                              const rows_view<Value>& A, const direct_options& options) {
-        is_factored_ = !plan_ && !A_.take(A, static_cast<real>(options.shift)) && is_factored_;
-        if (const status checked = A_.check_finite(); !checked.ok()) {
-            return checked;
-        }
-        has_old_pivots_ = std::exchange(is_factored_, false) && refactor(threads, kernels, options);
+    /// With the last pivots, or else lax ones.
+    status factor(const request_type& request) override {
+        const bool had_factor = std::exchange(is_factored_, false);
+        const bool has_new_places = plan_ || A.take(request.A, request.shifted_diagonal());
+        has_old_pivots_ = had_factor && !has_new_places && refactor(request);
         if (!has_old_pivots_) {
-            factor(threads, kernels, options, pivoting::lax);
+            eliminate(request, pivoting::lax);
         }
-        findings_ = {};
+        findings = {};
         is_factored_ = true;
         return {};
     }
 
     /// Factors again with new pivots, and then with ever stricter ones, until the factor is stable. Refuses a
     /// singular matrix.
-    QUADSPARSE_NOINLINE status make_sound(int threads, const kernels_type& kernels,
-                                          const direct_options& options) {
+    status verify(const request_type& request) override {
         is_factored_ = false;
-        status found = judge(threads, kernels);
-        const auto factor_again = [&](pivoting rule) {
-            factor(threads, kernels, options, rule);
-            found = judge(threads, kernels);
-        };
-        if (!found.ok() && has_old_pivots_) {
-            factor_again(pivoting::lax);
-        }
-        if (!found.ok()) {
-            factor_again(pivoting::balanced);
-        }
-        if (!found.ok()) {
-            factor_again(pivoting::strict);
-        }
-        if (!found.ok() && !(growth() < harmless_growth<Value>)) {
-            factor_again(pivoting::rook);
+        status found = test(request);
+        for (const pivoting rule : {pivoting::lax, pivoting::balanced, pivoting::strict, pivoting::rook}) {
+            const bool may_help = rule == pivoting::lax
+                                      ? has_old_pivots_
+                                      : rule != pivoting::rook || !(growth() < harmless_growth<Value>);
+            if (!found.ok() && may_help) {
+                eliminate(request, rule);
+                found = test(request);
+            }
         }
         is_factored_ = found.ok();
         return found;
     }
 
-    /// With no refinement. X may be B.
-    void substitute(int threads, const kernels_type& kernels, dense_view<const Value> B, dense_view<Value> X,
-                    bool adjoint) const {
-        const solve_scales<Value> scales = matching_.scales.for_solve(adjoint);
-        has_fronts() ? fronts_.factor.solve(threads, *kernels.solves, scales, B, X, adjoint)
-                     : scalar_.solve(threads, scales, B, X, adjoint);
-    }
-
-    status solve(int threads, const kernels_type& kernels, dense_view<const Value> B, dense_view<Value> X,
-                 bool adjoint) const {
-        const auto with_factor = [&](dense_view<const Value> right, dense_view<Value> result,
-                                     bool with_adjoint) {
-            substitute(threads, kernels, right, result, with_adjoint);
-        };
-        return refinement<Value>(A_, matching_.scales, with_factor, adjoint).solve(B, X, findings_);
+    void substitute(const factor_means<Value>& with, const Value* b, lane_vectors<Value> x,
+                    bool adjoint) const override {
+        has_fronts() ? fronts_.factor.solve(with.threads, *with.kernels.strips, scales.for_solve(adjoint), b,
+                                            x, adjoint)
+                     : scalar_.solve(with.threads, scales.for_solve(adjoint), b, x, adjoint);
     }
 
     [[nodiscard]] determinant_parts<Value> determinant() const {
-        determinant_parts<Value> found{-matching_.scales.log_determinant()};
+        determinant_parts<Value> found{-scales.log_determinant()};
         for (std::size_t k = 0; k < rows(); ++k) {
             found.divide_by(inverse_at(k));
         }
@@ -131,8 +104,8 @@ private:
     enum class pivoting : std::uint8_t { lax, balanced, strict, rook };
 
     /// Refuses a matrix that is singular to the precision of its type, and pivots that are not stable.
-    [[nodiscard]] QUADSPARSE_NOINLINE status judge(int threads, const kernels_type& kernels) {
-        findings_ = {};
+    [[nodiscard]] QUADSPARSE_NOINLINE status test(const request_type& request) {
+        findings = {};
         constexpr const char* before = "the matrix is singular: row ";
         real largest = 0;
         for (std::size_t k = 0; k < rows(); ++k) {
@@ -141,42 +114,21 @@ private:
             }
             largest = std::max<>(largest, rough_size(inverse_at(k)));
         }
-        const auto with_factor = [&](dense_view<const Value> right, dense_view<Value> result,
-                                     bool with_adjoint) {
-            substitute(threads, kernels, right, result, with_adjoint);
-        };
-        const matrix_scales<Value>& scales = matching_.scales;
-        const bool is_trusted =
-            (rule_ == pivoting::rook && !has_old_pivots_) || growth() < harmless_growth<Value>;
-        // Along a chain, a matrix can be singular with no small pivot.
-        const bool is_doubtful =
-            !has_old_pivots_ || !(largest * growth() * doubtful_pivot<Value>(rows(), data_epsilon) < 1);
-        if (is_trusted && !is_doubtful) {
-            return {};
-        }
+        const auto terms = static_cast<double>(growth());
+        const factor_doubts doubts{
+            .may_be_unstable =
+                (rule_ != pivoting::rook || has_old_pivots_) && !(growth() < harmless_growth<Value>),
+            // Along a chain, a matrix can be singular with no small pivot.
+            .may_be_singular = !has_old_pivots_ || !(largest * growth() * doubtful_pivot(request.A) < 1),
+            // Poor scales hide the growth, but not the errors of the rows whose terms they make small.
+            .max_first_error = rule_ == pivoting::lax ? terms * std::pow(epsilon_of<Value>, 0.7) : HUGE_VAL};
         // With terms this large, one trial that passes tells little of the next right-hand side.
-        constexpr status unstable{"the pivots are not stable from row ", 0, " on"};
-        if (!is_trusted && !(growth() * std::numeric_limits<real>::epsilon() < real{1e-3F})) {
-            return unstable;
+        const bool is_hopeless = doubts.may_be_unstable && !(terms * epsilon_of<Value> < 1e-3);
+        const factor_verdict found =
+            is_hopeless ? factor_verdict{false, rows()} : judge<Value>(*this, request, doubts);
+        if (!found.is_stable) {
+            return {"the pivots are not stable from row ", 0, " on"};
         }
-        const auto try_out = [&](bool adjoint) {
-            return refinement<Value>(A_, scales, with_factor, adjoint)
-                .try_out(is_trusted ? 0 : 3, data_epsilon);
-        };
-        const auto tried = try_out(/*adjoint=*/false);
-        if (!is_trusted && !(tried.is_stable && try_out(/*adjoint=*/true).is_stable)) {
-            return unstable;
-        }
-        // Poor scales hide the growth, but not the errors of the rows whose terms they make small.
-        if (rule_ == pivoting::lax &&
-            growth() * static_cast<real>(std::pow(epsilon_of<Value>, 0.7)) < tried.first_error) {
-            return unstable;
-        }
-        if (!is_doubtful || tried.is_regular) {
-            return {};
-        }
-        const singularity_test<Value> found(A_, scales, with_factor, data_epsilon);
-        findings_.is_nearly_singular = found.is_nearly_singular;
         return found.dependent_row == rows()
                    ? status{}
                    : status{before, found.dependent_row, " depends on others, to the precision of its type"};
@@ -194,74 +146,84 @@ private:
 
     [[nodiscard]] node_list matched_to(const node_list& listed) const {
         node_list cols(listed.size());
-        std::ranges::transform(listed, cols.begin(),
-                               [&](node_index row) { return matching_.col_of_row[row]; });
+        std::ranges::transform(listed, cols.begin(), [&](node_index row) { return col_of_row_[row]; });
         return cols;
     }
 
     /// Fronts search for their pivots each time, and the planned ones first.
-    bool refactor(int threads, const kernels_type& kernels, const direct_options& options) {
-        const buffer<Value> scaled = matching_.scales.applied_to(A_);
+    bool refactor(const request_type& request) {
+        const buffer<Value> scaled = scales.applied_to(A);
         if (!has_fronts()) {
-            return scalar_.refactor(A_.places(), scaled.data());
+            return scalar_.refactor(A.places(), scaled.data());
         }
         const node_list& listed = analysis_.layout.matrix_rows;
-        fronts_.run(threads,
-                    {analysis_, kernels, scaled.data(), false, false, smallest_of<real>,
-                     real{1} / (rule_ <= pivoting::balanced ? 100 : 4), memory_, rule_ == pivoting::rook},
-                    {listed.data(), matched_to(listed).data()}, options.progress);
+        const front_task<Value> task{.analysis = analysis_,
+                                     .kernels = request.with.kernels,
+                                     .watch = request.watch,
+                                     .values = scaled.data(),
+                                     .is_symmetric = false,
+                                     .conjugates = false,
+                                     .tiny = smallest_of<real>,
+                                     .threshold = real{1} / (rule_ <= pivoting::balanced ? 100 : 4),
+                                     .tests_rows = rule_ == pivoting::rook};
+        fronts_.run(request.with.threads, task, {listed.data(), matched_to(listed).data()});
+        this->entries = fronts_.factor.entries();
         return true;
     }
 
-    const lu_plan& make_plan(const direct_options& options, pivoting rule) {
+    void make_plan(const request_type& request, pivoting rule) {
         has_old_pivots_ = false;
-        matching_ = {A_, /*favours_diagonal=*/rule <= pivoting::balanced, /*balances=*/rule != pivoting::lax};
-        return plan_.emplace(A_.places(), matching_.row_of_col, wanted_,
-                             /*needs_fronts=*/rule == pivoting::rook, ordering_pulse(options));
+        scaled_matching<Value> matching(A, /*favours_diagonal=*/rule <= pivoting::balanced,
+                                        /*balances=*/rule != pivoting::lax);
+        scales = std::move(matching.scales);
+        col_of_row_ = std::move(matching.col_of_row);
+        plan_.emplace(A.places(), matching.row_of_col, wanted_, /*needs_fronts=*/rule == pivoting::rook,
+                      request.watch.ordering_pulse());
     }
 
-    QUADSPARSE_NOINLINE void factor(int threads, const kernels_type& kernels, const direct_options& options,
-                                    pivoting rule) {
+    QUADSPARSE_NOINLINE void eliminate(const request_type& request, pivoting rule) {
         if (!plan_) {
-            make_plan(options, rule);
+            make_plan(request, rule);
         }
-        lu_plan plan = *std::exchange(plan_, std::nullopt);
-        ordered_graph& ordered = *plan.ordered;
+        const lu_plan plan = *std::exchange(plan_, std::nullopt);
+        const monitor& watch = request.watch;
         has_fronts_ = plan.has_fronts;
         rule_ = rule;
-        scalar_.threshold = real{1} / (rule <= pivoting::balanced ? 10 : 1);
         if (has_fronts()) {
-            analysis_ = {threads, ordered, factor_form::fronts,
-                         options, memory_, [&](std::size_t elements) { fronts_.reserve(elements, false); }};
+            analysis_ = {request.with.threads,
+                         *plan.ordered,
+                         factor_form::fronts,
+                         watch,
+                         2 * sizeof(Value),
+                         [&](std::size_t elements) { fronts_.reserve(elements, /*is_symmetric=*/false); }};
             const node_list& listed = analysis_.layout.matrix_rows;
-            analysis_.places = {A_.places(), stored_part::both, places_in(listed),
+            analysis_.places = {A.places(), stored_part::both, places_in(listed),
                                 places_in(matched_to(listed))};
-            refactor(threads, kernels, options);
+            refactor(request);
             return;
         }
         plan.list_rows(scalar_.rows, scalar_.block_starts);
         scalar_.cols = matched_to(scalar_.rows);
-        const auto pass = [&, step = rows() / 100 + 1](std::size_t row) {
-            memory_.check(static_cast<double>(scalar_.entries()) / 2);
-            if (options.progress && row % step == step - 1) {
-                options.progress(static_cast<double>(row + 1) / static_cast<double>(rows()));
+        scalar_.threshold = real{1} / (rule <= pivoting::balanced ? 10 : 1);
+        const auto after_row = [&, step = rows() / 100 + 1](std::size_t row) {
+            watch.check(static_cast<double>(scalar_.entries()) * sizeof(Value));
+            if (watch.goes_on && row % step == step - 1) {
+                watch.tell(static_cast<double>(row + 1) / static_cast<double>(rows()));
             }
         };
-        const std::size_t room = 2 * as_size(ordered.tree.entries) + A_.values.size();
-        memory_.allocate(static_cast<double>(ordered.tree.entries), [&] {
-            scalar_.factor(A_.places(), matching_.scales.applied_to(A_).data(), room, pass);
+        const std::size_t planned = 2 * as_size(plan.ordered->tree.entries);
+        watch.allocate(static_cast<double>(planned) * sizeof(Value), [&] {
+            scalar_.factor(A.places(), scales.applied_to(A).data(), planned + A.values.size(), after_row);
         });
+        this->entries = scalar_.entries();
     }
 
-    kept_matrix<Value> A_;
     node_list wanted_;
-    memory_check memory_;
-    scaled_matching<Value> matching_;
+    by_node<node_index> col_of_row_;
     /// Only until it is used.
     std::optional<lu_plan> plan_;
     bool has_fronts_ = false;
     pivoting rule_ = pivoting::lax;
-    factor_findings findings_;
     bool is_factored_ = false;
     bool has_old_pivots_ = false;
     scalar_lu<Value> scalar_;

@@ -3,6 +3,7 @@
 #include <quadsparse/graph/fill_reducing_order.hpp>
 #include <quadsparse/graph/strong_components.hpp>
 
+#include <memory>
 #include <optional>
 
 namespace quadsparse::detail {
@@ -10,7 +11,7 @@ namespace quadsparse::detail {
 /// How to factor a square pattern whose rows are matched to columns. It has no value type.
 struct lu_plan {
     /// Of the matched matrix: for fronts all of it, and otherwise its blocks on the diagonal.
-    std::optional<ordered_graph> ordered;
+    std::shared_ptr<ordered_graph> ordered;
     bool has_fronts = false;
     /// The block of each row.
     by_node<node_index> blocks;
@@ -71,8 +72,9 @@ private:
         if (!is_sorted) {
             matched = transposed_pattern(A.rows(), matched.offsets.data(), matched.columns.data());
         }
-        const merged_graph& G =
-            ordered.emplace(A.rows(), matched.offsets.data(), matched.columns.data(), wanted, pulse).graph;
+        ordered = std::make_shared<ordered_graph>(A.rows(), matched.offsets.data(), matched.columns.data(),
+                                                  wanted, pulse);
+        const merged_graph& G = ordered->graph;
         double both_ways = 1;
         for (node_index node = 0; node < G.nodes(); ++node) {
             std::int64_t neighbours = G.weights[node] - 1;

@@ -9,9 +9,9 @@ namespace quadsparse::detail {
 /// side by side saves the delays (Duff and Pralet, 2005). Returns for each row the one that should follow it,
 /// or else nothing. A is symmetric, or one triangle.
 template <field Value>
-QUADSPARSE_NOINLINE by_node<node_index> pivot_pairs(const rows_view<Value>& A) {
+QUADSPARSE_NOINLINE by_node<node_index> pivot_pairs(const prepared_matrix<Value>& A) {
     using real = real_of<Value>;
-    const buffer<Value> diagonal = diagonal_of(1, A);
+    const buffer<Value>& diagonal = A.diagonal();
     const std::size_t zeros = as_size(std::ranges::count(diagonal, Value{}));
     // With fewer, a delay mostly ends at the next front, and pairs would cause more fill than they save.
     if (20 * zeros <= 9 * diagonal.size()) {
@@ -22,7 +22,7 @@ QUADSPARSE_NOINLINE by_node<node_index> pivot_pairs(const rows_view<Value>& A) {
         node_index other;
         real size;
     };
-    const bool is_triangle = stored_part_of(A.row_offsets(), A.col_indices().data()) != stored_part::both;
+    const bool is_triangle = A.part() != stored_part::both;
     const buffer<std::int32_t> logs = natural_scale_logs(A, diagonal);
     buffer<link> links;
     links.reserve(A.values().size());

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <quadsparse/factor/analysis/entry_places.hpp>
-#include <quadsparse/system/row_sizes.hpp>
-#include <quadsparse/system/rows.hpp>
-#include <quadsparse/system/status.hpp>
+#include <quadsparse/core/counting_sort.hpp>
+#include <quadsparse/graph/weighted_graph.hpp>
+#include <quadsparse/system/prepared_matrix.hpp>
 
 namespace quadsparse::detail {
 
-/// A factorisation's copy of A + shift I, against which it checks its answers.
+/// A factorisation's copy of its matrix, against which it checks its answers. It has any shifts, and both
+/// triangles.
 template <field Value>
 class kept_matrix {
 public:
@@ -15,137 +15,98 @@ public:
 
     /// The caller's pattern.
     pattern<> given;
+    bool is_symmetric;
+    /// Whether symmetric means Hermitian.
+    bool conjugates = true;
+    /// These three are empty until take().
     buffer<Value> values;
-    bool is_symmetric = false;
-    /// Whether each entry off the diagonal stands for its mirror image too, and whether for the conjugate of
-    /// that.
-    bool mirrors = false;
-    bool conjugates = false;
+    buffer<Value> diagonal;
+    buffer<real> row_sums;
 
-    /// Those with far more entries than most.
-    node_list long_rows;
-    node_list long_cols;
+    kept_matrix(const prepared_matrix<Value>& A, bool symmetric)
+        : given(pattern_of(A.threads, A)), is_symmetric(symmetric) {}
 
-    /// Call it once, before take().
-    QUADSPARSE_NOINLINE void take_pattern(int threads, const rows_view<Value>& A, bool symmetric) {
-        given = pattern_of(threads, A);
-        is_symmetric = symmetric;
-        mirrors = symmetric && stored_part_of(A.row_offsets(), A.col_indices().data()) != stored_part::both;
-        by_node<std::uint32_t> col_lengths(rows(), 0);
-        if (mirrors || !symmetric) {
-            for (const node_index col : given.columns) {
-                ++col_lengths[col];
-            }
-        }
-        const std::size_t long_length =
-            std::max<std::size_t>(64, 8 * given.columns.size() / std::max<std::size_t>(rows(), 1));
-        for (std::size_t k = 0; k < rows(); ++k) {
-            const std::size_t row_length = given.row(k).size() + (mirrors ? col_lengths[k] : 0);
-            if (row_length > long_length) {
-                long_rows.push_back(static_cast<node_index>(k));
-            }
-            if ((symmetric ? row_length : col_lengths[k]) > long_length) {
-                long_cols.push_back(static_cast<node_index>(k));
-            }
-        }
-    }
-
-    /// With the diagonal entries that a shift has needed.
-    [[nodiscard]] const pattern<>& places() const { return extended_.rows() > 0 ? extended_ : given; }
+    [[nodiscard]] const pattern<>& places() const { return sources_.empty() ? given : extended_; }
     [[nodiscard]] std::size_t rows() const { return given.rows(); }
-    [[nodiscard]] std::size_t bytes() const {
-        return given.bytes() + extended_.bytes() + bytes_of(values, sums_[0], sums_[1]);
-    }
-    [[nodiscard]] double norm() const {
-        return static_cast<double>((std::ranges::max)(sums_[is_symmetric ? 0 : 1]));
-    }
-    /// Of the sizes in each row of A, or of its adjoint.
-    [[nodiscard]] const buffer<real>& row_sums(bool adjoint = false) const {
-        return sums_[adjoint && !is_symmetric ? 1 : 0];
-    }
     [[nodiscard]] rows_view<Value> view() const { return places().with_values(values); }
+    [[nodiscard]] std::size_t bytes() const {
+        return given.bytes() + extended_.bytes() + bytes_of(values, diagonal, row_sums, sources_);
+    }
 
-    /// Returns whether places() has changed.
-    QUADSPARSE_NOINLINE bool take(const rows_view<Value>& A, real shift) {
+    /// Takes A's values, but this diagonal. Returns whether places() has changed.
+    QUADSPARSE_NOINLINE bool take(const prepared_matrix<Value>& A, buffer<Value> shifted) {
         const std::size_t before = places().columns.size();
-        values.clear();
-        if (shift == 0 && extended_.rows() == 0) {
-            values.append(A.values());
-        } else {
-            take_shifted(A, shift);
+        const bool is_shifted = !std::ranges::equal(shifted, A.diagonal());
+        const bool mirrors = is_symmetric && A.part() != stored_part::both;
+        if ((mirrors && sources_.empty()) || (is_shifted && !has_diagonal_)) {
+            extend(mirrors, is_shifted);
         }
-        sums_ = {buffer<real>(rows(), 0), buffer<real>(is_symmetric ? 0 : rows(), 0)};
-        add_row_sums<Value>(1, view(), mirrors, sums_[0].data());
-        for (std::size_t k = 0; !is_symmetric && k < values.size(); ++k) {
-            sums_[1][as_size(places().columns[k])] += std::abs(values[k]);
+        diagonal = std::move(shifted);
+        values.clear();
+        if (sources_.empty()) {
+            values.append(A.values());
+            row_sums = A.row_sums();
+        } else {
+            gather(A.values().data());
+            row_sums = prepared_matrix<Value>(A.threads, view()).row_sums();
         }
         return places().columns.size() != before;
     }
 
-    [[nodiscard]] status check_finite() const {
-        for (std::size_t row = 0; row < rows(); ++row) {
-            if (!std::isfinite(sums_[0][row])) {
-                return {"row ", row, " holds NaN or infinity"};
-            }
-        }
-        return {};
-    }
-
-    /// Calls visit(row, column, value), for the mirror images too.
-    template <callable<std::size_t, std::size_t, Value> Visit>
-    QUADSPARSE_INLINE void for_each_entry(const Visit& visit) const {
-        const pattern<>& A = places();
-        for (std::size_t row = 0; row < rows(); ++row) {
-            for (interval k = A.entries(row); k.size() > 0; ++k.first) {
-                const std::size_t col = as_size(A.columns[k.first]);
-                visit(row, col, values[k.first]);
-                if (mirrors && col != row) {
-                    visit(col, row, conjugates ? conjugated(values[k.first]) : values[k.first]);
+private:
+    /// Adds the mirror images, or each diagonal entry.
+    void extend(bool mirrors, bool with_diagonal) {
+        // In this order, each row gets its columns sorted.
+        const auto for_each_place = [&](function_ref<void(std::size_t, node_index, std::int64_t)> visit) {
+            for (node_index row = 0; as_size(row) < rows(); ++row) {
+                bool lacks_diagonal = with_diagonal;
+                for (interval k = given.entries(as_size(row)); k.size() > 0; ++k.first) {
+                    const node_index col = given.columns[k.first];
+                    if (col >= row && std::exchange(lacks_diagonal, false) && col > row) {
+                        visit(as_size(row), row, 0);
+                    }
+                    visit(as_size(row), col, static_cast<std::int64_t>(k.first));
+                    if (mirrors && col != row) {
+                        visit(as_size(col), row, ~static_cast<std::int64_t>(k.first));
+                    }
+                }
+                if (lacks_diagonal) {
+                    visit(as_size(row), row, 0);
                 }
             }
-        }
-    }
-
-    /// The same for A or its adjoint.
-    template <callable<std::size_t, std::size_t, Value> Visit>
-    QUADSPARSE_INLINE void for_each_entry(bool adjoint, const Visit& visit) const {
-        for_each_entry([&](std::size_t row, std::size_t col, Value value) {
-            adjoint ? visit(col, row, conjugated(value)) : visit(row, col, value);
+        };
+        counting_sort<std::int64_t> by_row(rows());
+        for_each_place([&](std::size_t row, node_index, std::int64_t) { by_row.count(row); });
+        node_list columns(by_row.start_placing());
+        buffer<std::int64_t> sources(columns.size());
+        for_each_place([&](std::size_t row, node_index col, std::int64_t source) {
+            const std::size_t place = by_row.place(row);
+            columns[place] = col;
+            sources[place] = source;
         });
+        extended_ = {by_row.take_offsets(), std::move(columns)};
+        sources_ = std::move(sources);
+        has_diagonal_ = with_diagonal;
     }
 
-    /// r = b - A x, or the same for the adjoint, where cancellation loses nothing. r may be b.
-    QUADSPARSE_NOINLINE void accurate_residual(bool adjoint, const Value* b, const Value* x, Value* r) const {
-        buffer<accurate_sum<Value>> sums(rows(), {});
-        for_each_entry(adjoint,
-                       [&](std::size_t row, std::size_t col, Value value) { sums[row].add(-value, x[col]); });
+    void gather(const Value* stored) {
+        values.resize(sources_.size());
         for (std::size_t row = 0; row < rows(); ++row) {
-            sums[row].add(b[row], Value{1});
-            r[row] = sums[row].value();
-        }
-    }
-
-private:
-    void take_shifted(const rows_view<Value>& A, real shift) {
-        extended_ = {};
-        extended_.end_row();
-        for (std::size_t row = 0; row < rows(); ++row) {
-            const interval all = given.entries(row);
-            const std::size_t cut = first_from(given.columns.data(), all, row);
-            const std::size_t after = first_from(given.columns.data(), {cut, all.last}, row + 1);
-            extended_.columns.append(given.columns.data() + all.first, cut - all.first);
-            extended_.columns.push_back(static_cast<node_index>(row));
-            extended_.columns.append(given.columns.data() + after, all.last - after);
-            extended_.end_row();
-            values.append(A.values().data() + all.first, cut - all.first);
-            values.push_back((after > cut ? A.values()[cut] : Value{}) + shift);
-            values.append(A.values().data() + after, all.last - after);
+            for (interval k = extended_.entries(row); k.size() > 0; ++k.first) {
+                const std::int64_t source = sources_[k.first];
+                const Value value = as_size(extended_.columns[k.first]) == row
+                                        ? diagonal[row]
+                                        : stored[source < 0 ? ~source : source];
+                values[k.first] = source < 0 && conjugates ? conjugated(value) : value;
+            }
         }
     }
 
     pattern<> extended_;
-    /// Of the sizes in each row, and in each column.
-    std::array<buffer<real>, 2> sums_;
+    /// For each of its entries, the place of the caller's value, or for a mirror image the complement of
+    /// that.
+    buffer<std::int64_t> sources_;
+    bool has_diagonal_ = false;
 };
 
 } // namespace quadsparse::detail

@@ -15,8 +15,6 @@ struct log_matching {
     buffer<std::int64_t> col_logs;
     node_list unmatched_rows;
 
-    log_matching() = default;
-
     /// `costs` starts as the rough_log() of each entry. `max_exponent` is that of the value type. Where the
     /// scales would leave its range, only the rows are scaled. Where the pattern has no matching, some
     /// entries may stay far above 1.
@@ -61,8 +59,6 @@ struct scaled_matching {
     by_node<node_index> col_of_row;
     by_node<node_index> row_of_col;
     matrix_scales<Value> scales;
-
-    scaled_matching() = default;
 
     /// Many scales suit one matching. Those that it finds stay near the matrix's own units, or with
     /// `balances` near ones that do not depend on them.

@@ -16,15 +16,8 @@ struct matrix_scales {
     buffer<real> rows;
     buffer<real> cols;
 
-    [[nodiscard]] QUADSPARSE_NOINLINE buffer<Value> applied_to(const kept_matrix<Value>& A) const {
-        const pattern<>& places = A.places();
-        buffer<Value> scaled(A.values.size());
-        for (std::size_t row = 0; row < A.rows(); ++row) {
-            for (interval k = places.entries(row); k.size() > 0; ++k.first) {
-                scaled[k.first] = A.values[k.first] * rows[row] * cols[as_size(places.columns[k.first])];
-            }
-        }
-        return scaled;
+    [[nodiscard]] buffer<Value> applied_to(const kept_matrix<Value>& A) const {
+        return values_times(A.view(), rows, cols);
     }
 
     /// For a solve with the scaled matrix, or its adjoint.
@@ -45,12 +38,23 @@ struct matrix_scales {
     /// would outgrow them all, and pivoting on it fills the whole factor. So this scales it until the sum of
     /// its entries is at most `allowed`.
     QUADSPARSE_NOINLINE void damp_long_lines(const kept_matrix<Value>& A, real allowed) {
-        if (A.long_rows.empty() && A.long_cols.empty()) {
+        const pattern<>& places = A.places();
+        by_node<std::uint32_t> col_lengths(A.rows(), 0);
+        for (std::size_t k = 0; !A.is_symmetric && k < places.columns.size(); ++k) {
+            ++col_lengths[places.columns[k]];
+        }
+        const std::size_t long_length = std::max<std::size_t>(64, 8 * places.columns.size() / A.rows());
+        const auto is_long_row = [&](std::size_t k) { return places.row(k).size() > long_length; };
+        std::size_t first = 0;
+        while (first < A.rows() && !is_long_row(first) && col_lengths[first] <= long_length) {
+            ++first;
+        }
+        if (first == A.rows()) {
             return;
         }
         buffer<real> row_sums(A.rows(), 0);
         buffer<real> col_sums(A.rows(), 0);
-        A.for_each_entry([&](std::size_t row, std::size_t col, Value value) {
+        for_each_stored(A.view(), [&](std::size_t row, std::size_t col, Value value) {
             const real size = rough_size(value) * rows[row] * cols[col];
             row_sums[row] += size;
             col_sums[col] += size;
@@ -58,25 +62,13 @@ struct matrix_scales {
         const auto damping = [&](real sum) {
             return power_of_two<real>(rough_log(allowed) - rough_log(std::max<>(sum, allowed)));
         };
-        for (const node_index row : A.long_rows) {
-            rows[as_size(row)] *= damping(row_sums[as_size(row)]);
-        }
-        for (const node_index col : A.long_cols) {
-            cols[as_size(col)] *= damping((A.is_symmetric ? row_sums : col_sums)[as_size(col)]);
+        for (std::size_t k = first; k < A.rows(); ++k) {
+            rows[k] *= is_long_row(k) ? damping(row_sums[k]) : 1;
+            cols[k] = A.is_symmetric                 ? rows[k]
+                      : col_lengths[k] > long_length ? cols[k] * damping(col_sums[k])
+                                                     : cols[k];
         }
     }
 };
-
-/// A factor of a scaled matrix with larger terms than this is tried before it is trusted.
-template <field Value>
-inline constexpr real_of<Value> harmless_growth = std::same_as<real_of<Value>, float> ? 100 : 10'000;
-
-/// A pivot of a scaled matrix that is no larger may be all rounding, which a null vector that is small in its
-/// row magnifies.
-template <field Value>
-real_of<Value> doubtful_pivot(std::size_t rows, double epsilon) {
-    return static_cast<real_of<Value>>(
-        std::max<>(std::sqrt(std::sqrt(epsilon)), 64 * epsilon * static_cast<double>(rows)));
-}
 
 } // namespace quadsparse::detail

@@ -22,13 +22,7 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> equilibrating_scales(const kept_matri
     bool changes = true;
     for (int pass = 0; changes && pass < max_passes; ++pass) {
         std::fill(largest.begin(), largest.end(), wide{0});
-        if (A.mirrors) {
-            A.for_each_entry(
-                [&](std::size_t row, std::size_t col, Value value) { raise(largest[row], col, value); });
-        } else {
-            fold_rows<Value>(1, A.view(), largest.data(), raise,
-                             [](wide a, wide b) { return std::max<>(a, b); });
-        }
+        fold_rows<Value>(1, A.view(), largest.data(), raise, [](wide a, wide b) { return std::max<>(a, b); });
         changes = false;
         for (std::size_t row = 0; row < A.rows(); ++row) {
             const std::int32_t excess =
@@ -46,17 +40,13 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> equilibrating_scales(const kept_matri
 template <field Value>
 QUADSPARSE_NOINLINE buffer<real_of<Value>> matching_scales(const kept_matrix<Value>& A,
                                                            node_list left_over = {}) {
-    const buffer<std::int32_t> logs = natural_scale_logs(A.view(), diagonal_of(1, A.view()));
-    counting_sort<std::int64_t> by_row(A.rows());
-    A.for_each_entry([&](std::size_t row, std::size_t, Value) { by_row.count(row); });
-    buffer<std::int32_t> sizes(by_row.start_placing());
-    node_list columns(sizes.size());
-    A.for_each_entry([&](std::size_t row, std::size_t col, Value value) {
-        const std::size_t place = by_row.place(row);
-        columns[place] = static_cast<node_index>(col);
-        sizes[place] = value == Value{} ? no_log : rough_log(value) + logs[row] + logs[col];
+    const buffer<std::int32_t> logs = natural_scale_logs(A.view(), A.diagonal);
+    const pattern<>& whole = A.places();
+    buffer<std::int32_t> sizes;
+    sizes.reserve(A.values.size());
+    for_each_stored(A.view(), [&](std::size_t row, std::size_t col, Value value) {
+        sizes.push_back(value == Value{} ? no_log : rough_log(value) + logs[row] + logs[col]);
     });
-    const pattern<> whole{by_row.take_offsets(), std::move(columns)};
     const auto matching_of_rest = [&] {
         by_node<bool> is_left_over(A.rows(), false);
         for (const node_index row : left_over) {

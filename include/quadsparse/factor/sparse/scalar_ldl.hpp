@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/factor/analysis/progress_meter.hpp>
+#include <quadsparse/factor/analysis/factor_tasks.hpp>
 #include <quadsparse/factor/fronts/front_worker.hpp>
 
 namespace quadsparse::detail {
@@ -9,8 +9,7 @@ namespace quadsparse::detail {
 /// about the largest term that it has met, which is infinite if a pivot has failed its test.
 template <field Value>
 QUADSPARSE_NOINLINE real_of<Value> factor_columns(const front_task<Value>& task,
-                                                  pivoted_factor<Value>& factor,
-                                                  const std::function<void(double)>& progress) {
+                                                  pivoted_factor<Value>& factor) {
     using real = real_of<Value>;
     const factor_layout& layout = factor.layouts[0];
     const entry_places& places = task.analysis.places;
@@ -19,11 +18,10 @@ QUADSPARSE_NOINLINE real_of<Value> factor_columns(const front_task<Value>& task,
     factor.triangles[0].inverses.resize(layout.size(), 1);
     factor.inverses.resize(layout.size());
     // A column starts with its pivot.
-    Value* const L = factor.triangles[0].entries.data();
+    Value* const L = factor.triangles[0].stores[0].data();
     by_node<Value> sums(layout.size(), Value{});
     real growth = 0;
-    progress_meter meter(layout, progress);
-    for (std::size_t col = 0; col < layout.size(); meter.pass(0, ++col)) {
+    const auto factor_column = [&](std::size_t col) {
         for (interval k = places.by_column.entries(col); k.size() > 0; ++k.first) {
             const std::int64_t source = places.sources[k.first];
             sums[places.by_column.columns[k.first]] =
@@ -46,12 +44,18 @@ QUADSPARSE_NOINLINE real_of<Value> factor_columns(const front_task<Value>& task,
             largest = std::max<>(largest, rough_size(entry));
             L[own.first_value + k] = times(entry, inverse);
         }
-        if (!(rough_size(pivot) > std::max<>(task.tiny, task.threshold * largest))) {
-            return std::numeric_limits<real>::infinity();
-        }
         factor.inverses[col] = {inverse, {}};
-        growth = std::max<>(growth, largest * largest * rough_size(inverse));
-    }
+        const bool passes = rough_size(pivot) > std::max<>(task.tiny, task.threshold * largest);
+        return passes ? largest * largest * rough_size(inverse) : std::numeric_limits<real>::infinity();
+    };
+    run_factor_tasks(1, layout, task.watch,
+                     [&](const task_thread& /*thread*/, std::size_t /*task*/, interval cols) {
+                         real most = growth;
+                         for (; cols.size() > 0 && std::isfinite(most); ++cols.first) {
+                             most = std::max<>(most, factor_column(cols.first));
+                         }
+                         growth = most;
+                     });
     return growth;
 }
 

@@ -99,16 +99,15 @@ public:
         return true;
     }
 
-    /// With A or its adjoint. X may be B. Threads take eight vectors each.
-    void solve(int threads, solve_scales<Value> scales, dense_view<const Value> B, dense_view<Value> X,
+    /// With A or its adjoint. x may be b. Threads take a block each.
+    void solve(int threads, solve_scales<Value> scales, const Value* b, lane_vectors<Value> x,
                bool adjoint) const {
-        const std::size_t blocks = divide_up(B.cols(), strip_height);
-        for_each_task(threads_for(as_size(entries()) * B.cols(), threads), blocks, [&](std::size_t block) {
-            const dense_view<const Value> right = columns_from(B, block * strip_height, strip_height);
-            const dense_view<Value> result = columns_from(X, block * strip_height, strip_height);
-            right.cols() == 1 ? solve_block<1>(scales, right, result, adjoint)
-                              : solve_block<strip_height>(scales, right, result, adjoint);
-        });
+        for_each_task(
+            threads_for(as_size(entries()) * x.blocks * x.lanes, threads), x.blocks, [&](std::size_t k) {
+                x.lanes == 1
+                    ? solve_block<1>(scales, b, x.values, adjoint)
+                    : solve_block<strip_height>(scales, b + k * x.rows * strip_height, x.block(k), adjoint);
+            });
     }
 
 private:
@@ -139,32 +138,24 @@ private:
     };
 
     template <std::size_t Lanes>
-    QUADSPARSE_NOINLINE void solve_block(solve_scales<Value> scales, dense_view<const Value> B,
-                                         dense_view<Value> X, bool adjoint) const {
+    QUADSPARSE_NOINLINE void solve_block(solve_scales<Value> scales, const Value* b, Value* x,
+                                         bool adjoint) const {
         scratch_.lend(rows.size() * Lanes, [&](Value* y) {
-            row_mapping<Value>{(adjoint ? cols : rows).data(), scales.before}.template copy_in<Lanes>(1, B,
-                                                                                                      y);
+            row_mapping<Value>{adjoint ? cols : rows, scales.before}.template copy<Lanes, /*ToFactor=*/true>(
+                1, b, y);
             adjoint ? substitute_adjoint<Lanes>(y) : substitute<Lanes>(y);
-            row_mapping<Value>{(adjoint ? rows : cols).data(), scales.after}.template copy_out<Lanes>(1, y,
-                                                                                                      X);
+            row_mapping<Value>{adjoint ? rows : cols, scales.after}.template copy<Lanes, /*ToFactor=*/false>(
+                1, y, x);
         });
     }
 
     template <std::size_t Lanes>
     void substitute(Value* y) const {
         using row = lane_pack<Value, Lanes>;
-        const auto rest_of = [&](std::size_t j, interval entries) {
-            row rest = row::load(y + j * Lanes);
-            if constexpr (Lanes == 1) {
-                rest.value -= gathered_sum<default_arch>(values_.data() + entries.first,
-                                                         places_.data() + entries.first, entries.size(), y);
-            } else {
-                for (std::size_t k = entries.first; k < entries.last; ++k) {
-                    rest = rest.plus_product(row::broadcast(-values_[k]),
-                                             row::load(y + as_size(places_[k]) * Lanes));
-                }
-            }
-            return rest;
+        const auto rest_of = [&](std::size_t j, interval k) {
+            return minus(
+                row::load(y + j * Lanes),
+                row_times_lanes<Lanes>(values_.data() + k.first, places_.data() + k.first, k.size(), y));
         };
         for (std::size_t b = 0; b + 1 < block_starts.size(); ++b) {
             const interval block{as_size(block_starts[b]), as_size(block_starts[b + 1])};

@@ -2,7 +2,6 @@
 
 #include <quadsparse/core/kept_scratch.hpp>
 #include <quadsparse/factor/substitution/substitution.hpp>
-#include <quadsparse/system/columns.hpp>
 
 namespace quadsparse::detail {
 
@@ -18,38 +17,33 @@ struct factor_pair {
 
     solve_scales<Value> scales = {};
 
-    /// X may be B.
+    /// x may be b.
     void solve(int threads, const strip_kernels<Value>& kernels, const kept_scratch<Value>& scratch,
-               dense_view<const Value> B, dense_view<Value> X) const {
-        for (std::size_t first = 0; first < B.cols(); first += vectors_together) {
-            const dense_view<const Value> right = columns_from(B, first, vectors_together);
-            const dense_view<Value> result = columns_from(X, first, vectors_together);
-            right.cols() == 1 ? solve_block<1>(threads, kernels, scratch, right, result)
-                              : solve_block<strip_height>(threads, kernels, scratch, right, result);
-        }
+               const Value* b, lane_vectors<Value> x) const {
+        x.lanes == 1 ? solve_lanes<1>(threads, kernels, scratch, b, x)
+                     : solve_lanes<strip_height>(threads, kernels, scratch, b, x);
     }
 
 private:
     template <std::size_t Lanes>
-    QUADSPARSE_NOINLINE void solve_block(int threads, const strip_kernels<Value>& kernels,
-                                         const kept_scratch<Value>& scratch, dense_view<const Value> B,
-                                         dense_view<Value> X) const {
-        const std::size_t blocks = divide_up(B.cols(), Lanes);
-        const substitution<Value, Lanes> with_factor(lower_layout, lower, kernels, threads, blocks);
-        const std::size_t size = with_factor.block_size();
-        const row_mapping<Value> rows{lower_layout.matrix_rows.data(), scales.before};
-        const row_mapping<Value> cols{upper_layout.matrix_rows.data(), scales.after};
-        scratch.lend(blocks * size, [&](Value* x) {
-            for (std::size_t b = 0; b < blocks; ++b) {
-                rows.template copy_in<Lanes>(threads, columns_from(B, b * Lanes, Lanes), x + b * size);
+    QUADSPARSE_NOINLINE void solve_lanes(int threads, const strip_kernels<Value>& kernels,
+                                         const kept_scratch<Value>& scratch, const Value* b,
+                                         lane_vectors<Value> x) const {
+        const substitution<Value, Lanes> with_lower(lower_layout, lower, kernels, threads, x.blocks);
+        const std::size_t size = with_lower.block_size();
+        const row_mapping<Value> rows{lower_layout.matrix_rows, scales.before};
+        const row_mapping<Value> cols{upper_layout.matrix_rows, scales.after};
+        scratch.lend(x.blocks * size, [&](Value* y) {
+            for (std::size_t k = 0; k < x.blocks; ++k) {
+                rows.template copy<Lanes, /*ToFactor=*/true>(threads, b + k * x.rows * Lanes, y + k * size);
             }
-            with_factor.forward(x);
-            for (std::size_t b = 0; divide && b < blocks; ++b) {
-                divide(x + b * size, Lanes);
+            with_lower.forward(y);
+            for (std::size_t k = 0; divide && k < x.blocks; ++k) {
+                divide(y + k * size, Lanes);
             }
-            substitution<Value, Lanes>(upper_layout, upper, kernels, threads, blocks, size).backward(x);
-            for (std::size_t b = 0; b < blocks; ++b) {
-                cols.template copy_out<Lanes>(threads, x + b * size, columns_from(X, b * Lanes, Lanes));
+            substitution<Value, Lanes>(upper_layout, upper, kernels, threads, x.blocks, size).backward(y);
+            for (std::size_t k = 0; k < x.blocks; ++k) {
+                cols.template copy<Lanes, /*ToFactor=*/false>(threads, y + k * size, x.block(k));
             }
         });
     }

@@ -1,10 +1,9 @@
 #pragma once
 
-// Solves with L and its adjoint. A group of subtrees sums what it adds to the top's rows apart, and those
-// sums are added in order. So no bit depends on the threads.
+// Solves with L and its adjoint. A task sums apart what it adds to the rows of later tasks, and those add
+// the sums in order. So no bit depends on the threads.
 
 #include <quadsparse/dense/strip_kernels.hpp>
-#include <quadsparse/execution/task_queue.hpp>
 #include <quadsparse/factor/analysis/factor_layout.hpp>
 #include <quadsparse/factor/substitution/lanes.hpp>
 
@@ -17,49 +16,35 @@ public:
     substitution(const factor_layout& layout, const factor_values<Value>& L,
                  const strip_kernels<Value>& kernels, int allowed, std::size_t blocks, std::size_t stride = 0)
         : layout_(layout), L_(L), kernels_(Lanes == 1 ? kernels.one : kernels.eight), blocks_(blocks),
-          threads_(threads_for(layout.values * blocks / 16, allowed)), first_top_(layout.first_top_col()),
-          top_rows_(layout.size() + 1 - as_size(first_top_)),
-          first_kept_(layout.size() + 1 + std::min<>(as_size(threads_), layout.groups()) * top_rows_),
-          stride_(stride > 0 ? stride : (first_kept_ + layout.group_rows.columns.size()) * Lanes) {}
+          threads_(layout.threads_among(threads_for(layout.values * blocks / 16, allowed))),
+          top_rows_(layout.size() + 1 - as_size(layout.first_col_of(layout.groups))),
+          first_sum_(layout.size() + 1 + as_size(threads_) * top_rows_),
+          stride_(stride > 0 ? stride : (first_sum_ + layout.outer_places.size()) * Lanes) {}
 
     /// The elements of one array: the matrix's rows and a spare one, a copy of the top's rows for each
-    /// thread, and the sums of each group.
+    /// thread, and the sums of each task.
     [[nodiscard]] std::size_t block_size() const { return stride_; }
 
     QUADSPARSE_NOINLINE void forward(Value* x) const {
-        const pattern<>& reached = layout_.group_rows;
-        take_in_turn(threads_, layout_.groups(), [&](std::size_t thread, std::size_t g) {
-            const std::size_t shift = (thread + 1) * top_rows_;
+        layout_.for_each_task(threads_, [&](const task_thread& thread, std::size_t task) {
+            const std::size_t shift = (thread.index + 1) * top_rows_;
+            for_each_block(x, [&](Value* own) { start_sums(task, own, shift); });
+            forward_over(thread, task, {x, layout_.first_col_of(task + 1), shift});
             for_each_block(x, [&](Value* own) {
-                clear(own, layout_.size() + shift);
-                for (const node_index row : reached.row(g)) {
-                    clear(own, as_size(row) + shift);
-                }
-            });
-            forward_over(layout_.group(g), {x, first_top_, shift}, 1);
-            for_each_block(x, [&](Value* own) {
-                for (interval k = reached.entries(g); k.size() > 0; ++k.first) {
-                    row_pack::load(own + (as_size(reached.columns[k.first]) + shift) * Lanes)
-                        .store(own + (first_kept_ + k.first) * Lanes);
+                for (interval k = layout_.outer_rows.entries(task); k.size() > 0; ++k.first) {
+                    row_pack::load(own + (as_size(layout_.outer_rows.columns[k.first]) + shift) * Lanes)
+                        .store(own + (first_sum_ + layout_.outer_places[k.first]) * Lanes);
                 }
             });
         });
-        for_each_block(x, [&](Value* own) {
-            clear(own, layout_.size());
-            for (std::size_t k = 0; k < reached.columns.size(); ++k) {
-                Value* const row = own + as_size(reached.columns[k]) * Lanes;
-                (row_pack::load(row) + row_pack::load(own + (first_kept_ + k) * Lanes)).store(row);
-            }
-        });
-        forward_over(layout_.top(), {x, 0, 0}, threads_);
     }
 
     QUADSPARSE_NOINLINE void backward(Value* x) const {
         for_each_block(x, [&](Value* own) { clear(own, layout_.size()); });
-        backward_over(layout_.top(), x, threads_);
-        take_in_turn(threads_, layout_.groups(), [&](std::size_t, std::size_t g) {
-            backward_over(layout_.group(layout_.groups() - 1 - g), x, 1);
-        });
+
+        layout_.for_each_task(
+            threads_, [&](const task_thread& thread, std::size_t task) { backward_over(thread, task, x); },
+            /*backwards=*/true);
     }
 
 private:
@@ -74,41 +59,64 @@ private:
         }
     }
 
-    /// How many threads a supernode's rows below its own are worth.
-    [[nodiscard]] std::size_t parts_for(const supernode_view<Value>& L, int threads) const {
-        return threads == 1 ? 1 : as_size(threads_for((L.height - L.width) * L.width * blocks_ / 4, threads));
+    /// Adds the sums of earlier tasks to this one's rows, and clears its own sums.
+    void start_sums(std::size_t task, Value* x, std::size_t shift) const {
+        const node_list& rows = layout_.sorted_outer_rows;
+        const node_index end = layout_.first_col_of(task + 1);
+        for (std::size_t k = first_from(rows.data(), {0, rows.size()}, as_size(layout_.first_col_of(task)));
+             k < rows.size() && rows[k] < end; ++k) {
+            Value* const row = x + as_size(rows[k]) * Lanes;
+            (row_pack::load(row) + row_pack::load(x + (first_sum_ + k) * Lanes)).store(row);
+        }
+        clear(x, layout_.size() + shift);
+        for (const node_index row : layout_.outer_rows.row(task)) {
+            clear(x, as_size(row) + shift);
+        }
     }
 
-    QUADSPARSE_NOINLINE void forward_over(interval range, solve_target<Value> target, int threads) const {
+    /// How many threads a supernode's rows below its own are worth.
+    [[nodiscard]] std::size_t parts_for(const supernode_view<Value>& L, const task_thread& thread) const {
+        return thread.team == 1
+                   ? 1
+                   : as_size(threads_for((L.height - L.width) * L.width * blocks_ / 4, thread.team));
+    }
+
+    QUADSPARSE_NOINLINE void forward_over(const task_thread& thread, std::size_t task,
+                                          solve_target<Value> target) const {
+        const interval range = layout_.supernodes_of(task);
+        const supernode_reader<Value> supernodes = L_.reader(layout_, task);
         if (layout_.is_scalar) {
-            return for_each_block(
-                target.x, [&](Value* x) { forward_columns(range, {x, target.first_shifted, target.shift}); });
+            return for_each_block(target.x, [&](Value* x) {
+                forward_columns(supernodes, range, {x, target.first_shifted, target.shift});
+            });
         }
         for (std::size_t s = range.first; s < range.last; ++s) {
-            const supernode_view<Value> L = L_.view(layout_, s);
+            const supernode_view<Value> L = supernodes[s];
             const auto solve = [&](interval rows) {
                 for_each_block(target.x, [&](Value* x) {
                     kernels_.forward(L, rows, {x, target.first_shifted, target.shift});
                 });
             };
-            const std::size_t parts = parts_for(L, threads);
+            const std::size_t parts = parts_for(L, thread);
             const std::size_t own = parts == 1 ? L.height : std::min<>(layout_.padded(L.width), L.height);
             solve({0, own});
             if (parts > 1) {
                 const std::size_t step = layout_.padded(divide_up(L.height - own, parts));
-                for_each_task(threads, parts, [&](std::size_t part) {
+                thread.share(parts, [&](std::size_t /*thread*/, std::size_t part) {
                     solve({own + part * step, std::min<>(own + (part + 1) * step, L.height)});
                 });
             }
         }
     }
 
-    QUADSPARSE_NOINLINE void backward_over(interval range, Value* x, int threads) const {
+    QUADSPARSE_NOINLINE void backward_over(const task_thread& thread, std::size_t task, Value* x) const {
+        const interval range = layout_.supernodes_of(task);
+        const supernode_reader<Value> supernodes = L_.reader(layout_, task);
         if (layout_.is_scalar) {
-            return for_each_block(x, [&](Value* own) { backward_columns(range, own); });
+            return for_each_block(x, [&](Value* own) { backward_columns(supernodes, range, own); });
         }
         for (std::size_t s = range.last; s-- > range.first;) {
-            const supernode_view<Value> L = L_.view(layout_, s);
+            const supernode_view<Value> L = supernodes[s];
             // The processor's own prefetcher does not follow these steps back.
             constexpr std::size_t ahead = 8192;
             for (std::size_t byte = 0; byte < std::min<>(L.width * L.height * sizeof(Value), ahead);
@@ -119,8 +127,8 @@ private:
                 for_each_block(
                     x, [&](Value* own) { kernels_.backward_rows(L, {L.width, L.height}, cols, own); });
             };
-            if (const std::size_t parts = parts_for(L, threads); parts > 1) {
-                for_each_task(threads, parts, [&](std::size_t part) {
+            if (const std::size_t parts = parts_for(L, thread); parts > 1) {
+                thread.share(parts, [&](std::size_t /*thread*/, std::size_t part) {
                     subtract({L.width * part / parts, L.width * (part + 1) / parts});
                 });
             } else {
@@ -130,10 +138,11 @@ private:
         }
     }
 
-    QUADSPARSE_NOINLINE void forward_columns(interval cols, solve_target<Value> target) const {
+    QUADSPARSE_NOINLINE static void forward_columns(supernode_reader<Value> columns, interval cols,
+                                                    solve_target<Value> target) {
         for (std::size_t col = cols.first; col < cols.last; ++col) {
-            const supernode_view<Value> L = L_.view(layout_, col);
-            const row_pack solved = times_real(row_pack::load(target.x + col * Lanes), L_.inverses[col]);
+            const supernode_view<Value> L = columns[col];
+            const row_pack solved = times_real(row_pack::load(target.x + col * Lanes), columns.inverses[col]);
             solved.store(target.x + col * Lanes);
             for (std::size_t k = 1; k < L.height; ++k) {
                 subtract_from(target.x + target.place_of(L.rows[k]) * Lanes,
@@ -142,16 +151,17 @@ private:
         }
     }
 
-    QUADSPARSE_NOINLINE void backward_columns(interval cols, Value* x) const {
+    QUADSPARSE_NOINLINE static void backward_columns(supernode_reader<Value> columns, interval cols,
+                                                     Value* x) {
         for (std::size_t col = cols.last; col-- > cols.first;) {
-            const supernode_view<Value> L = L_.view(layout_, col);
+            const supernode_view<Value> L = columns[col];
             row_pack rest = row_pack::load(x + col * Lanes);
             // The row that was solved last comes last.
             for (std::size_t k = L.height; k-- > 1;) {
                 rest = minus(rest, row_pack::load(x + as_size(L.rows[k]) * Lanes) *
                                        row_pack::broadcast(conjugated(L.values[k])));
             }
-            times_real(rest, L_.inverses[col]).store(x + col * Lanes);
+            times_real(rest, columns.inverses[col]).store(x + col * Lanes);
         }
     }
 
@@ -160,9 +170,9 @@ private:
     const typename strip_kernels<Value>::solves& kernels_;
     std::size_t blocks_;
     int threads_;
-    node_index first_top_;
+
     std::size_t top_rows_;
-    std::size_t first_kept_;
+    std::size_t first_sum_;
     std::size_t stride_;
 };
 

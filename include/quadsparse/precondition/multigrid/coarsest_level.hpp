@@ -1,8 +1,7 @@
 #pragma once
 
 #include <quadsparse/dense/small_lu.hpp>
-#include <quadsparse/system/rows.hpp>
-#include <quadsparse/system/status.hpp>
+#include <quadsparse/system/prepared_matrix.hpp>
 
 namespace quadsparse::detail {
 
@@ -11,8 +10,8 @@ template <field Value>
 class coarsest_level {
 public:
     /// Each diagonal entry may be wrong by its element of `errors`.
-    QUADSPARSE_NOINLINE status take(const rows_view<Value>& A, buffer<real_of<Value>> errors) {
-        const buffer<Value> diagonal = diagonal_of(1, A);
+    QUADSPARSE_NOINLINE status take(const prepared_matrix<Value>& A, buffer<real_of<Value>> errors) {
+        const buffer<Value>& diagonal = A.diagonal();
         if (const status checked = check_diagonal(diagonal); !checked.ok()) {
             return checked;
         }

@@ -44,7 +44,7 @@ public:
         return levels_[0].places.first_differing_row(threads, A);
     }
 
-    status take_values(int threads, const rows_view<Value>& A) {
+    status take_values(int threads, const prepared_matrix<Value>& A) {
         return is_built_ ? refill(threads, A) : build(threads, A);
     }
 
@@ -67,15 +67,21 @@ private:
     }
     static bool is_small(const rows_view<Value>& A) { return as_size(A.rows()) <= small_lu<Value>::max_rows; }
 
-    QUADSPARSE_NOINLINE status build(int threads, rows_view<Value> A) {
+    QUADSPARSE_NOINLINE status build(int threads, const prepared_matrix<Value>& finest) {
         levels_.resize(1);
         near_null_space<Value> space = space_;
         buffer<Value> values;
         buffer<real> errors(rows(), 0);
+        rows_view<Value> A = finest;
         for (level* own = levels_.data(); !is_small(A); A = own->places.with_values(values)) {
-            if (const status smoothed = start_smoother(threads, *own, A); !smoothed.ok()) {
-                return smoothed;
+            scaled_values<Value> scaled;
+            const bool is_finest = levels_.size() == 1;
+            if (const status taken =
+                    is_finest ? scaled.take(threads, finest) : scaled.take(threads, {threads, A});
+                !taken.ok()) {
+                return taken;
             }
+            own->smoothing.set_values(threads, own->places, scaled, is_finest);
             const buffer<Value>& diagonal = own->smoothing.diagonal();
             own->transfer = coarsen(threads, A, diagonal, own->smoothing.radius(), space);
             if (own->transfer.empty()) {
@@ -87,19 +93,10 @@ private:
             own = &levels_.emplace_back();
             own->places = {std::move(coarse.offsets), std::move(coarse.columns)};
         }
-        const status taken = is_small(A) ? bottom_.take(A, std::move(errors)) : status{};
+        const status taken = is_small(A) ? bottom_.take({1, A}, std::move(errors)) : status{};
         is_built_ = taken.ok();
         if (is_built_) {
             space_ = {};
-        }
-        return taken;
-    }
-
-    status start_smoother(int threads, level& own, const rows_view<Value>& A) {
-        scaled_values<Value> scaled;
-        const status taken = scaled.take(threads, A);
-        if (taken.ok()) {
-            own.smoothing.set_values(threads, own.places, scaled, levels_.size() == 1);
         }
         return taken;
     }
@@ -110,7 +107,8 @@ private:
         buffer<Value> values;
         buffer<real> errors(rows(), 0);
         for (std::size_t k = 0; k < levels_.size(); ++k) {
-            if (const status taken = is_small(A) ? bottom_.take(A, errors) : scaled[k].take(threads, A);
+            if (const status taken =
+                    is_small(A) ? bottom_.take({1, A}, errors) : scaled[k].take(threads, {threads, A});
                 !taken.ok()) {
                 return taken;
             }

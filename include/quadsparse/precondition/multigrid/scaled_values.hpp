@@ -1,7 +1,6 @@
 #pragma once
 
-#include <quadsparse/system/rows.hpp>
-#include <quadsparse/system/status.hpp>
+#include <quadsparse/system/prepared_matrix.hpp>
 
 namespace quadsparse::detail {
 
@@ -13,8 +12,8 @@ struct scaled_values {
     /// Gershgorin's, on the eigenvalues.
     real_of<Value> bound = 0;
 
-    QUADSPARSE_NOINLINE status take(int threads, const rows_view<Value>& A) {
-        diagonal = diagonal_of(threads, A);
+    QUADSPARSE_NOINLINE status take(int threads, const prepared_matrix<Value>& A) {
+        diagonal = A.diagonal();
         if (const status checked = check_diagonal(diagonal); !checked.ok()) {
             return checked;
         }

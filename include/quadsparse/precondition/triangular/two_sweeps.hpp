@@ -56,8 +56,8 @@ protected:
         upper_ = analyse_sweep(threads, std::move(U));
     }
 
-    [[nodiscard]] parts parts_of(int threads, const rows_view<Value>& A) const {
-        return {values_on(threads, lower(), A), diagonal_of(threads, A), values_on(threads, upper(), A)};
+    [[nodiscard]] parts parts_of(int threads, const prepared_matrix<Value>& A) const {
+        return {values_on(threads, lower(), A), A.diagonal(), values_on(threads, upper(), A)};
     }
 
     QUADSPARSE_NOINLINE void store(int threads, parts& given) {

@@ -2,10 +2,10 @@
 
 // The rule: iterate while the work that is spent, and that foreseen, stay below the work of a factorisation.
 
+#include <quadsparse/krylov/pace.hpp>
 #include <quadsparse/solvers/bicgstab.hpp>
-#include <quadsparse/solvers/choice/factor_attempt.hpp>
+#include <quadsparse/solvers/choice/direct_attempt.hpp>
 #include <quadsparse/solvers/choice/owned_system.hpp>
-#include <quadsparse/solvers/choice/pace.hpp>
 #include <quadsparse/solvers/choice/solver_options.hpp>
 #include <quadsparse/solvers/conjugate_gradients.hpp>
 #include <quadsparse/solvers/gmres.hpp>
@@ -33,8 +33,7 @@ class chooser final : public any_chooser<Value> {
 public:
     chooser(int threads, const rows_view<Value>& A, const linear_map<Value>& packed,
             const solver_options& hints)
-        : owned_(threads, A, packed), hints_(hints),
-          counts_{static_cast<double>(A.rows()), static_cast<double>(A.nnz())} {}
+        : owned_(threads, A, packed), hints_(hints) {}
 
     void take_new_values() override {
         owned_.take_new_values();
@@ -71,7 +70,10 @@ private:
 
     enum class handover : std::uint8_t { none, to_rival, to_factor };
 
-    [[nodiscard]] const matrix_kind& kind() const { return owned_.kind(); }
+    [[nodiscard]] const matrix_kind& kind() const { return owned_.kind; }
+    [[nodiscard]] const prepared_matrix<Value>& matrix() const { return owned_.matrix(); }
+    [[nodiscard]] bool is_finite() const { return matrix().check_finite().ok(); }
+    [[nodiscard]] const char* format() const { return owned_.is_packed() ? "qcsr" : "csr"; }
 
     [[nodiscard]] bool is_known_singular() const {
         return factor_->is_ready() && (factor_->is_singular() || owned_.has_empty_rows());
@@ -110,10 +112,11 @@ private:
         try {
             go_through_attempts(own);
         } catch (const misjudged&) {
+            owned_.classify(/*may_guess=*/false);
             start_afresh();
             go_through_attempts(own);
         }
-    } catch (const typename job::cancelled&) {
+    } catch (const cancelled&) {
         measure(own);
         own.report.converged = false;
         own.report.reason = solve_reason::stopped;
@@ -123,7 +126,7 @@ private:
         own.report = function_for(method_choice::gmres)(owned_.bare_system(), {own.options.tolerance, 0},
                                                         own.b, own.x);
         own.report.method = own.report.preconditioner = "none";
-        own.report.format = owned_.is_packed() ? "qcsr" : "csr";
+        own.report.format = format();
     }
 
     void classify() {
@@ -140,65 +143,66 @@ private:
 
     void start_afresh() {
         owned_.release();
-        factor_.emplace(owned_.system().threads,
-                        dense_kernels_for<front_kernels_job, Arch, double_of<Value>>(), owned_.filled(),
-                        kind(), max_bytes_);
-        attempts_ = attempts_for(kind(), owned_.system().size(), !hints_.near_null_vectors.empty());
-        first_attempt_ = 0;
-        // For so small a system, the work hardly counts.
-        prefers_factor_ = owned_.system().size() <= 200;
+        factor_.emplace(
+            factor_means<double_of<Value>>{matrix().threads, factor_kernels_for<Arch, double_of<Value>>()},
+            matrix(), kind(), owned_.has_empty_rows(), max_bytes_);
+        attempts_ = attempts_for(kind(), matrix().size(), !hints_.near_null_vectors.empty());
+        prefers_factor_ = matrix().size() <= max_rows_always_factored;
     }
 
     /// Only a first attempt with no set-up may rest on a sample of A.
-    void make_kind_sure() {
-        if (!owned_.confirm_kind()) {
+    void make_kind_sure() const {
+        if (kind().hermitian && !matrix().is_hermitian()) {
             throw misjudged{};
         }
     }
 
+    /// The one loop of the choice. Before each attempt, and during it, a factorisation takes over if it is
+    /// cheaper.
     void go_through_attempts(job& own) {
-        if (prefers_factor_ && ends_with_factor(HUGE_VAL, own)) {
+        if (prefers_factor_ && try_direct_solve(HUGE_VAL, own)) {
             return;
         }
-        bool is_indefinite = false;
-        // An attempt that has given way to the next is taken up again if that fails.
-        std::size_t paused = SIZE_MAX;
-        for (std::size_t k = first_attempt_, next = k + 1; k < attempts_.size() && own.steps_left() > 0;) {
-            const attempt& row = attempts_[k];
+        for (std::vector<attempt> left = attempts_; !left.empty() && own.steps_left() > 0; make_kind_sure()) {
+            const attempt row = left[0];
             const double most =
-                pace::reach * own.solves * static_cast<double>(own.steps_left()) * step_work(row, counts_);
-            if (ends_with_factor(std::min<>(row.doubt * expected_work(row, own), most), own)) {
+                pace::reach * own.solves * static_cast<double>(own.steps_left()) * row.step_work(matrix());
+            if (try_direct_solve(std::min<>(row.doubt * expected_work(row, own), most), own)) {
                 return;
             }
-            for (; is_indefinite && next < attempts_.size() && attempts_[next].has_set_up(); ++next) {
-            }
-            const bool has_rival =
-                next < attempts_.size() && attempts_[next].has_set_up() && !row.has_set_up();
-            const handover end = iterate(row, has_rival ? &attempts_[next] : nullptr, own);
-            if (end == handover::to_factor ? ends_with_factor(HUGE_VAL, own)
-                                           : end == handover::none && has_ended(row, own)) {
-                first_attempt_ = end == handover::none && own.report.converged ? k : first_attempt_;
+            const bool has_rival = left.size() > 1 && left[1].has_set_up() && !row.has_set_up();
+            const handover end = iterate(row, has_rival ? &left[1] : nullptr, own);
+            if (end == handover::to_rival) {
+                // It is taken up again if the rival fails.
+                std::swap(left[0], left[1]);
+            } else if (end == handover::to_factor) {
+                if (try_direct_solve(HUGE_VAL, own)) {
+                    return;
+                }
+            } else if (settles_solve(row, own)) {
+                if (own.report.converged) {
+                    attempts_ = left;
+                }
                 return;
-            }
-            make_kind_sure();
-            is_indefinite = is_indefinite || own.report.reason == solve_reason::indefinite;
-            if (end != handover::to_factor) {
-                const std::size_t resumed = std::exchange(paused, end == handover::to_rival ? k : SIZE_MAX);
-                k = resumed != SIZE_MAX ? resumed : next++;
+            } else {
+                left.erase(left.begin());
+                if (own.report.reason == solve_reason::indefinite) {
+                    std::erase_if(left, [](const attempt& other) { return other.has_set_up(); });
+                }
             }
         }
         // A caller who has lowered the step limit does not want far more work than that.
-        if (!((own.steps_left() > 0 || own.options.max_steps >= solve_options{}.max_steps) &&
-              ends_with_factor(HUGE_VAL, own))) {
+        const bool may_factor = own.steps_left() > 0 || own.options.max_steps >= solve_options{}.max_steps;
+        if (!may_factor || !try_direct_solve(HUGE_VAL, own)) {
             give_up(own);
         }
     }
 
     void give_up(job& own) const {
         solve_reason& reason = own.report.reason;
-        if (factor_->is_too_large() && !own.has_tried_factor) {
-            own.note({factor_->name(), "none", 0, own.report.residual, solve_reason::too_large,
-                      factor_->remark()});
+        if (!factor_->plan.refusal.empty() && !own.has_tried_factor) {
+            own.note({factor_->plan.name(), "none", 0, own.report.residual, solve_reason::too_large,
+                      factor_->plan.refusal});
         }
         if (is_known_singular()) {
             reason = solve_reason::singular;
@@ -210,33 +214,30 @@ private:
     }
 
     [[nodiscard]] double expected_work(const attempt& row, const job& own) const {
-        return (owned_.has_built(row.preconditioner) ? 0 : set_up_work(row, counts_)) +
+        return (owned_.has_built(row.preconditioner) ? 0 : row.costs().set_up.on(matrix())) +
                own.solves * std::max<>(row.steps, row.share_of_steps * own.foreseen_steps) *
-                   step_work(row, counts_);
+                   row.step_work(matrix());
     }
 
     bool factor_beats(double work, const job& own) {
-        return !own.has_tried_factor &&
-               factor_->is_cheaper_than(work, own.spent, own.solves, [&] { return own.factor_progress(); });
+        return !own.has_tried_factor && factor_->is_cheaper_than(work, own);
     }
 
     /// Tries the factor if it is cheaper than this work, and returns whether that has ended the solve.
-    QUADSPARSE_NOINLINE bool ends_with_factor(double work, job& own) {
+    QUADSPARSE_NOINLINE bool try_direct_solve(double work, job& own) {
         if (!factor_beats(work, own)) {
             return false;
         }
         make_kind_sure();
         own.has_tried_factor = true;
-        if (!factor_->is_ready() && !owned_.is_finite()) {
+        if (!factor_->is_ready() && !is_finite()) {
             own.report.reason = solve_reason::not_finite;
             return true;
         }
         if (!factor_->is_ready()) {
             owned_.release();
         }
-        factor_attempt<Value>{*factor_, own, owned_.bare_system(), function_for(method_choice::gmres),
-                              owned_.has_empty_rows()}
-            .run();
+        factor_->run(own, owned_.bare_system(), function_for(method_choice::gmres));
         prefers_factor_ = prefers_factor_ || own.report.converged;
         if (owned_.has_empty_rows() && own.report.reason == solve_reason::stagnation &&
             !is_at_rounding(own.report)) {
@@ -250,8 +251,9 @@ private:
                report.backward_error <= 16 * few_roundings<Value>;
     }
 
-    /// After an iteration that has ended by itself.
-    bool has_ended(const attempt& row, job& own) {
+    /// After an iteration that has ended by itself, it asks a factor where that knows better. Returns whether
+    /// the solve is over.
+    bool settles_solve(const attempt& row, job& own) {
         const solve_reason reason = own.report.reason;
         const bool leaves_least_residual =
             row.method == method_choice::conjugate_gradients ||
@@ -259,7 +261,7 @@ private:
         if (reason == solve_reason::singular && leaves_least_residual) {
             make_kind_sure();
             // A factor tells better what is singular.
-            if (!ends_with_factor(pace::reach * own.spent, own)) {
+            if (!try_direct_solve(pace::reach * own.spent, own)) {
                 own.report.reason = reason;
             }
             return true;
@@ -268,18 +270,18 @@ private:
             // A factor tells whether A is singular, or only stiff.
             const measured_report before = own.report;
             own.report.converged = false;
-            if (!ends_with_factor(pace::reach * own.spent, own) ||
+            if (!try_direct_solve(pace::reach * own.spent, own) ||
                 (!own.report.converged && own.report.reason != solve_reason::stopped)) {
                 own.report = before;
             }
             return true;
         }
         if (is_at_rounding(own.report) && !own.options.tolerance.is_given()) {
-            static_cast<void>(ends_with_factor(HUGE_VAL, own));
+            static_cast<void>(try_direct_solve(HUGE_VAL, own));
             return true;
         }
         return own.report.converged || reason == solve_reason::stopped || is_at_rounding(own.report) ||
-               (reason == solve_reason::not_finite && !owned_.is_finite());
+               (reason == solve_reason::not_finite && !is_finite());
     }
 
     /// Runs an attempt from the best x so far, until it ends or another way is foreseen to be cheaper.
@@ -289,7 +291,7 @@ private:
         }
         own.is_at_limit = false;
         if (!owned_.prepare(row.preconditioner, hints_)) {
-            own.report.reason = owned_.is_finite() ? solve_reason::breakdown : solve_reason::not_finite;
+            own.report.reason = is_finite() ? solve_reason::breakdown : solve_reason::not_finite;
             return handover::none;
         }
         const measured_report start = own.report;
@@ -298,7 +300,7 @@ private:
         handover end = handover::none;
         pace so_far;
         const auto watch = [&](int step, double residual) {
-            own.spent += step_work(row, counts_);
+            own.spent += row.step_work(matrix());
             if (own.options.progress && !own.options.progress(start.steps + step, residual)) {
                 return false;
             }
@@ -306,8 +308,8 @@ private:
                                                                   : handover::none;
             return end == handover::none;
         };
-        const solve_options options{own.tolerance(factor_->is_ready() && factor_->is_singular()),
-                                    own.steps_left(), own.options.restart, std::cref(watch)};
+        const solve_options options{own.tolerance(factor_->is_singular()), own.steps_left(),
+                                    own.options.restart, std::cref(watch)};
         measured_report& report = own.report =
             function_for(row.method)(owned_.system(), options, own.b, own.x);
         own.is_at_limit = report.converged && !options.tolerance.is_given() &&
@@ -322,14 +324,12 @@ private:
         if (!start_x.empty() && !report.converged &&
             report.backward_error < std::sqrt(few_roundings<Value>) * report.residual) {
             std::ranges::copy(start_x, own.x);
-            report.residual = start.residual;
-            report.backward_error = start.backward_error;
-            report.measured = start.measured;
+            report.take_measures(start);
         }
         end = report.converged ? handover::none : end;
         report.reason = end == handover::none ? report.reason : solve_reason::too_slow;
-        report.preconditioner = owned_.preconditioner_name();
-        report.format = owned_.is_packed() ? "qcsr" : "csr";
+        report.preconditioner = row.costs().name;
+        report.format = format();
         own.note({report.method, report.preconditioner, report.steps, report.residual, report.reason});
         report.steps += start.steps;
         return end;
@@ -341,7 +341,7 @@ private:
                                               kind().hermitian ? 1.5 : 1);
         own.foreseen_steps = so_far.steps() + left;
         const double steps = left + (own.solves - 1) * own.foreseen_steps;
-        const double work = steps * step_work(row, counts_);
+        const double work = steps * row.step_work(matrix());
         if (rival != nullptr && expected_work(*rival, own) < work &&
             !factor_beats(rival->doubt * expected_work(*rival, own), own)) {
             return handover::to_rival;
@@ -349,9 +349,8 @@ private:
         if (factor_beats(std::max<>(work, own.spent), own)) {
             return handover::to_factor;
         }
-        constexpr double paying_products = 40;
         if (!owned_.is_packed() && owned_.system().split == nullptr &&
-            steps * (row.method == method_choice::bicgstab ? 2 : 1) >= paying_products) {
+            steps * row.products() >= products_to_repay_qcsr) {
             owned_.pack();
         }
         return handover::none;
@@ -359,12 +358,11 @@ private:
 
     owned_system<Arch, Value> owned_;
     const solver_options& hints_;
-    matrix_counts counts_;
+
     bool is_classified_ = false;
-    buffer<attempt> attempts_;
-    /// The one that last converged.
-    std::size_t first_attempt_ = 0;
-    std::optional<owned_factor<Value>> factor_;
+    /// From the one that last converged on.
+    std::vector<attempt> attempts_;
+    std::optional<direct_attempt<Value>> factor_;
     bool prefers_factor_ = false;
     std::int64_t max_bytes_ = 0;
     /// As error_bound has it, for these values.

@@ -32,22 +32,13 @@ struct solve_job {
     /// The factor's solutions for a few columns, from `first_ready` on.
     dense_matrix<Value> ready = {};
     std::size_t first_ready = 0;
-    /// Whether the factor has found them backward stable.
+    /// Whether the factor has checked them, and found them backward stable.
     bool are_checked = false;
 
-    /// Thrown out of an ordering or a factorisation.
-    struct cancelled {};
-
-    /// For direct_options.
-    [[nodiscard]] std::function<void(double)> factor_progress() const {
-        if (!options.factor_progress) {
-            return nullptr;
-        }
-        return [this](double share) {
-            if (!options.factor_progress(share)) {
-                throw cancelled{};
-            }
-        };
+    /// For a monitor.
+    [[nodiscard]] std::function<bool(double)> factor_progress() const {
+        return options.factor_progress ? std::function<bool(double)>(std::cref(options.factor_progress))
+                                       : nullptr;
     }
 
     [[nodiscard]] std::int64_t steps_left() const { return options.max_steps - report.steps; }
@@ -58,6 +49,19 @@ struct solve_job {
         return is_singular && !wanted.is_given()
                    ? tolerance_option(std::max<>(+wanted, 16 * few_roundings<Value>))
                    : wanted;
+    }
+
+    /// A guess that meets the tolerance and agrees with a converged y stays as it is.
+    void take_answer(const Value* y, const measured_report& found) {
+        const auto agree = [](Value u, Value v) {
+            return real_of<Value>{1e8F} * rough_size(u - v) <= rough_size(u);
+        };
+        report.converged = found.converged;
+        if (!(found.converged && report.measured.template meets<Value>(options.tolerance) &&
+              std::equal(y, y + B.rows(), x, agree))) {
+            std::copy_n(y, B.rows(), x);
+            report.take_measures(found);
+        }
     }
 
     /// Like attempts for several columns count as one.

@@ -27,7 +27,7 @@ using spectral_value = typename spectral_types<Operands...>::type;
 /// A matrix has its entries, and gets its products from those. An operator has only products.
 template <field Value>
 struct operand {
-    const rows_view<Value>* entries = nullptr;
+    const prepared_matrix<Value>* entries = nullptr;
     linear_map<Value> products = {};
 
     [[nodiscard]] std::size_t rows() const {
@@ -44,28 +44,18 @@ struct operand {
 
     template <architecture Arch, map_needs Needs>
     [[nodiscard]] linear_map<Value> map(int threads) const {
-        return entries != nullptr ? map_of_matrix<Arch, Value, Needs>(threads, *entries) : products;
+        return entries != nullptr ? map_of_matrix<Arch, Value, Needs, rows_view<Value>>(threads, *entries)
+                                  : products;
     }
 };
-
-template <field Value>
-QUADSPARSE_NOINLINE void check_finite(const char* caller, const rows_view<Value>& A) {
-    const auto bad = std::ranges::find_if(A.values(), [](Value v) { return !is_finite(v); });
-    if (bad != A.values().end()) {
-        fail<std::invalid_argument>(caller, ": row ",
-                                    std::ranges::upper_bound(A.row_offsets(), bad - A.values().begin()) -
-                                        A.row_offsets().begin() - 1,
-                                    " holds NaN or infinity");
-    }
-}
 
 /// Calls use(operand). Throws for an entry that is not finite.
 template <field Value, any_matrix Matrix>
 void with_operand(const char* caller, int threads, const Matrix& A,
                   function_ref<void(const operand<Value>&)> use) {
     require_exact_arithmetic<Value>();
-    with_rows<Value>(caller, threads, A, [&](const rows_view<Value>& rows) {
-        check_finite(caller, rows);
+    with_rows<Value>(caller, threads, A, [&](const prepared_matrix<Value>& rows) {
+        rows.check_finite().throw_if_refused(caller);
         use({&rows});
     });
 }

@@ -16,9 +16,6 @@ struct step_counter {
     double residual = 1;
     bool is_stopped = false;
 
-    /// Thrown out of a factorisation.
-    struct cancelled {};
-
     [[nodiscard]] bool has_ended() const {
         return is_stopped || steps >= std::min<std::int64_t>(max_steps, INT32_MAX);
     }
@@ -31,16 +28,14 @@ struct step_counter {
         return !has_ended();
     }
 
-    /// For direct_options.
-    [[nodiscard]] std::function<void(double)> factor_progress() {
+    /// For a monitor.
+    [[nodiscard]] std::function<bool(double)> factor_progress() {
         if (!progress) {
             return nullptr;
         }
         return [this](double /*share*/) {
             is_stopped = !progress(steps, residual);
-            if (is_stopped) {
-                throw cancelled{};
-            }
+            return !is_stopped;
         };
     }
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/system/rows.hpp>
+#include <quadsparse/system/matrix_sum.hpp>
 
 namespace quadsparse::detail {
 
@@ -21,33 +21,17 @@ QUADSPARSE_NOINLINE rows_draft<Value> without_large_means(const rows_view<Value>
         const std::size_t col = as_size(A.col_indices()[k]);
         squares[col] += std::norm(static_cast<wide>(A.values()[k]) / rough_size(means[col])) / rows;
     }
-    buffer<std::int32_t> chosen;
+    rows_draft<Value> chosen{{1, 0}, {}, {}};
     for (std::size_t col = 0; col < means.size(); ++col) {
         if (means[col] != wide{} &&
             4 * squares[col] * std::norm(rough_size(means[col]) / std::abs(means[col])) < 5) {
-            chosen.push_back(static_cast<std::int32_t>(col));
+            chosen.columns.push_back(static_cast<std::int32_t>(col));
+            chosen.values.push_back(static_cast<Value>(means[col]));
         }
     }
-    rows_draft<Value> centred;
-    if (chosen.empty()) {
-        return centred;
-    }
-    centred.offsets.push_back(0);
-    for (std::size_t row = 0; row < as_size(A.rows()); ++row) {
-        const auto [cols, values] = A.row(row);
-        for (std::size_t k = 0, j = 0; k < cols.size() || j < chosen.size();) {
-            const std::int32_t col =
-                std::min<>(k < cols.size() ? cols[k] : INT32_MAX, j < chosen.size() ? chosen[j] : INT32_MAX);
-            Value value = k < cols.size() && cols[k] == col ? values[k++] : Value{};
-            if (j < chosen.size() && chosen[j] == col) {
-                value -= static_cast<Value>(means[as_size(chosen[j++])]);
-            }
-            centred.columns.push_back(col);
-            centred.values.push_back(value);
-        }
-        end_row(centred);
-    }
-    return centred;
+    end_row(chosen);
+    return chosen.columns.empty() ? rows_draft<Value>()
+                                  : matrix_sum<Value>(1, A, -1, view_of_draft(chosen, means.size()));
 }
 
 } // namespace quadsparse::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <quadsparse/factor/checks/hermitian_values.hpp>
 #include <quadsparse/solvers/multigrid.hpp>
 #include <quadsparse/spectral/basis/operand.hpp>
 #include <quadsparse/spectral/eigen/eigen_options.hpp>
+#include <quadsparse/system/symmetry.hpp>
 
 namespace quadsparse::detail {
 
@@ -18,18 +18,13 @@ inline spectrum checked_end(const eigen_options& options, bool is_pair) {
     return which;
 }
 
-/// Returns the diagonal.
 template <field Value>
-buffer<Value> check_hermitian(const char* caller, int threads, const rows_view<Value>& A) {
-    buffer<Value> diagonal = diagonal_of(threads, A);
-    buffer<real_of<Value>> sums(diagonal.size(), 0);
-    add_row_sums<Value>(threads, A, false, sums.data());
+void check_hermitian(const char* caller, const prepared_matrix<Value>& A) {
+    const auto root_of_size = [&](std::size_t row) { return std::sqrt(A.row_sums()[row]); };
     bool conjugates = true;
-    check_symmetry<Value>(
-        A, stored_part::both, diagonal, [&](std::size_t row) { return std::sqrt(sums[row]); },
-        symmetry::hermitian, conjugates)
+    check_symmetry<Value>(A, /*may_be_triangle=*/false, symmetry::hermitian, root_of_size, conjugates)
         .throw_if_refused(caller);
-    return diagonal;
+    A.declare_hermitian();
 }
 
 /// By x^H A y and (A x)^H y, for two random vectors.
@@ -53,8 +48,9 @@ void check_hermitian(const linear_map<Value>& A) {
 
 /// It looks at each 2 x 2 block on the diagonal, which finds most mistakes and needs no factor.
 template <field Value>
-void check_mass(int threads, const rows_view<Value>& M, std::int64_t count) {
-    const buffer<Value> diagonal = check_hermitian("eigenpairs, in M", threads, M);
+void check_mass(const prepared_matrix<Value>& M, std::int64_t count) {
+    check_hermitian("eigenpairs, in M", M);
+    const buffer<Value>& diagonal = M.diagonal();
     for (std::size_t row = 0; row < diagonal.size(); ++row) {
         const auto [cols, values] = M.row(row);
         for (std::size_t k = 0; k < cols.size(); ++k) {
@@ -73,7 +69,7 @@ void check_mass(int threads, const rows_view<Value>& M, std::int64_t count) {
 
 /// A null M is the identity.
 template <field Value>
-QUADSPARSE_NOINLINE void check_pencil(int threads, const operand<Value>& K, const rows_view<Value>* M,
+QUADSPARSE_NOINLINE void check_pencil(const operand<Value>& K, const prepared_matrix<Value>* M,
                                       std::int64_t count, const eigen_options& options) {
     const std::size_t rows = K.rows();
     if (rows != K.cols()) {
@@ -93,10 +89,9 @@ QUADSPARSE_NOINLINE void check_pencil(int threads, const operand<Value>& K, cons
         fail<std::invalid_argument>(
             "eigenpairs: the eigenvalues nearest a target need a factor, and so a matrix with entries");
     }
-    K.entries != nullptr ? static_cast<void>(check_hermitian("eigenpairs", threads, *K.entries))
-                         : check_hermitian(K.products);
+    K.entries != nullptr ? check_hermitian("eigenpairs", *K.entries) : check_hermitian(K.products);
     if (M != nullptr) {
-        check_mass(threads, *M, count);
+        check_mass(*M, count);
     }
 }
 

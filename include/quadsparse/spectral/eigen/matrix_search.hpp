@@ -19,15 +19,14 @@ public:
     using typename base::real;
     using candidates = candidate_pairs<Value>;
 
-    /// It borrows all. The entries were rounded to `data_epsilon`.
-    matrix_search(const pencil<Arch, Value>& P, const front_kernels<Value>& kernels,
-                  const scaled_pencil<Value>& entries, double data_epsilon, wanted_end<real> end,
-                  std::size_t count, const eigen_options& options, step_counter& counter)
-        : base(P, end, count, static_cast<double>(entries.K.nnz() + (entries.M ? 4 * entries.M->nnz() : 0)),
-               counter),
-          entries_(entries), K_(entries.K), M_(entries.M ? &*entries.M : nullptr),
-          data_epsilon_(data_epsilon), options_(options), kernels_(kernels),
-          factor_(P.threads, kernels, K_, M_, options.max_bytes, counter.factor_progress()) {}
+    /// It borrows all.
+    matrix_search(const pencil<Arch, Value>& P, const factor_kernels<Value>& kernels,
+                  const scaled_pencil<Value>& entries, wanted_end<real> end, std::size_t count,
+                  const eigen_options& options, step_counter& counter)
+        : base(P, end, count,
+               static_cast<double>(entries.K().nnz() + (entries.M() ? 4 * entries.M()->nnz() : 0)), counter),
+          entries_(entries), K_(entries.K()), M_(entries.M()), options_(options), with_{P.threads, kernels},
+          factor_(with_, K_, M_, options.max_bytes, counter.factor_progress()) {}
 
     /// The way that it has ended with.
     [[nodiscard]] const char* method() const {
@@ -45,8 +44,7 @@ public:
         } else if (end_.which == spectrum::smallest) {
             choose_for_smallest();
         } else if (M_ != nullptr) {
-            require(mass_.emplace(P_.threads, kernels_, *M_, nullptr, options_.max_bytes,
-                                  counter_.factor_progress()));
+            require(mass_.emplace(with_, *M_, nullptr, options_.max_bytes, counter_.factor_progress()));
             if (!mass_->factor_definite(1, 0)) {
                 require(*mass_);
                 fail<std::invalid_argument>(
@@ -62,7 +60,7 @@ private:
 
     static void require(shifted_factor<Value>& factor) {
         if (!factor.is_cheaper_than(HUGE_VAL, 0, 0)) {
-            throw too_large(join("eigenpairs: ", factor.refusal()));
+            throw too_large(join("eigenpairs: ", factor.refusal));
         }
     }
 
@@ -73,11 +71,11 @@ private:
 
     /// A shift this far from an eigenvalue is clear of the rounding of any row's entries.
     [[nodiscard]] real widest_nudge() const {
-        return std::max<>(clear_share, static_cast<real>(512 * data_epsilon_)) * entries_.most_size;
+        return std::max<>(clear_share, static_cast<real>(512 * K_.data_epsilon)) * K_.sizes().most;
     }
 
     /// No eigenvalue of a sensible pair is farther from zero.
-    [[nodiscard]] real farthest() const { return real{0x1p30F} * entries_.most_size; }
+    [[nodiscard]] real farthest() const { return real{0x1p30F} * K_.sizes().most; }
 
     [[noreturn]] void refuse_shifts() {
         require(factor_);
@@ -99,34 +97,28 @@ private:
     bool factor_beats(double work) { return factor_.is_cheaper_than(work / 2, counter_.spent, 20); }
 
     void choose_for_smallest() {
-        const buffer<Value> diagonal = diagonal_of(P_.threads, K_);
         if (M_ == nullptr &&
-            std::ranges::count_if(diagonal, [](Value v) { return std::real(v) > 0; }) * 2 < K_.rows()) {
+            std::ranges::count_if(K_.diagonal(), [](Value v) { return std::real(v) > 0; }) * 2 < K_.rows()) {
             return;
         }
-        const matrix_counts counts{static_cast<double>(K_.rows()), static_cast<double>(K_.nnz())};
+
         // About what multigrid takes where it works well, with a margin for where it does not.
         const double other =
-            std::max<>(100.0 * static_cast<double>(count_ + block_width) * counts.work(30, 2), 1e8);
-        matrix_kind kind;
-        find_blocks(K_, kind);
-        if (check_diagonal(diagonal).ok()) {
-            measure_rows(K_, diagonal, kind);
-        }
+            std::max<>(100.0 * static_cast<double>(count_ + block_width) * pass_cost{30, 2}.on(K_), 1e8);
+        const matrix_kind kind = classify(K_);
         const bool suits_multigrid = M_ != nullptr || !options_.near_null_vectors.empty() ||
-                                     is_like_diffusion(kind, 1.5) ||
-                                     (kind.zero_sum_share >= 0.25 && kind.block_size > 1);
+                                     kind.is_like_diffusion(matrix_kind::roughly) ||
+                                     kind.is_like_elasticity();
         if (factor_beats(suits_multigrid ? other : other / 10) &&
             find_shift(0, nudge(), M_ != nullptr ? farthest() : widest_nudge())) {
             return;
         }
-        if (suits_multigrid && (M_ != nullptr || !has_tried_shift_ || !factor_.refusal().empty())) {
+        if (suits_multigrid && (M_ != nullptr || !has_tried_shift_ || !factor_.refusal.empty())) {
             const multigrid_options hints{
                 options_.block_size > 0 ? +options_.block_size : static_cast<std::int64_t>(kind.block_size),
                 options_.near_null_vectors};
-            buffer<Value> room;
-            const rows_view<Value> shifted =
-                entries_.in_given_units(factor_.matrix(1, P_.unit / 100'000), room);
+            const prepared_matrix<Value> sum = factor_.matrix(1, P_.unit / 100'000);
+            const prepared_matrix<Value> shifted(sum, {{}, {}, entries_.in_given_units(sum)});
             if (!function_of<set_up_job<multigrid_engine<Value>>>()(multigrid_.emplace(), P_.threads, shifted,
                                                                     &hints)
                      .ok()) {
@@ -145,7 +137,7 @@ private:
     /// Looks for a shift outside the spectrum, at growing distances from a value near its wanted end.
     bool find_shift(real edge, real distance, real max_distance) {
         has_tried_shift_ = true;
-        for (; factor_.refusal().empty(); distance *= edge == 0 ? 100 : 10) {
+        for (; factor_.refusal.empty(); distance *= edge == 0 ? 100 : 10) {
             const real shift = edge - end_.sign() * distance;
             is_factored_ = factor_outside(shift);
             if (is_factored_) {
@@ -317,7 +309,7 @@ private:
             return base::count_missing();
         }
         std::size_t before = found.first_like(count_ - 1);
-        for (int tries = 0; tries < 3 && factor_.refusal().empty(); ++tries) {
+        for (int tries = 0; tries < 3 && factor_.refusal.empty(); ++tries) {
             const real edge = end_.key(found.values[before]) -
                               found.gap_at(before) * static_cast<real>(std::pow(100, tries));
             for (; before > 0 && end_.key(found.values[before - 1]) > edge; --before) {
@@ -348,11 +340,10 @@ private:
     static constexpr int max_shifts = 64;
 
     const scaled_pencil<Value>& entries_;
-    const rows_view<Value>& K_;
-    const rows_view<Value>* M_;
-    double data_epsilon_;
+    const prepared_matrix<Value>& K_;
+    const prepared_matrix<Value>* M_;
     const eigen_options& options_;
-    front_kernels<Value> kernels_;
+    factor_means<Value> with_;
     shifted_factor<Value> factor_;
     std::optional<shifted_factor<Value>> mass_;
     std::optional<multigrid_engine<Value>> multigrid_;

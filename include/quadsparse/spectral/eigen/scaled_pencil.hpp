@@ -3,66 +3,56 @@
 #include <quadsparse/core/dense_view.hpp>
 #include <quadsparse/graph/weighted_graph.hpp>
 #include <quadsparse/system/natural_scales.hpp>
-#include <quadsparse/system/row_sizes.hpp>
+#include <quadsparse/system/prepared_matrix.hpp>
 
 #include <optional>
 
 namespace quadsparse::detail {
 
 /// S K S and S M S, in units in which M's diagonal is near 1. They have the same eigenvalues, and are the
-/// same whatever units K and M came in. It borrows the patterns.
+/// same whatever units K and M came in. It borrows those.
 template <field Value>
 class scaled_pencil {
 public:
     using real = real_of<Value>;
 
-    rows_view<Value> K;
-    /// Without it, M is the identity and K is as given.
-    std::optional<rows_view<Value>> M;
     /// The diagonal of S. Empty for the identity.
     buffer<real> scales;
     node_list massless_rows;
     /// Whether a massless row is no spring, as that of a Lagrange multiplier. No shift then makes K definite.
     bool has_constraints = false;
-    /// The largest entries of the smallest row of K that is not zero, and of the largest row.
+    /// The largest entry of the smallest row of K that is not zero and has mass.
     real least_size = 1;
-    real most_size = 1;
 
-    QUADSPARSE_NOINLINE scaled_pencil(int threads, const rows_view<Value>& given_K,
-                                      const rows_view<Value>* given_M)
-        : K(given_K) {
-        if (given_M == nullptr) {
-            measure_rows(threads);
-            return;
-        }
-        const buffer<Value> masses = diagonal_of(threads, *given_M);
-        for (std::size_t row = 0; row < masses.size(); ++row) {
-            if (masses[row] == Value{}) {
-                massless_rows.push_back(static_cast<node_index>(row));
+    /// A null M is the identity.
+    QUADSPARSE_NOINLINE scaled_pencil(const prepared_matrix<Value>& given_K,
+                                      const prepared_matrix<Value>* given_M)
+        : given_K_(given_K) {
+        if (given_M != nullptr) {
+            for (const Value mass : given_M->diagonal()) {
+                if (mass == Value{}) {
+                    massless_rows.push_back(static_cast<node_index>(scales.size()));
+                }
+                scales.push_back(mass == Value{} ? 0 : power_of_two<real>(-half_of(rough_log(mass))));
             }
-            scales.push_back(masses[row] == Value{} ? 0
-                                                    : power_of_two<real>(-half_of(rough_log(masses[row]))));
+            K_ = scaled(given_K, scales);
+            M_ = scaled(*given_M, scales);
         }
-        K = scaled(given_K, scales, K_values_);
-        M = scaled(*given_M, scales, M_values_);
-        measure_rows(threads);
+        least_size = K().sizes().least;
         if (!massless_rows.empty()) {
-            scale_massless_rows(given_K, masses);
-            K = scaled(given_K, scales, K_values_);
-            const real least = least_size;
-            measure_rows(threads);
-            least_size = least;
+            scale_massless_rows(given_M->diagonal());
+            K_ = scaled(given_K, scales);
         }
     }
 
-    scaled_pencil(const scaled_pencil&) = delete;
-    scaled_pencil& operator=(const scaled_pencil&) = delete;
+    [[nodiscard]] const prepared_matrix<Value>& K() const { return K_ ? *K_ : given_K_; }
+    [[nodiscard]] const prepared_matrix<Value>* M() const { return M_ ? &*M_ : nullptr; }
 
     /// For multigrid, whose smooth vectors are those of the caller's units.
-    rows_view<Value> in_given_units(const rows_view<Value>& A, buffer<Value>& room) const {
-        buffer<real> inverses = scales;
-        std::ranges::for_each(inverses, [](real& scale) { scale = 1 / scale; });
-        return scales.empty() ? A : scaled(A, inverses, room);
+    [[nodiscard]] buffer<Value> in_given_units(const rows_view<Value>& A) const {
+        buffer<real> inverses(as_size(A.rows()), 1);
+        std::ranges::transform(scales, inverses.begin(), [](real scale) { return 1 / scale; });
+        return values_times(A, inverses, inverses);
     }
 
     void divide_by_scales(dense_view<Value> X) const {
@@ -87,25 +77,13 @@ public:
     }
 
 private:
-    static rows_view<Value> scaled(const rows_view<Value>& A, const buffer<real>& by, buffer<Value>& room) {
-        room.resize(A.values().size());
-        for (std::size_t row = 0; row < by.size(); ++row) {
-            for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
-                room[k.first] = A.values()[k.first] * by[row] * by[as_size(A.col_indices()[k.first])];
-            }
-        }
-        return {A.rows(), A.cols(), A.row_offsets(), A.col_indices(), room, unchecked};
-    }
-
-    void measure_rows(int threads) {
-        const row_sizes<real> sizes = row_sizes_of<Value>(threads, K);
-        least_size = sizes.least;
-        most_size = sizes.most;
+    static prepared_matrix<Value> scaled(const prepared_matrix<Value>& A, const buffer<real>& by) {
+        return {A, rows_draft<Value>{{}, {}, values_times(A, by, by)}};
     }
 
     /// They get about the size of the smallest row with mass.
-    void scale_massless_rows(const rows_view<Value>& given_K, const buffer<Value>& masses) {
-        buffer<Value> diagonal = diagonal_of(1, given_K);
+    void scale_massless_rows(const buffer<Value>& masses) {
+        buffer<Value> diagonal = given_K_.diagonal();
         for (std::size_t row = 0; row < masses.size(); ++row) {
             if (masses[row] == Value{}) {
                 has_constraints = has_constraints || std::real(diagonal[row]) <= 0;
@@ -113,14 +91,15 @@ private:
                 diagonal[row] = masses[row] * least_size;
             }
         }
-        const buffer<std::int32_t> logs = natural_scale_logs(given_K, diagonal);
+        const buffer<std::int32_t> logs = natural_scale_logs(given_K_, diagonal);
         for (const node_index row : massless_rows) {
             scales[as_size(row)] = power_of_two<real>(logs[as_size(row)] + half_of(rough_log(least_size)));
         }
     }
 
-    buffer<Value> K_values_;
-    buffer<Value> M_values_;
+    const prepared_matrix<Value>& given_K_;
+    std::optional<prepared_matrix<Value>> K_;
+    std::optional<prepared_matrix<Value>> M_;
 };
 
 } // namespace quadsparse::detail

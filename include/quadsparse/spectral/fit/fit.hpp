@@ -4,7 +4,7 @@
 // The first ones meet the tolerance. A weakly determined part of x hardly shows in the gradient, so with no
 // tolerance given, deep rounds then go on below its rounding.
 
-#include <quadsparse/solvers/choice/pace.hpp>
+#include <quadsparse/krylov/pace.hpp>
 #include <quadsparse/spectral/basis/step_counter.hpp>
 #include <quadsparse/spectral/fit/column_lengths.hpp>
 #include <quadsparse/spectral/fit/fit_options.hpp>
@@ -17,7 +17,7 @@ namespace quadsparse::detail {
 template <field Value>
 struct fit_means {
     int threads;
-    front_kernels<Value> kernels;
+    factor_kernels<Value> kernels;
     const least_squares_options& options;
     /// What the data were rounded to.
     double data_epsilon;
@@ -60,8 +60,8 @@ public:
             precondition_ = {A_.cols, A_.cols, 1, scales_.data(), {divide}};
         }
         if (entries_ != nullptr && std::min<>(A_.rows, A_.cols) > 0) {
-            normal_.emplace(with.threads, with.kernels, *entries_, A_, scales_, with.data_epsilon,
-                            with.options.max_bytes, counter_.factor_progress());
+            normal_.emplace(factor_means<Value>{with.threads, with.kernels}, *entries_, A_, scales_,
+                            with.data_epsilon, with.options.max_bytes, counter_.factor_progress());
         }
     }
 
@@ -104,7 +104,7 @@ public:
                 report = measure(b, x);
                 report.converged = report.converged && is_settled;
             }
-        } catch (const step_counter::cancelled&) {
+        } catch (const cancelled&) {
             report = measure(b, x);
             report.converged = false;
         }

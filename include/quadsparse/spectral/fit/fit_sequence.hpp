@@ -15,12 +15,10 @@ public:
     fit_sequence(int threads, const operand<Value>& A, const least_squares_options& options,
                  double data_epsilon, std::size_t columns)
         : counter_{options.max_steps, options.progress},
-          with_{threads, dense_kernels_for<front_kernels_job, Arch, Value>(), options, data_epsilon, columns,
-                counter_},
-          A_(A), products_(products_of(A_)), is_tall_(A.rows() >= A.cols() || options.damping > 0),
+          with_{threads, factor_kernels_for<Arch, Value>(), options, data_epsilon, columns, counter_}, A_(A),
+          products_(products_of(A_)), is_tall_(A.rows() >= A.cols() || options.damping > 0),
           given_(with_, A_, products_, is_tall_),
-          has_uneven_rows_(A.entries != nullptr && options.damping == 0 &&
-                           has_uneven_rows(threads, *A.entries)) {}
+          has_uneven_rows_(A.entries != nullptr && options.damping == 0 && has_uneven_rows(*A.entries)) {}
 
     QUADSPARSE_NOINLINE least_squares_report solve(dense_view<const Value> B, dense_view<Value> X) {
         least_squares_report worst;
@@ -101,21 +99,15 @@ private:
     /// Returns nothing unless it meets all rows.
     std::optional<least_squares_report> solve_with_even_rows(const Value* b, Value* x) {
         if (!even_) {
-            weights_ = even_row_weights(with_.threads, *A_.entries);
+            weights_ = even_row_weights(*A_.entries);
             has_uneven_rows_ = !weights_.empty();
             if (!has_uneven_rows_) {
                 return std::nullopt;
             }
-            const rows_view<Value>& A = *A_.entries;
-            even_values_.resize(A.values().size());
-            for (std::size_t row = 0; row < A_.rows(); ++row) {
-                for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
-                    even_values_[k.first] = A.values()[k.first] * weights_[row];
-                }
-            }
-            even_rows_ = {A.rows(), A.cols(), A.row_offsets(), A.col_indices(), even_values_, unchecked};
-            even_products_ = products_of({&even_rows_});
-            even_.emplace(with_, operand<Value>{&even_rows_}, even_products_, is_tall_);
+            const operand<Value> even_rows{&even_rows_.emplace(
+                *A_.entries, rows_draft<Value>{{}, {}, values_times(*A_.entries, weights_)})};
+            even_products_ = products_of(even_rows);
+            even_.emplace(with_, even_rows, even_products_, is_tall_);
         }
         buffer<Value> weighted(A_.rows());
         scale_each_over<baseline_of<Arch>>(0, A_.rows(), weights_.data(), b, weighted.data());
@@ -140,8 +132,7 @@ private:
     bool has_uneven_rows_;
     std::optional<fit> scaled_;
     buffer<real> weights_;
-    buffer<Value> even_values_;
-    rows_view<Value> even_rows_;
+    std::optional<prepared_matrix<Value>> even_rows_;
     linear_map<Value> even_products_;
     std::optional<fit> even_;
 };

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <quadsparse/algorithms/algebra/sparse_product.hpp>
-#include <quadsparse/spectral/basis/shifted_factor.hpp>
+#include <quadsparse/factor/cholesky/cholesky_engine.hpp>
+#include <quadsparse/factor/planned_factor.hpp>
 #include <quadsparse/system/linear_map.hpp>
 
 namespace quadsparse::detail {
@@ -13,12 +14,12 @@ public:
     using real = real_of<Value>;
 
     /// Any `scales` are those of the columns. A's entries were rounded to `data_epsilon`.
-    normal_equations(int threads, const front_kernels<Value>& kernels, const rows_view<Value>& A,
+    normal_equations(const factor_means<Value>& with, const rows_view<Value>& A,
                      const linear_map<Value>& products, const buffer<real>& scales, double data_epsilon,
-                     std::int64_t max_bytes, std::function<void(double)> progress)
-        : threads_(threads), kernels_(kernels), A_(A), products_(products), scales_(scales),
-          data_epsilon_(data_epsilon), is_wide_(A.rows() < A.cols() && scales.empty()),
-          max_bytes_(max_bytes_or_default(max_bytes)), progress_(std::move(progress)) {
+                     std::int64_t max_bytes, std::function<bool(double)> progress)
+        : with_(with), A_(A), products_(products), scales_(scales), data_epsilon_(data_epsilon),
+          is_wide_(A.rows() < A.cols() && scales.empty()), max_bytes_(max_bytes_or_default(max_bytes)),
+          progress_(std::move(progress)) {
         buffer<std::int64_t> lengths(as_size(std::max<>(A.rows(), A.cols())), 0);
         for (std::size_t k = 0; is_wide_ && k < A.col_indices().size(); ++k) {
             ++lengths[as_size(A.col_indices()[k])];
@@ -38,23 +39,18 @@ public:
                 3 * most_entries * sizeof(Value) > static_cast<double>(max_bytes_)) {
                 return false;
             }
-            const auto mirrored = to_csr(parallel(threads_), adjoint(A_));
-            matrix_ = is_wide_ ? multiply(parallel(threads_), A_, mirrored)
-                               : multiply(parallel(threads_), mirrored, A_);
-            view_ = std::as_const(matrix_).view();
-            if (!scales_.empty()) {
-                diagonal_ = {buffer<std::int64_t>(scales_.size() + 1), node_list(scales_.size()),
-                             buffer<Value>(scales_.size(), Value{})};
-                std::iota(diagonal_.offsets.begin(), diagonal_.offsets.end(), 0);
-                std::iota(diagonal_.columns.begin(), diagonal_.columns.end(), 0);
-                diagonal_view_ = view_of_draft(diagonal_, scales_.size());
-            }
-            factor_.emplace(threads_, kernels_, view_, scales_.empty() ? nullptr : &diagonal_view_,
-                            static_cast<std::int64_t>(max_bytes_), progress_);
+            const auto mirrored = to_csr(parallel(with_.threads), adjoint(A_));
+            matrix_ = is_wide_ ? multiply(parallel(with_.threads), A_, mirrored)
+                               : multiply(parallel(with_.threads), mirrored, A_);
+            prepared_matrix<Value>& N = N_.emplace(with_.threads, std::as_const(matrix_).view());
+            N.declare_hermitian();
             // A singular value at the rounding of the data counts as zero.
-            factor_->data_epsilon = std::max<>(epsilon_of<Value>, 64 * data_epsilon_ * data_epsilon_);
+            N.data_epsilon = std::max<>(epsilon_of<Value>, 64 * data_epsilon_ * data_epsilon_);
+            factor_.emplace(with_, factor_kind_of<cholesky_engine<Value>>(), N,
+                            static_cast<std::int64_t>(max_bytes_));
+            factor_->watch.goes_on = progress_;
         }
-        return factor_->is_cheaper_than(work, spent, 3);
+        return factor_->is_cheaper_than(work, spent, 3, [&]() -> auto& { return *N_; });
     } catch (const std::bad_alloc&) {
         max_bytes_ = 0;
         return false;
@@ -67,7 +63,7 @@ public:
     /// the squares of the scales added, or of the identity. That keeps the solution that is shortest in those
     /// scales.
     QUADSPARSE_NOINLINE linear_map<Value> factored(real damping) {
-        const buffer<Value> diagonal = diagonal_of(threads_, view_);
+        const buffer<Value>& diagonal = N_->diagonal();
         real least = 0;
         for (std::size_t k = 0; k < diagonal.size(); ++k) {
             least =
@@ -83,28 +79,31 @@ public:
         const auto apply = [](const linear_map<Value>& map, const Value* p, Value* v) {
             static_cast<const normal_equations*>(map.source)->apply(p, v);
         };
-        return {products_.cols, products_.cols, threads_, this, {apply}};
+        return {products_.cols, products_.cols, with_.threads, this, {apply}};
     }
 
 private:
     bool factor_with(real damping, real added) {
         shift_ = damping * damping + added;
-        for (std::size_t k = 0; k < scales_.size(); ++k) {
-            diagonal_.values[k] = damping * damping + added * scales_[k] * scales_[k];
+        direct_options options{.shift = static_cast<double>(scales_.empty() ? shift_ : damping * damping)};
+        for (const real scale : scales_) {
+            options.shifts.items.push_back(static_cast<double>(added * scale * scale));
         }
-        return factor_->factor_definite(1, scales_.empty() ? shift_ : 1);
+        return factor_->refusal.empty() && factor_->factor(*N_, options).ok();
     }
 
     /// For a wide matrix with N = A A^H + shift I, it is (I - A^H N^-1 A) / shift; or where that would
     /// cancel, A^H N^-2 A.
     void apply(const Value* p, Value* v) const {
         if (!is_wide_) {
-            return factor_->solve({p, products_.cols, 1, col_major}, {v, products_.cols, 1, col_major});
+            factor_->solve({p, products_.cols, 1, col_major}, {v, products_.cols, 1, col_major},
+                           solve_effort::unchecked);
+            return;
         }
         const dense_view<Value> between(room_.data(), room_.size(), 1, col_major);
         products_(p, room_.data());
         for (int solves = is_damped_ ? 1 : 2; solves > 0; --solves) {
-            factor_->solve(between, between);
+            factor_->solve(between, between, solve_effort::unchecked);
         }
         products_.adjoint()(room_.data(), v);
         for (std::size_t k = 0; k < products_.cols && is_damped_; ++k) {
@@ -112,22 +111,19 @@ private:
         }
     }
 
-    int threads_;
-    front_kernels<Value> kernels_;
+    factor_means<Value> with_;
     const rows_view<Value>& A_;
     const linear_map<Value>& products_;
     const buffer<real>& scales_;
     double data_epsilon_;
     bool is_wide_;
     std::size_t max_bytes_;
-    std::function<void(double)> progress_;
+    std::function<bool(double)> progress_;
     /// The multiplications that form them.
     double terms_ = 0;
     csr_matrix<Value, std::int32_t, std::int64_t> matrix_;
-    rows_view<Value> view_;
-    rows_draft<Value> diagonal_;
-    rows_view<Value> diagonal_view_;
-    std::optional<shifted_factor<Value>> factor_;
+    std::optional<prepared_matrix<Value>> N_;
+    std::optional<planned_factor<Value>> factor_;
     real shift_ = 0;
     bool is_deficient_ = false;
     bool is_damped_ = false;

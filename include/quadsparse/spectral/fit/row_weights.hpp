@@ -2,22 +2,20 @@
 
 #include <quadsparse/factor/scaling/balancing.hpp>
 #include <quadsparse/spectral/fit/column_lengths.hpp>
-#include <quadsparse/system/row_sizes.hpp>
 
 namespace quadsparse::detail {
 
 template <field Value>
-bool has_uneven_rows(int threads, const rows_view<Value>& A) {
-    return are_uneven<real_of<Value>>(row_sizes_of<Value>(threads, A).inverses,
-                                      A.rows() < A.cols() ? 1000 : 100'000);
+bool has_uneven_rows(const prepared_matrix<Value>& A) {
+    return are_uneven<real_of<Value>>(A.sizes().inverses, A.rows() < A.cols() ? 1000 : 100'000);
 }
 
 /// Powers of two that make A's rows about even, or nothing if only the columns of a tall matrix make them
 /// uneven.
 template <field Value>
-QUADSPARSE_NOINLINE buffer<real_of<Value>> even_row_weights(int threads, const rows_view<Value>& A) {
+QUADSPARSE_NOINLINE buffer<real_of<Value>> even_row_weights(const prepared_matrix<Value>& A) {
     using real = real_of<Value>;
-    buffer<real> weights = row_sizes_of<Value>(threads, A).inverses;
+    buffer<real> weights = A.sizes().inverses;
     buffer<std::int32_t> logs(weights.size());
     if (A.rows() < A.cols()) {
         std::ranges::transform(weights, logs.begin(),

@@ -1,10 +1,9 @@
 #pragma once
 
-// What solve() wants to know of a matrix. All of it follows from the matrix alone.
+// What the choice of a method rests on. All of it follows from the matrix alone.
 
 #include <quadsparse/core/pseudo_random.hpp>
-#include <quadsparse/system/hermitian.hpp>
-#include <quadsparse/system/row_sizes.hpp>
+#include <quadsparse/system/prepared_matrix.hpp>
 
 #include <numeric>
 
@@ -14,8 +13,6 @@ struct matrix_kind {
     bool hermitian = false;
     /// Equal to its transpose, and not Hermitian.
     bool complex_symmetric = false;
-    /// Whether those two hold for all entries, and not only for a sample.
-    bool is_sure = true;
     bool full_diagonal = true;
     /// That of the diagonal entries that are zero.
     double zero_share = 0;
@@ -34,6 +31,18 @@ struct matrix_kind {
     std::size_t block_size = 1;
     /// How many do so on average.
     double mean_block_size = 1;
+
+    static constexpr double plainly = 1.1;
+    static constexpr double roughly = 1.5;
+
+    /// Many rows sum to zero, and the other entries of a row add up to at most `most_size` times minus their
+    /// sum.
+    [[nodiscard]] bool is_like_diffusion(double most_size) const {
+        return has_zero_sums() && negative_sum_share < 0.5 &&
+               off_diagonal_size <= most_size * negated_off_diagonal_sum;
+    }
+    [[nodiscard]] bool is_like_elasticity() const { return has_zero_sums() && block_size > 1; }
+    [[nodiscard]] bool has_zero_sums() const { return zero_sum_share >= 0.25; }
 
     /// Whether the same methods fit both.
     [[nodiscard]] bool is_like(const matrix_kind& other) const {
@@ -118,8 +127,8 @@ bool seems_hermitian(const rows_view<Value>& A) {
 
 /// A has a row or more. With `may_guess`, a sample is enough to call it Hermitian.
 template <field Value>
-QUADSPARSE_NOINLINE matrix_kind classify(const rows_view<Value>& A, const buffer<Value>& diagonal,
-                                         bool may_guess) {
+QUADSPARSE_NOINLINE matrix_kind classify(const prepared_matrix<Value>& A, bool may_guess = false) {
+    const buffer<Value>& diagonal = A.diagonal();
     matrix_kind kind;
     std::size_t zeros = 0;
     std::size_t positive = 0;
@@ -127,14 +136,11 @@ QUADSPARSE_NOINLINE matrix_kind classify(const rows_view<Value>& A, const buffer
         zeros += is_pivot(entry) ? 0U : 1U;
         positive += std::real(entry) > 0 ? 1U : 0U;
     }
-    const auto root_of_size = [&](std::size_t row) { return std::sqrt(rough_size(diagonal[row])); };
     kind.full_diagonal = zeros == 0;
     kind.zero_share = static_cast<double>(zeros) / static_cast<double>(diagonal.size());
-    kind.is_sure = !(may_guess && seems_hermitian(A));
-    kind.hermitian = !kind.is_sure || (first_not_real(diagonal) == diagonal.size() &&
-                                       !first_asymmetry<Value>(A, root_of_size, true));
+    kind.hermitian = (may_guess && seems_hermitian(A)) || A.is_hermitian();
     kind.complex_symmetric =
-        complex_number<Value> && !kind.hermitian && !first_asymmetry<Value>(A, root_of_size, false);
+        complex_number<Value> && !kind.hermitian && !A.first_asymmetry(/*conjugates=*/false);
     kind.negative = positive == 0;
     kind.may_be_definite =
         kind.hermitian && kind.full_diagonal && (positive == 0 || positive == diagonal.size());
