@@ -31,6 +31,27 @@ TEMPLATE_TEST_CASE("a right-hand side that is not finite is refused", "[limits]"
     }
 }
 
+TEMPLATE_TEST_CASE("each row has its own shift, stored or not, and in either triangle", "[limits]",
+                   qs::cholesky<double>, qs::ldl<double>, qs::lu<double>) {
+    const std::vector<float> shifts{3, 0, 5};
+    const test::sample whole = test::dense_sample({{4, 1, 0}, {1, 3, 2}, {0, 2, 7}});
+    std::vector<test::sample> forms{test::dense_sample({{0, 1, 0}, {1, 2, 2}, {0, 2, 1}})};
+    if (!std::same_as<TestType, qs::lu<double>>) {
+        forms.push_back(test::dense_sample({{0, 1, 0}, {0, 2, 2}, {0, 0, 1}}));
+        forms.push_back(test::dense_sample({{0, 0, 0}, {1, 2, 0}, {0, 2, 1}}));
+    }
+    for (const test::sample& s : forms) {
+        const auto A = test::csr_of(s);
+        TestType F(A, {.shift = 9});
+        F.update_values(A, {.shift = 1, .shifts = shifts});
+        CHECK(test::relative_residual<double>(whole, {1, 2, 3}, test::solution(F, {1.0, 2.0, 3.0})) < 1e-15);
+        CHECK_ERROR(std::invalid_argument, "there are 2 shifts, but A has 3 rows",
+                    F.update_values(A, {.shifts = {1, 2}}));
+        CHECK_ERROR(std::invalid_argument, "not finite", F.update_values(A, {.shifts = {1, 2, HUGE_VAL}}));
+        CHECK(std::abs(F.log_determinant() - std::log(61.0)) < 1e-14);
+    }
+}
+
 TEST_CASE("progress is called during the ordering, and never after it has cancelled", "[limits]") {
     const auto A = test::csr_of(test::diffusion(24, 3));
     std::vector<double> shares;

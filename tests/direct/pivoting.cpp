@@ -353,6 +353,9 @@ TEMPLATE_TEST_CASE("threads change no bit of a pivoted factor", "[pivoting]", qs
     for (const int threads : {2, 5}) {
         const TestType F = THREADED(TestType(qs::parallel(threads), A));
         CHECK((THREADED(test::solution(F, b)) == x));
+        // Small fronts are shared too.
+        const test::thread_watch eager(true);
+        CHECK(test::solution(TestType(qs::parallel(threads), A), b) == x);
     }
 }
 

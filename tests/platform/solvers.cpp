@@ -1,4 +1,5 @@
-// One case for each family of solvers, for a system on which the whole suite would take too long to build.
+// One case for each family of solvers, for the sanitizers and for Windows, where the whole suite would take
+// too long to build.
 
 #if defined(_WIN32)
 #include <windows.h>
@@ -6,6 +7,7 @@
 
 #include "support/catch.hpp"
 #include "support/systems.hpp"
+#include "support/threads.hpp"
 
 #include <quadsparse/solvers/solvers.hpp>
 #include <quadsparse/spectral/spectral.hpp>
@@ -38,6 +40,32 @@ TEST_CASE("the lowest mode of a grid has its exact value", "[platform]") {
         qs::eigenpairs(test::csr_of(test::diffusion(30, 2)), 1, {.which = qs::spectrum::smallest});
     CHECK(modes.converged);
     CHECK(std::abs(modes.values[0] - (4 - 4 * std::cos(std::numbers::pi / 31))) < 1e-10);
+}
+
+TEST_CASE("each Krylov method and each kind of preconditioner runs on threads", "[platform]") {
+    const test::sample s = test::diffusion(12, 3);
+    const auto A = test::csr_of(s);
+    const std::vector<double> b = test::random_values(s.rows);
+    const qs::parallel policy(3);
+    const auto solves = [&](const auto& method, const auto& M) {
+        const test::thread_watch eager(true);
+        std::vector<double> x(s.rows);
+        return method(policy, A, b, x, M).converged && eager.reached(2) &&
+               test::relative_residual(s, b, x) < 1e-7;
+    };
+    CHECK(solves(qs::conjugate_gradients, qs::multigrid(policy, A)));
+    CHECK(solves(qs::minres, qs::jacobi(policy, A)));
+    CHECK(solves(qs::bicgstab, qs::incomplete_lu(policy, A)));
+    CHECK(solves(qs::gmres, qs::incomplete_lu(policy, A)));
+}
+
+TEST_CASE("the largest eigenvalue and singular value of a grid are exact, on threads", "[platform]") {
+    const auto A = test::csr_of(test::diffusion(30, 2));
+    const double exact = 4 + 4 * std::cos(std::numbers::pi / 31);
+    const test::thread_watch eager(true);
+    CHECK(std::abs(qs::eigenpairs(qs::parallel(3), A, 3).values[0] - exact) < 1e-10);
+    CHECK(std::abs(qs::singular_triplets(qs::parallel(3), A, 3).values[0] - exact) < 1e-10);
+    CHECK(eager.reached(2));
 }
 
 TEST_CASE("the system tells how much memory there is", "[platform]") {

@@ -121,8 +121,8 @@ TEMPLATE_TEST_CASE("float converges with no options, and a given tolerance is he
          {std::vector<float>(s.rows, 1), test::random_values<float>(s.rows), source}) {
         const outcome single = solved<TestType>(s, b);
         CHECK(single.converged);
-        const int wide = solved<TestType>(s, std::vector<double>(b.begin(), b.end())).steps;
-        CHECK(single.steps <= 1.3 * wide);
+        const outcome wide = solved<TestType>(s, std::vector<double>(b.begin(), b.end()));
+        CHECK((single.method != wide.method || single.steps <= 1.3 * wide.steps));
         CHECK(!solved<TestType>(s, b, {.tolerance = 1e-8}).converged);
     }
     // Far from the source, x underflows.

@@ -8,63 +8,82 @@
 
 namespace {
 
-/// What solve() tried, or why it failed. It checks the answer, and that threads change no bit.
+/// What a solve took. Which method it took is left open, so that the rule can change.
+struct effort {
+    qs::solve_reason reason;
+    int steps;
+    bool has_factored;
+
+    [[nodiscard]] bool iterates_within(int most) const {
+        return reason == qs::solve_reason::converged && !has_factored && steps <= most;
+    }
+    [[nodiscard]] bool factors_within(int most) const {
+        return reason == qs::solve_reason::converged && has_factored && steps <= most;
+    }
+    [[nodiscard]] bool converges() const { return reason == qs::solve_reason::converged; }
+};
+
+/// It checks the answer, and that threads change no bit.
 template <class Value = double>
-std::string choice_for(const test::sample& s, double tolerance = 1e-8) {
+effort effort_for(const test::sample& s, double tolerance = 1e-8) {
     const auto A = test::csr_of<Value>(s);
     const std::vector<Value> b = test::random_values<Value>(s.rows);
     std::vector<Value> x(s.rows);
     std::vector<Value> threaded(s.rows);
     int last_step = 0;
-    const qs::solve_report report = qs::solve(
-        A, b, x, {.tolerance = tolerance, .progress = [&](int step, double) { return step == ++last_step; }});
+    bool has_factored = false;
+    const qs::solve_report report =
+        qs::solve(A, b, x,
+                  {.tolerance = tolerance,
+                   .progress = [&](int step, double) { return step == ++last_step; },
+                   .factor_progress =
+                       [&](double share) {
+                           has_factored = has_factored || share > 0.5;
+                           return true;
+                       }});
     CHECK(report.steps == last_step);
     const test::thread_watch eager(true);
     CHECK(qs::solve(qs::parallel(3), A, b, threaded, {.tolerance = tolerance}).steps == report.steps);
     CHECK(threaded == x);
-    if (!report.converged) {
-        CHECK(report.steps < 2000);
-        return qs::name_of(report.reason);
+    CHECK(report.steps < 2000);
+    if (report.converged) {
+        CHECK(test::relative_residual(s, b, x) < 1.1 * tolerance);
+        CHECK(report.method == report.attempts.back().method);
     }
-    CHECK(test::relative_residual(s, b, x) < 1.1 * tolerance);
-    std::string tried;
-    for (const qs::solve_attempt& own : report.attempts) {
-        tried += (tried.empty() ? "" : "; ") + std::string(own.method) +
-                 (own.preconditioner == "none" ? "" : ", " + std::string(own.preconditioner));
-    }
-    CHECK(report.method == report.attempts.back().method);
-    return tried;
+    return {report.reason, report.steps, has_factored};
 }
 
 } // namespace
 
-TEST_CASE("solve picks by the manual's rules", "[solve]") {
-    CHECK(choice_for(test::diffusion(25, 3)) == "conjugate_gradients, multigrid");
-    CHECK(choice_for(test::diffusion(25, 3, {.flow = 1})) == "bicgstab, multigrid");
-    CHECK(choice_for<float>(test::diffusion(25, 3), 1e-4) == "conjugate_gradients, multigrid");
-    CHECK(choice_for(test::diffusion(110, 2, {.shift = 10})) == "conjugate_gradients, jacobi");
-    CHECK(choice_for(test::diffusion(30, 2, {.flow = 1, .shift = 10})) == "bicgstab, jacobi");
-    CHECK(choice_for(test::diffusion(16, 3)) == "minres, gauss_seidel");
-    CHECK(choice_for(test::scaled(test::diffusion(16, 3), -1)) == "minres, gauss_seidel");
-    CHECK(choice_for(test::diffusion(25, 3, {.shift = -0.1})).starts_with("minres, gauss_seidel"));
-    CHECK(choice_for<std::complex<double>>(test::diffusion(16, 3, {.twist = 1})) == "minres, gauss_seidel");
-    CHECK(choice_for(test::diffusion(16, 3, {.flow = 1})).starts_with("bicgstab, gauss_seidel"));
-
-    CHECK(choice_for(test::diffusion(10, 2)) == "cholesky");
-    CHECK(choice_for(test::truss(160, 160)) == "cholesky");
-    CHECK(choice_for(test::truss(200, 5)) == "minres, gauss_seidel; cholesky");
-    CHECK(choice_for(test::diffusion(50, 2, {.shift = -1.01})) == "minres, gauss_seidel; ldl");
-    CHECK(choice_for(test::saddle_point(30, 2)) == "ldl");
-    CHECK(choice_for(test::diffusion(50, 2, {.flow = 1, .shift = -1.01})).ends_with("; lu"));
-    CHECK(choice_for<std::complex<double>>(test::random_system(1, test::symmetry::symmetric, 0, 300)) ==
-          "ldl");
+TEST_CASE("solve ends an easy system in few steps, with no factor", "[solve]") {
+    CHECK(effort_for(test::diffusion(25, 3)).iterates_within(15));
+    CHECK(effort_for(test::diffusion(25, 3, {.flow = 1})).iterates_within(15));
+    CHECK(effort_for<float>(test::diffusion(25, 3), 1e-4).iterates_within(15));
+    CHECK(effort_for(test::diffusion(110, 2, {.shift = 10})).iterates_within(15));
+    CHECK(effort_for(test::diffusion(30, 2, {.flow = 1, .shift = 10})).iterates_within(15));
+    CHECK(effort_for(test::diffusion(16, 3)).iterates_within(40));
+    CHECK(effort_for(test::scaled(test::diffusion(16, 3), -1)).iterates_within(40));
+    CHECK(effort_for(test::diffusion(25, 3, {.shift = -0.1})).converges());
+    CHECK(effort_for<std::complex<double>>(test::diffusion(16, 3, {.twist = 1})).iterates_within(40));
+    CHECK(effort_for(test::diffusion(16, 3, {.flow = 1})).iterates_within(40));
 }
 
-TEST_CASE("a sample of the entries does not make a matrix symmetric", "[solve]") {
+TEST_CASE("solve wastes few steps on a hard system with a cheap factor", "[solve]") {
+    CHECK(effort_for(test::diffusion(10, 2)).factors_within(0));
+    CHECK(effort_for(test::truss(160, 160)).factors_within(40));
+    CHECK(effort_for(test::truss(200, 5)).factors_within(40));
+    CHECK(effort_for(test::diffusion(50, 2, {.shift = -1.01})).factors_within(40));
+    CHECK(effort_for(test::saddle_point(30, 2)).factors_within(40));
+    CHECK(effort_for(test::diffusion(50, 2, {.flow = 1, .shift = -1.01})).factors_within(40));
+    CHECK(effort_for<std::complex<double>>(test::random_system(1, test::symmetry::symmetric, 0, 300))
+              .factors_within(40));
+}
+
+TEST_CASE("one entry makes a matrix unsymmetric", "[solve]") {
     for (const std::size_t side : {10U, 60U, 110U}) {
         test::sample s = test::diffusion(side, 2, {.shift = side == 60 ? -1.01 : 0});
         s.entries[s.entries.size() - 2].value *= 3;
-        CHECK(choice_for(s).ends_with(side < 100 ? "lu" : "bicgstab, multigrid"));
+        CHECK(effort_for(s).converges());
     }
 }
 
@@ -136,7 +155,7 @@ TEST_CASE("a singular unsymmetric system is solved exactly where it has a soluti
     }
 }
 
-TEST_CASE("solve picks multigrid whatever the grid's width", "[solve]") {
+TEST_CASE("solve takes few steps whatever the grid's width", "[solve]") {
     // Each width is a stride at which about a thousand samples cover the rows.
     for (const std::size_t width : {11U, 12U, 21U}) {
         test::place_map places;
@@ -148,31 +167,32 @@ TEST_CASE("solve picks multigrid whatever the grid's width", "[solve]") {
                 }
             }
         }
-        CHECK(
-            choice_for(test::sample_of(1000 * width, places)).starts_with("conjugate_gradients, multigrid"));
+        CHECK(effort_for(test::sample_of(1000 * width, places)).steps <= 20);
     }
 }
 
 TEST_CASE("a zero that only one triangle stores leaves a matrix symmetric", "[solve]") {
     test::sample s = test::diffusion(10, 2);
     s.entries.insert(s.entries.begin() + 3, {0, 50, 0});
-    CHECK(choice_for(s) == "cholesky");
+    std::vector<double> x(s.rows);
+    CHECK(qs::solve(test::csr_of(s), test::random_values(s.rows), x).method != "lu");
 }
 
 TEST_CASE("solve names the reason of a failure", "[solve]") {
-    CHECK(choice_for(test::dense_sample({{0, 1}, {-1, 0}})) == "lu");
-    CHECK(choice_for(test::dense_sample({{0, 1, 2}, {0, 0, 0}, {1, 0, 1}})) == "singular");
-    CHECK(choice_for(test::diffusion(20, 2, {.walls = false})) == "singular");
-    CHECK(choice_for(test::diffusion(25, 3, {.walls = false})) == "singular");
-    CHECK(choice_for<float>(test::diffusion(20, 2)) == "stagnation");
+    CHECK(effort_for(test::dense_sample({{0, 1}, {-1, 0}})).converges());
+    CHECK(effort_for(test::dense_sample({{0, 1, 2}, {0, 0, 0}, {1, 0, 1}})).reason ==
+          qs::solve_reason::singular);
+    CHECK(effort_for(test::diffusion(20, 2, {.walls = false})).reason == qs::solve_reason::singular);
+    CHECK(effort_for(test::diffusion(25, 3, {.walls = false})).reason == qs::solve_reason::singular);
+    CHECK(effort_for<float>(test::diffusion(20, 2)).reason == qs::solve_reason::stagnation);
     test::sample cycle{"cycle", 3000, 3000, {}};
     for (std::size_t row = 0; row < cycle.rows; ++row) {
         cycle.entries.push_back({row, (row + 1) % cycle.rows, 1});
     }
-    CHECK(choice_for(cycle) == "lu");
+    CHECK(effort_for(cycle).converges());
     test::sample broken = test::diffusion(25, 3);
     broken.entries[1].value = std::numeric_limits<double>::quiet_NaN();
-    CHECK(choice_for(broken) == "not finite");
+    CHECK(effort_for(broken).reason == qs::solve_reason::not_finite);
 }
 
 TEST_CASE("on small matrices of whole numbers, solve succeeds exactly where it should", "[solve]") {

@@ -63,6 +63,15 @@ TEST_CASE("a solver follows new values of any kind", "[solver]") {
     }
 }
 
+TEST_CASE("a solver that iterates often multiplies by QCSR, also with new values", "[solver]") {
+    const test::sample s = test::diffusion(25, 3, {.shift = 10});
+    qs::solver S(test::csr_of(s), {.solves = 50, .max_bytes = 1});
+    CHECK(solve_next(S, s).format == "qcsr");
+    const test::sample doubled = test::scaled(s, 2);
+    S.update_values(test::csr_of(doubled));
+    CHECK(solve_next(S, doubled).format == "qcsr");
+}
+
 TEST_CASE("a solver refuses another pattern and bad hints, and goes on after bad values", "[solver]") {
     test::sample s = test::diffusion(20, 2);
     qs::solver S(test::csr_of(s), {.solves = 50});

@@ -110,6 +110,15 @@ QUADSPARSE_INLINE Pack minus(const Pack& a, const Pack& b) {
     return a.combine(b, [](const auto& u, const auto& v) QUADSPARSE_INLINE_LAMBDA { return u - v; });
 }
 
+template <class Pack>
+QUADSPARSE_INLINE Pack conjugated_if([[maybe_unused]] bool conjugates, const Pack& values) {
+    if constexpr (complex_number<typename Pack::value_type>) {
+        return conjugates ? values.conjugate() : values;
+    } else {
+        return values;
+    }
+}
+
 /// to -= values
 template <class Pack>
 QUADSPARSE_INLINE void subtract_from(typename Pack::value_type* to, const Pack& values) {

@@ -2,8 +2,10 @@
 
 #include <quadsparse/precompiled/keep.hpp>
 #include <quadsparse/solvers/gauss_seidel.hpp>
+#include <quadsparse/solvers/incomplete_cholesky.hpp>
 #include <quadsparse/solvers/jacobi.hpp>
 #include <quadsparse/solvers/solve.hpp>
+#include <quadsparse/solvers/solver.hpp>
 #include <quadsparse/solvers/triangular_plan.hpp>
 
 namespace quadsparse::detail {
@@ -29,7 +31,7 @@ using own_passes_job = entry_passes_job<Matrix, value_of<Matrix>>;
 template <number Value, integer Index>
 void keep_iterations() {
     if constexpr (field<Value>) {
-        keep<chooser_job<default_arch, Value>, krylov_columns_job<Value>>();
+        keep<chooser_job<default_arch, Value>, packer_job<default_arch, Value>, krylov_columns_job<Value>>();
         keep_methods<Value, bicgstab_method, conjugate_gradients_method, gmres_method, minres_method>();
         keep_preconditioners<gauss_seidel_engine<Value>, incomplete_cholesky_engine<Value>,
                              incomplete_lu_engine<Value>, jacobi_engine<Value>, multigrid_engine<Value>,

@@ -30,7 +30,7 @@ solve_report solve(const Policy& policy, const Matrix& A, const B& b, X&& x,
         detail::with_rows<Value>("solve", policy.threads(), A, [&](const detail::rows_view<Value>& rows) {
             const solver_options no_hints;
             report = detail::function_of<detail::chooser_job<Arch, Value>>()(policy.threads(), rows, packed,
-                                                                             no_hints)
+                                                                             nullptr, no_hints)
                          ->solve(right, unknowns, options);
         });
     };

@@ -4,6 +4,17 @@
 #include <quadsparse/system/solve_error.hpp>
 
 namespace quadsparse {
+namespace detail {
+
+template <architecture Arch, field Value>
+struct packer_job : job<iteration_unit, precompiled_for<Arch, Value>> {
+    static linear_map<Value> run(int threads, const rows_view<Value>& A, qcsr_matrix<Value>& Q) {
+        Q = builder_for(A)(threads, A, {});
+        return map_of_matrix<Arch, Value>(threads, Q);
+    }
+};
+
+} // namespace detail
 
 /// Solves many systems with one matrix, as solve() does one. It owns a copy of A, and keeps the way that it
 /// has found and its set-up. A solve changes it, so one thread at a time may use it. It can be moved, but not
@@ -33,8 +44,10 @@ public:
         detail::check_options(
             "solver", {std::max<std::int64_t>(own_->hints.block_size, 1), own_->hints.near_null_vectors},
             own_->places.rows());
-        own_->chooser = detail::function_of<detail::chooser_job<typename Policy::arch_type, Value>>()(
-            own_->threads, own_->places.with_values(own_->values), {}, own_->hints);
+        using Arch = typename Policy::arch_type;
+        own_->chooser = detail::function_of<detail::chooser_job<Arch, Value>>()(
+            own_->threads, own_->places.with_values(own_->values), {},
+            detail::function_of<detail::packer_job<Arch, Value>>(), own_->hints);
     }
 
     /// The same on one thread.

@@ -107,27 +107,9 @@ void measure_rows(const rows_view<Value>& A, const buffer<Value>& diagonal, matr
         diagonal.size(), [&](std::size_t row) { return 20 * std::abs(ratio_of(row)) < 1 ? 1.0 : 0.0; });
 }
 
-/// Whether one entry in each of some rows is its mirror image's conjugate, to the last bit.
+/// A has a row or more.
 template <field Value>
-bool seems_hermitian(const rows_view<Value>& A) {
-    return sampled_mean(as_size(A.rows()), [&](std::size_t row) {
-               const interval own = entries_of(A, row);
-               if (own.size() == 0) {
-                   return 0.0;
-               }
-               const std::size_t k = sampled_place(own.first, own.size(), own.last);
-               const interval other = entries_of(A, as_size(A.col_indices()[k]));
-               const std::size_t image = first_from(A.col_indices().data(), other, row);
-               return image < other.last && as_size(A.col_indices()[image]) == row &&
-                              A.values()[image] == conjugated(A.values()[k])
-                          ? 0.0
-                          : 1.0;
-           }) == 0;
-}
-
-/// A has a row or more. With `may_guess`, a sample is enough to call it Hermitian.
-template <field Value>
-QUADSPARSE_NOINLINE matrix_kind classify(const prepared_matrix<Value>& A, bool may_guess = false) {
+QUADSPARSE_NOINLINE matrix_kind classify(const prepared_matrix<Value>& A) {
     const buffer<Value>& diagonal = A.diagonal();
     matrix_kind kind;
     std::size_t zeros = 0;
@@ -138,7 +120,7 @@ QUADSPARSE_NOINLINE matrix_kind classify(const prepared_matrix<Value>& A, bool m
     }
     kind.full_diagonal = zeros == 0;
     kind.zero_share = static_cast<double>(zeros) / static_cast<double>(diagonal.size());
-    kind.hermitian = (may_guess && seems_hermitian(A)) || A.is_hermitian();
+    kind.hermitian = A.is_hermitian();
     kind.complex_symmetric =
         complex_number<Value> && !kind.hermitian && !A.first_asymmetry(/*conjugates=*/false);
     kind.negative = positive == 0;

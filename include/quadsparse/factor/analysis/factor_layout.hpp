@@ -53,7 +53,7 @@ struct factor_layout {
     buffer<std::size_t> task_starts{1, 0};
     /// For each task, the rows of later tasks that it has entries in.
     pattern<> outer_rows;
-    /// Those rows of all tasks in rising order, and the place of each in that order.
+    /// Those rows of all tasks in rising order, and where each stands in `outer_rows`.
     node_list sorted_outer_rows;
     buffer<std::size_t> outer_places;
 
@@ -113,10 +113,11 @@ struct factor_layout {
             outer_rows.end_row();
         }
         sorted_outer_rows.resize(by_row.start_placing());
-        outer_places.clear();
-        for (const node_index row : outer_rows.columns) {
-            outer_places.push_back(by_row.place(as_size(row - first_top)));
-            sorted_outer_rows[outer_places.back()] = row;
+        outer_places.resize(sorted_outer_rows.size());
+        for (std::size_t k = 0; k < outer_places.size(); ++k) {
+            const std::size_t place = by_row.place(as_size(outer_rows.columns[k] - first_top));
+            sorted_outer_rows[place] = outer_rows.columns[k];
+            outer_places[place] = k;
         }
     }
 

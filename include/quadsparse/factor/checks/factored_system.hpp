@@ -30,7 +30,8 @@ struct factored_system {
 
     /// In place.
     void substitute(Value* x, std::size_t lanes = 1) const {
-        F.substitute(with, x, {x, rows(), lanes}, is_adjoint);
+        const auto own = lane_vectors<Value>::packed(x, rows(), lanes);
+        F.substitute(with, own, own, is_adjoint);
     }
 
     template <callable<std::size_t, std::size_t, Value> Visit>

@@ -32,7 +32,8 @@ public:
         if (findings.is_nearly_singular) {
             refine_accurately();
         }
-        const backward_errors<Value> left = refinement<Value, 1>(system_, b_, x_, r_.data()).improve()[0];
+        const backward_errors<Value> left =
+            refinement<Value, 1>(system_, {b_, rows()}, x_, r_.data()).improve()[0];
         if (left.is_stable() &&
             (findings.zero_rows.empty() || is_small_beside(r_.data(), b_, system_.row_scales()))) {
             return rows();

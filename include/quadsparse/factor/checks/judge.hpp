@@ -50,7 +50,7 @@ struct trial_solve {
         buffer<Value> x = b;
         buffer<Value> r(rows);
         system.substitute(x.data());
-        refinement<Value, 1> refined(system, b.data(), x.data(), r.data());
+        refinement<Value, 1> refined(system, {b.data(), rows}, x.data(), r.data());
         const backward_errors<Value> first = refined.improve(0)[0];
         first_error = first.is_stable() ? 0 : static_cast<double>(first.by_terms);
         // After a larger first error, the next right-hand side may not converge.

@@ -24,8 +24,8 @@ public:
     using real = real_of<Value>;
     using errors = std::array<backward_errors<Value>, Lanes>;
 
-    /// It borrows all. r gets the residual.
-    refinement(const factored_system<Value>& system, const Value* b, Value* x, Value* r)
+    /// It borrows all. x is packed, and so is r, which gets the residual.
+    refinement(const factored_system<Value>& system, lane_vectors<const Value> b, Value* x, Value* r)
         : system_(system), b_(b), x_(x), r_(r) {}
 
     /// Improves each lane while a step halves an error that is above rounding.
@@ -67,7 +67,7 @@ private:
         reals largest = reals::broadcast(0);
         row_errors all;
         for (std::size_t row = 0; row < system_.rows(); ++row) {
-            const reals size = rough_sizes<Lanes>(x_ + row * Lanes);
+            const reals size = rough_sizes(lanes::load(x_ + row * Lanes));
             largest = largest.combine(size, larger_lane{});
             all.total = all.total + size;
         }
@@ -104,17 +104,18 @@ private:
         const pattern_view<node_index, std::int64_t> A = system_.F.A.places().view();
         const Value* const values = system_.F.A.values.data();
         const bool is_adjoint = system_.is_adjoint;
+        const lane_vectors<const Value> b = b_;
         row_errors found;
         for (std::size_t row = rows.first; row < rows.last; ++row) {
             const interval k = A.entries(row);
+            const lanes given = b.template load<Lanes>(row);
             if (!is_adjoint) {
-                minus(lanes::load(b_ + row * Lanes),
-                      row_times_lanes<Lanes>(values + k.first, A.columns + k.first, k.size(), x_))
+                minus(given, row_times_lanes<Lanes>(values + k.first, A.columns + k.first, k.size(), x_))
                     .store(r_ + row * Lanes);
             }
-            const reals size = rough_sizes<Lanes>(r_ + row * Lanes);
+            const reals size = rough_sizes(lanes::load(r_ + row * Lanes));
             // Underflow leaves an error that is no share of the terms.
-            const reals right = rough_sizes<Lanes>(b_ + row * Lanes) +
+            const reals right = rough_sizes(given) +
                                 reals::broadcast(smallest_of<real> / std::numeric_limits<real>::epsilon());
             const reals norm = right.plus_product(reals::broadcast(sums[row]), largest);
             found.total = found.total + size;
@@ -123,7 +124,7 @@ private:
                 size.plus_product(right, reals::broadcast(-max_backward_error<Value>))
                     .combine(size.plus_product(norm, reals::broadcast(-enough)), larger_lane{});
             if (excess.fold(larger_lane{}) > 0) {
-                const reals terms = is_adjoint ? rough_sizes<Lanes>(&adjoint_terms_[row * Lanes])
+                const reals terms = is_adjoint ? reals::load(&adjoint_terms_[row * Lanes])
                                                : terms_of(values + k.first, A.row(row));
                 found.by_terms =
                     found.by_terms.combine(size.combine(right + terms, std::divides<>{}), larger_lane{});
@@ -137,27 +138,27 @@ private:
         reals sum = reals::broadcast(0);
         for (std::size_t k = 0; k < cols.size(); ++k) {
             sum = sum.plus_product(reals::broadcast(rough_size(values[k])),
-                                   rough_sizes<Lanes>(x_ + as_size(cols[k]) * Lanes));
+                                   rough_sizes(lanes::load(x_ + as_size(cols[k]) * Lanes)));
         }
         return sum;
     }
 
     /// The adjoint has no rows to gather from.
     void scatter_adjoint() {
-        std::copy_n(b_, system_.rows() * Lanes, r_);
+        row_mapping<Value>().template copy_in<Lanes>(1, b_, r_);
         adjoint_terms_ = {system_.rows() * Lanes, 0};
         adjoint_sums_ = {system_.rows(), 0};
         system_.for_each_entry([&](std::size_t row, std::size_t col, Value value) {
             subtract_from(r_ + row * Lanes, lanes::broadcast(value) * lanes::load(x_ + col * Lanes));
             reals::load(&adjoint_terms_[row * Lanes])
-                .plus_product(reals::broadcast(rough_size(value)), rough_sizes<Lanes>(x_ + col * Lanes))
+                .plus_product(reals::broadcast(rough_size(value)), rough_sizes(lanes::load(x_ + col * Lanes)))
                 .store(&adjoint_terms_[row * Lanes]);
             adjoint_sums_[row] += rough_size(value);
         });
     }
 
     const factored_system<Value>& system_;
-    const Value* b_;
+    lane_vectors<const Value> b_;
     Value* x_;
     Value* r_;
     buffer<real> adjoint_terms_;

@@ -17,87 +17,75 @@ template <field Value>
 struct factor_solve_job : job<factor_unit, precompiled_for<Value>> {
     static status run(const factored_system<Value>& system, dense_view<const Value> B, dense_view<Value> X,
                       solve_effort effort) {
-        // Where the factor is smaller than so many vectors, it is better to keep those in the cache.
-        const std::size_t together =
-            as_size(system.F.entries) < vectors_together * system.rows() ? strip_height : vectors_together;
-        std::size_t unmet = system.rows();
-        for (std::size_t first = 0; first < B.cols() && unmet == system.rows(); first += together) {
-            unmet = solve_together(system, columns_from(B, first, together), columns_from(X, first, together),
-                                   effort);
+        const factorisation<Value>& F = system.F;
+        // A factor this sparse is quickly read again, and eight vectors may stay in the cache.
+        constexpr std::size_t few_entries_a_row = 12;
+        const bool is_sparse = as_size(F.entries) < few_entries_a_row * F.rows();
+        const std::size_t together = is_sparse && F.findings.is_ordinary() ? strip_height : vectors_together;
+        for (std::size_t first = 0; first < B.cols(); first += together) {
+            const auto b = lane_vectors<const Value>::columns_of(B, first, together);
+            const auto x = lane_vectors<Value>::columns_of(X, first, together);
+            if (effort == solve_effort::unchecked || F.findings.is_stable_as_is) {
+                F.substitute(system.with, b, x, system.is_adjoint);
+            } else if (const std::size_t row =
+                           (x.cols == 1 ? solve_checked<1> : solve_checked<strip_height>)(system, b, x,
+                                                                                          effort);
+                       row < F.rows()) {
+                return {"the matrix is singular or nearly so, and row ", row,
+                        " of this system cannot be met"};
+            }
         }
-        return unmet == system.rows() ? status{}
-                                      : status{"the matrix is singular or nearly so, and row ", unmet,
-                                               " of this system cannot be met"};
+        return {};
     }
 
 private:
-    template <class Element>
-    static dense_view<Element> columns_from(dense_view<Element> X, std::size_t first, std::size_t together) {
-        return {&X(0, first), X.rows(), std::min<>(together, X.cols() - first), X.order(), X.stride()};
-    }
-
-    /// Returns a row that it does not meet, and then leaves X as it was. Otherwise it returns their number.
-    static std::size_t solve_together(const factored_system<Value>& system, dense_view<const Value> B,
-                                      dense_view<Value> X, solve_effort effort) {
+    /// Returns a row that it does not meet, and then leaves x as it was. Otherwise it returns their number.
+    template <std::size_t Lanes>
+    static std::size_t solve_checked(const factored_system<Value>& system, lane_vectors<const Value> b,
+                                     lane_vectors<Value> x, solve_effort effort) {
         const int threads = system.with.threads;
-        const bool checks = effort != solve_effort::unchecked && !system.F.findings.is_stable_as_is;
-        const std::size_t lanes = B.cols() == 1 ? 1 : strip_height;
-        lane_vectors<Value> x{X.data(), system.rows(), lanes, divide_up(B.cols(), lanes)};
-        std::size_t unmet = system.rows();
-        // A check needs b beside x, and a residual.
-        system.F.scratch.lend(checks ? 2 * x.size() + x.rows * lanes : x.size(), [&](Value* room) {
-            if (checks || !x.is_form_of(X)) {
-                x.values = room;
+        const row_mapping<Value> same_rows;
+        std::size_t unmet = x.rows;
+        // The residual of one block comes first.
+        system.F.scratch.lend((1 + x.blocks()) * x.rows * Lanes, [&](Value* r) {
+            const auto found = lane_vectors<Value>::packed(r + x.rows * Lanes, x.rows, x.cols);
+            if (effort == solve_effort::checked) {
+                system.F.substitute(system.with, b, found, system.is_adjoint);
             }
-            const Value* b = B.data();
-            if (!x.is_form_of(B)) {
-                Value* const copy = checks ? room + x.size() : room;
-                copy_to_lanes<Value>(threads, B, {copy, x.rows, lanes, x.blocks});
-                b = copy;
+            for (std::size_t k = 0; k < x.blocks() && unmet == x.rows; ++k) {
+                if (effort == solve_effort::only_checked) {
+                    same_rows.template copy_in<Lanes>(threads, x.block(k), found.block(k).values);
+                }
+                unmet = check_block<Lanes>(system, b.block(k), found.block(k), r);
             }
-            if (checks && effort == solve_effort::only_checked) {
-                copy_to_lanes<Value>(threads, X, x);
-            } else {
-                system.F.substitute(system.with, b, x, system.is_adjoint);
-            }
-            for (std::size_t k = 0; checks && k < x.blocks && unmet == system.rows(); ++k) {
-                const auto check = lanes == 1 ? check_block<1> : check_block<strip_height>;
-                unmet = check(system, b + k * x.rows * lanes, x.block(k), room + 2 * x.size(),
-                              B.cols() - k * lanes);
-            }
-            if (unmet == system.rows() && x.values != X.data()) {
-                copy_from_lanes<Value>(threads, x, X);
+            for (std::size_t k = 0; k < x.blocks() && unmet == x.rows; ++k) {
+                same_rows.template copy_out<Lanes>(threads, found.block(k).values, x.block(k));
             }
         });
         return unmet;
     }
 
-    /// Only the first `used` lanes count. One whose b is not finite counts as met.
+    /// A column whose b is not finite counts as met.
     template <std::size_t Lanes>
-    static std::size_t check_block(const factored_system<Value>& system, const Value* b, Value* x, Value* r,
-                                   std::size_t used) {
-        const std::size_t rows = system.rows();
+    static std::size_t check_block(const factored_system<Value>& system, lane_vectors<const Value> b,
+                                   lane_vectors<Value> x, Value* r) {
         const bool is_ordinary = system.F.findings.is_ordinary();
         typename refinement<Value, Lanes>::errors left{};
         if (is_ordinary) {
-            left = refinement<Value, Lanes>(system, b, x, r).improve();
+            left = refinement<Value, Lanes>(system, b, x.values, r).improve();
         }
-        for (std::size_t j = 0; j < std::min<>(Lanes, used); ++j) {
+        std::size_t unmet = b.rows;
+        for (std::size_t j = 0; j < b.cols && unmet == b.rows; ++j) {
             if (is_ordinary && left[j].is_stable()) {
                 continue;
             }
-            std::size_t unmet = rows;
-            for_each_column<Value>({b + j, rows, 1, row_major, Lanes}, {x + j, rows, 1, row_major, Lanes},
-                                   [&](const Value* right, Value* unknowns) {
-                                       if (first_not_finite(right, rows) == rows) {
-                                           unmet = hard_column<Value>(system, right, unknowns).unmet_row();
-                                       }
-                                   });
-            if (unmet < rows) {
-                return unmet;
-            }
+            for_each_column<Value>(b.column(j), x.column(j), [&](const Value* right, Value* unknowns) {
+                if (first_not_finite(right, b.rows) == b.rows) {
+                    unmet = hard_column<Value>(system, right, unknowns).unmet_row();
+                }
+            });
         }
-        return rows;
+        return unmet;
     }
 };
 

@@ -67,7 +67,7 @@ public:
                    : status{};
     }
 
-    void substitute(const factor_means<Value>& with, const Value* b, lane_vectors<Value> x,
+    void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
                     bool /*adjoint*/) const override {
         factor_pair<Value>{analysis.layout, L, analysis.layout, L}.solve(with.threads, *with.kernels.strips,
                                                                          permuted_, b, x);
@@ -146,7 +146,7 @@ private:
                                        : x[row] * root(row) * std::numeric_limits<real>::epsilon();
                 x[row] = start[row] * root(row);
             }
-            substitute(request.with, x.data(), {x.data(), rows()}, /*adjoint=*/false);
+            substitute(request.with, {x.data(), rows()}, {x.data(), rows()}, /*adjoint=*/false);
         }
         const factor_layout& layout = analysis.layout;
         const pattern<>& given = this->A.given;

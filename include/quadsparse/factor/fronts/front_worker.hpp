@@ -219,14 +219,6 @@ private:
         }
     }
 
-    template <class Pack>
-    static Pack conjugated_if(bool conjugates, const Pack& values) {
-        if constexpr (complex_number<Value>) {
-            return conjugates ? values.conjugate() : values;
-        }
-        return values;
-    }
-
     /// Stores the last `width` pivots as a supernode, and subtracts their update from the front.
     void store_block(const front_task<Value>& task, const task_thread& thread, std::size_t width) {
         const std::size_t first = front_.done - width;

@@ -48,29 +48,23 @@ struct pivoted_factor {
 
     /// With A or its adjoint. x may be b.
     QUADSPARSE_NOINLINE void solve(int threads, const strip_kernels<Value>& kernels,
-                                   solve_scales<Value> scales, const Value* b, lane_vectors<Value> x,
-                                   bool adjoint) const {
+                                   solve_scales<Value> scales, lane_vectors<const Value> b,
+                                   lane_vectors<Value> x, bool adjoint) const {
         const std::size_t first = adjoint && !is_symmetric ? 1 : 0;
         const std::size_t second = is_symmetric ? 0 : 1 - first;
-        const auto conjugate = [](Value value) { return conjugated(value); };
+
         // L^T x = y is L^H conj(x) = conj(y).
         const bool transposes = complex_number<Value> && is_symmetric && !conjugates;
-        if (transposes && adjoint) {
-            std::transform(b, b + x.size(), x.values, conjugate);
-            b = x.values;
-        }
         const auto divide = [&](Value* y, std::size_t lanes) {
             lanes == 1 ? divide_by_pivots<1>(y, first == 1) : divide_by_pivots<strip_height>(y, first == 1);
             if (transposes) {
-                std::transform(y, y + inverses.size() * lanes, y, conjugate);
+                std::transform(y, y + inverses.size() * lanes, y,
+                               [](Value value) { return conjugated(value); });
             }
         };
-        factor_pair<Value>{layouts[first],    triangles[first], layouts[second],
-                           triangles[second], divide,           scales}
+        factor_pair<Value>{layouts[first], triangles[first], layouts[second],       triangles[second],
+                           divide,         scales,           transposes && adjoint, transposes && !adjoint}
             .solve(threads, kernels, scratch, b, x);
-        if (transposes && !adjoint) {
-            std::transform(x.values, x.values + x.size(), x.values, conjugate);
-        }
     }
 
     template <std::size_t Lanes>

@@ -69,8 +69,13 @@ struct factor_findings {
     [[nodiscard]] bool is_ordinary() const { return zero_rows.empty() && !is_nearly_singular; }
 };
 
-/// The one interface of Cholesky, LDL and LU. The steps are: any find_order(), analyse(), and then for each
-/// set of values factor() and verify(). After a refusal, the analysis stays. solve_columns_with() solves.
+/// The base of every engine that factors. The steps are: any find_order(), analyse(), and then for each set
+/// of values factor() and verify(). After a refusal, the analysis stays. solve_columns_with() then solves.
+///
+/// An engine is made from a prepared_matrix, and can be copied. It has a `name`, its `costs`, and `pivots`,
+/// which says whether it needs the kernels of fronts. For a factor_shell it also has order(), norm(), bytes()
+/// and determinant(). Its factor() sets `entries` and `findings`. Unless it is stable as it is, it also calls
+/// A.take() and sets `scales`.
 template <field Value>
 class factorisation {
 public:
@@ -97,10 +102,10 @@ public:
     virtual status factor(const factor_request<Value>& request) = 0;
     /// Tests the factor, and factors again until it is stable. It gets the same values.
     virtual status verify(const factor_request<Value>& /*request*/) { return {}; }
-    /// Solves with the factor or its adjoint, with no check. b has the form of x, and may be x. Many threads
+    /// Solves with the factor or its adjoint, with no check. x may be b. Many threads
     /// may call it at once.
-    virtual void substitute(const factor_means<Value>& with, const Value* b, lane_vectors<Value> x,
-                            bool adjoint) const = 0;
+    virtual void substitute(const factor_means<Value>& with, lane_vectors<const Value> b,
+                            lane_vectors<Value> x, bool adjoint) const = 0;
 
     /// factor() and then verify().
     status take_values(const factor_request<Value>& request) {

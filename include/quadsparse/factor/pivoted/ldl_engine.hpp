@@ -86,7 +86,7 @@ public:
         return settle(request, test(request));
     }
 
-    void substitute(const factor_means<Value>& with, const Value* b, lane_vectors<Value> x,
+    void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
                     bool adjoint) const override {
         fronts_.factor.solve(with.threads, *with.kernels.strips, scales.for_solve(adjoint), b, x, adjoint);
     }

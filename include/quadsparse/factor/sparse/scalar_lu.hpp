@@ -100,14 +100,12 @@ public:
     }
 
     /// With A or its adjoint. x may be b. Threads take a block each.
-    void solve(int threads, solve_scales<Value> scales, const Value* b, lane_vectors<Value> x,
+    void solve(int threads, solve_scales<Value> scales, lane_vectors<const Value> b, lane_vectors<Value> x,
                bool adjoint) const {
-        for_each_task(
-            threads_for(as_size(entries()) * x.blocks * x.lanes, threads), x.blocks, [&](std::size_t k) {
-                x.lanes == 1
-                    ? solve_block<1>(scales, b, x.values, adjoint)
-                    : solve_block<strip_height>(scales, b + k * x.rows * strip_height, x.block(k), adjoint);
-            });
+        for_each_task(threads_for(as_size(entries()) * x.cols, threads), x.blocks(), [&](std::size_t k) {
+            x.cols == 1 ? solve_block<1>(scales, b, x, adjoint)
+                        : solve_block<strip_height>(scales, b.block(k), x.block(k), adjoint);
+        });
     }
 
 private:
@@ -138,14 +136,14 @@ private:
     };
 
     template <std::size_t Lanes>
-    QUADSPARSE_NOINLINE void solve_block(solve_scales<Value> scales, const Value* b, Value* x,
-                                         bool adjoint) const {
+    QUADSPARSE_NOINLINE void solve_block(solve_scales<Value> scales, lane_vectors<const Value> b,
+                                         lane_vectors<Value> x, bool adjoint) const {
         scratch_.lend(rows.size() * Lanes, [&](Value* y) {
-            row_mapping<Value>{adjoint ? cols : rows, scales.before}.template copy<Lanes, /*ToFactor=*/true>(
-                1, b, y);
+            row_mapping<Value>{(adjoint ? cols : rows).data(), scales.before}.template copy_in<Lanes>(1, b,
+                                                                                                      y);
             adjoint ? substitute_adjoint<Lanes>(y) : substitute<Lanes>(y);
-            row_mapping<Value>{adjoint ? rows : cols, scales.after}.template copy<Lanes, /*ToFactor=*/false>(
-                1, y, x);
+            row_mapping<Value>{(adjoint ? rows : cols).data(), scales.after}.template copy_out<Lanes>(1, y,
+                                                                                                      x);
         });
     }
 

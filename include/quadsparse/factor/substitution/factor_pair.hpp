@@ -16,34 +16,37 @@ struct factor_pair {
     function_ref<void(Value*, std::size_t)> divide = {};
 
     solve_scales<Value> scales = {};
+    /// Whether b is conjugated on its way in, and x on its way out.
+    bool conjugates_b = false;
+    bool conjugates_x = false;
 
     /// x may be b.
     void solve(int threads, const strip_kernels<Value>& kernels, const kept_scratch<Value>& scratch,
-               const Value* b, lane_vectors<Value> x) const {
-        x.lanes == 1 ? solve_lanes<1>(threads, kernels, scratch, b, x)
-                     : solve_lanes<strip_height>(threads, kernels, scratch, b, x);
+               lane_vectors<const Value> b, lane_vectors<Value> x) const {
+        x.cols == 1 ? solve_lanes<1>(threads, kernels, scratch, b, x)
+                    : solve_lanes<strip_height>(threads, kernels, scratch, b, x);
     }
 
 private:
     template <std::size_t Lanes>
     QUADSPARSE_NOINLINE void solve_lanes(int threads, const strip_kernels<Value>& kernels,
-                                         const kept_scratch<Value>& scratch, const Value* b,
+                                         const kept_scratch<Value>& scratch, lane_vectors<const Value> b,
                                          lane_vectors<Value> x) const {
-        const substitution<Value, Lanes> with_lower(lower_layout, lower, kernels, threads, x.blocks);
+        const substitution<Value, Lanes> with_lower(lower_layout, lower, kernels, threads, x.blocks());
         const std::size_t size = with_lower.block_size();
-        const row_mapping<Value> rows{lower_layout.matrix_rows, scales.before};
-        const row_mapping<Value> cols{upper_layout.matrix_rows, scales.after};
-        scratch.lend(x.blocks * size, [&](Value* y) {
-            for (std::size_t k = 0; k < x.blocks; ++k) {
-                rows.template copy<Lanes, /*ToFactor=*/true>(threads, b + k * x.rows * Lanes, y + k * size);
+        const row_mapping<Value> rows{lower_layout.matrix_rows.data(), scales.before, conjugates_b};
+        const row_mapping<Value> cols{upper_layout.matrix_rows.data(), scales.after, conjugates_x};
+        scratch.lend(x.blocks() * size, [&](Value* y) {
+            for (std::size_t k = 0; k < x.blocks(); ++k) {
+                rows.template copy_in<Lanes>(threads, b.block(k), y + k * size);
             }
             with_lower.forward(y);
-            for (std::size_t k = 0; divide && k < x.blocks; ++k) {
+            for (std::size_t k = 0; divide && k < x.blocks(); ++k) {
                 divide(y + k * size, Lanes);
             }
-            substitution<Value, Lanes>(upper_layout, upper, kernels, threads, x.blocks, size).backward(y);
-            for (std::size_t k = 0; k < x.blocks; ++k) {
-                cols.template copy<Lanes, /*ToFactor=*/false>(threads, y + k * size, x.block(k));
+            substitution<Value, Lanes>(upper_layout, upper, kernels, threads, x.blocks(), size).backward(y);
+            for (std::size_t k = 0; k < x.blocks(); ++k) {
+                cols.template copy_out<Lanes>(threads, y + k * size, x.block(k));
             }
         });
     }

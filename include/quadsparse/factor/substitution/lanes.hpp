@@ -30,13 +30,14 @@ struct larger_lane {
     }
 };
 
-template <std::size_t Lanes, field Value>
-QUADSPARSE_INLINE lane_pack<real_of<Value>, Lanes> rough_sizes(const Value* row) {
-    using reals = lane_pack<real_of<Value>, Lanes>;
-    if constexpr (complex_number<Value> || Lanes == 1) {
-        return reals::generate([=](std::size_t j) { return rough_size(row[j]); });
+template <class Pack, field Value = typename Pack::value_type>
+QUADSPARSE_INLINE lane_pack<real_of<Value>, Pack::size> rough_sizes(const Pack& values) {
+    if constexpr (complex_number<Value>) {
+        Value all[Pack::size];
+        values.store(all);
+        return lane_pack<real_of<Value>, Pack::size>::generate(
+            [&](std::size_t j) { return rough_size(all[j]); });
     } else {
-        const reals values = reals::load(row);
         return values.combine(values, [](const auto& value, const auto& /*same*/) {
             using std::abs;
             return abs(value);
@@ -63,91 +64,116 @@ QUADSPARSE_INLINE lane_pack<Value, Lanes> row_times_lanes(const Value* values, c
 /// A factor takes this many vectors at a time. More would push each other out of the cache.
 inline constexpr std::size_t vectors_together = 4 * strip_height;
 
-/// One vector, or some blocks of eight, one block after another.
+/// Vectors as a solve reads and writes them: one, or blocks of eight. They are a caller's columns, or packed
+/// ones.
 template <class Element>
 struct lane_vectors {
+    using value_type = std::remove_const_t<Element>;
+
     Element* values;
     std::size_t rows;
-    std::size_t lanes = 1;
-    std::size_t blocks = 1;
+    std::size_t cols = 1;
+    /// From a row to the next, from a column to the next, and from a block to the next.
+    std::size_t row_step = 1;
+    std::size_t col_step = 1;
+    std::size_t block_step = 0;
 
-    [[nodiscard]] std::size_t size() const { return blocks * rows * lanes; }
-    [[nodiscard]] Element* block(std::size_t b) const { return values + b * rows * lanes; }
+    /// At most `most` columns, from `first` on.
+    static lane_vectors columns_of(dense_view<Element> X, std::size_t first, std::size_t most) {
+        const bool by_rows = X.order() == row_major;
+        const std::size_t step = by_rows ? 1 : X.stride();
+        return {
+            &X(0, first), X.rows(),           std::min<>(most, X.cols() - first), by_rows ? X.stride() : 1,
+            step,         strip_height * step};
+    }
+
+    /// Whole blocks, one after another, each with its rows one after another.
+    static lane_vectors packed(Element* room, std::size_t rows, std::size_t cols) {
+        const std::size_t lanes = cols == 1 ? 1 : strip_height;
+        return {room, rows, divide_up(cols, lanes) * lanes, lanes, 1, rows * lanes};
+    }
+
+    [[nodiscard]] std::size_t blocks() const { return divide_up(cols, strip_height); }
+    [[nodiscard]] lane_vectors block(std::size_t k) const {
+        return {values + k * block_step, rows, std::min<>(strip_height, cols - k * strip_height), row_step,
+                col_step};
+    }
+    [[nodiscard]] dense_view<Element> column(std::size_t j) const {
+        return {values + j * col_step, rows, 1, row_major, row_step};
+    }
     operator lane_vectors<const Element>() const
         requires(!std::is_const_v<Element>)
     {
-        return {values, rows, lanes, blocks};
+        return {values, rows, cols, row_step, col_step, block_step};
     }
 
-    /// Whether a caller's columns have this form as they are.
-    [[nodiscard]] bool is_form_of(dense_view<const std::remove_const_t<Element>> X) const {
-        return X.cols() == lanes && (X.order() == row_major ? X.stride() == lanes : lanes == 1);
+    /// Of the first block. Lanes with no column are zero.
+    template <std::size_t Lanes>
+    [[nodiscard]] QUADSPARSE_INLINE lane_pack<value_type, Lanes> load(std::size_t row) const {
+        using lanes = lane_pack<value_type, Lanes>;
+        const Element* const own = values + row * row_step;
+        return Lanes == 1 || (col_step == 1 && cols == Lanes)
+                   ? lanes::load(own)
+                   : lanes::generate(
+                         [&](std::size_t j) { return j < cols ? own[j * col_step] : value_type{}; });
     }
-};
 
-/// Calls move(lanes, elements, step, count) for each row of each block. That row has `count` elements in X,
-/// which lie `step` apart.
-template <class Element, class Lane, callable<Lane*, Element*, std::size_t, std::size_t> Move>
-void for_each_lane_row(int threads, dense_view<Element> X, lane_vectors<Lane> V, const Move& move) {
-    for_each_range(threads, X.rows(), [=](std::size_t first, std::size_t last) {
-        const std::size_t down = X.order() == row_major ? X.stride() : 1;
-        const std::size_t step = X.order() == row_major ? 1 : X.stride();
-        for (std::size_t b = 0; b < V.blocks; ++b) {
-            const std::size_t count = std::min<>(V.lanes, X.cols() - b * V.lanes);
-            for (std::size_t row = first; row < last; ++row) {
-                move(V.block(b) + row * V.lanes, X.data() + row * down + b * V.lanes * step, step, count);
-            }
+    template <class Pack>
+    QUADSPARSE_INLINE void store(std::size_t row, const Pack& lanes) const {
+        Element* const own = values + row * row_step;
+        if (Pack::size == 1 || (col_step == 1 && cols == Pack::size)) {
+            return lanes.store(own);
         }
-    });
-}
-
-/// Lanes with no column become zero.
-template <field Value>
-void copy_to_lanes(int threads, dense_view<const Value> B, lane_vectors<Value> V) {
-    for_each_lane_row(
-        threads, B, V,
-        [one = V.lanes == 1](Value* lanes, const Value* given, std::size_t step, std::size_t count) {
-            if (one) {
-                *lanes = *given;
-            } else {
-                lane_pack<Value, strip_height>::generate([=](std::size_t j) {
-                    return j < count ? given[j * step] : Value{};
-                }).store(lanes);
+        value_type all[Pack::size];
+        lanes.store(all);
+        unrolled<Pack::size>([&](std::size_t j) {
+            if (j < cols) {
+                own[j * col_step] = all[j];
             }
         });
-}
-
-template <field Value>
-void copy_from_lanes(int threads, lane_vectors<const Value> V, dense_view<Value> X) {
-    for_each_lane_row(threads, X, V,
-                      [](const Value* lanes, Value* given, std::size_t step, std::size_t count) {
-                          unrolled<strip_height>([&](std::size_t j) {
-                              if (j < count) {
-                                  given[j * step] = lanes[j];
-                              }
-                          });
-                      });
-}
+    }
+};
 
 /// How a factor's rows or columns follow from the matrix's.
 template <field Value>
 struct row_mapping {
-    /// The matrix's row for each of the factor's.
-    const node_list& matrix_rows;
+    /// The matrix's row for each of the factor's. Null where they are the same.
+    const node_index* matrix_rows = nullptr;
     /// For each of the matrix's rows. Null where there is no scaling.
     const real_of<Value>* scales = nullptr;
+    bool conjugates = false;
 
-    template <std::size_t Lanes, bool ToFactor>
-    void copy(int threads, const Value* from, Value* to) const {
-        for_each_range(threads, matrix_rows.size(),
-                       [=, rows = matrix_rows.data(), by = scales](std::size_t first, std::size_t last) {
-                           for (std::size_t k = first; k < last; ++k) {
-                               const std::size_t row = as_size(rows[k]);
-                               times_real(lane_pack<Value, Lanes>::load(from + (ToFactor ? row : k) * Lanes),
-                                          by != nullptr ? by[row] : 1)
-                                   .store(to + (ToFactor ? k : row) * Lanes);
-                           }
-                       });
+    /// From one block of the matrix's rows to the factor's, which are packed.
+    template <std::size_t Lanes>
+    void copy_in(int threads, lane_vectors<const Value> b, Value* y) const {
+        for_each_row(threads, b.rows, [=](const row_mapping& map, std::size_t k, std::size_t row) {
+            map.mapped(b.template load<Lanes>(row), row).store(y + k * Lanes);
+        });
+    }
+
+    template <std::size_t Lanes>
+    void copy_out(int threads, const Value* y, lane_vectors<Value> x) const {
+        for_each_row(threads, x.rows, [=](const row_mapping& map, std::size_t k, std::size_t row) {
+            x.store(row, map.mapped(lane_pack<Value, Lanes>::load(y + k * Lanes), row));
+        });
+    }
+
+private:
+    template <class Pack>
+    [[nodiscard]] QUADSPARSE_INLINE Pack mapped(const Pack& lanes, std::size_t row) const {
+        return times_real(conjugated_if(conjugates, lanes), scales != nullptr ? scales[row] : 1);
+    }
+
+    template <callable<const row_mapping&, std::size_t, std::size_t> Move>
+    void for_each_row(int threads, std::size_t rows, const Move& move) const {
+        for_each_range(threads, rows, [&](std::size_t first, std::size_t last) {
+            // A store could change anything that is not a local copy.
+            const row_mapping map = *this;
+            const Move own = move;
+            for (std::size_t k = first; k < last; ++k) {
+                own(map, k, map.matrix_rows != nullptr ? as_size(map.matrix_rows[k]) : k);
+            }
+        });
     }
 };
 

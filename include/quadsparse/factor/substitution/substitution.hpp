@@ -33,7 +33,7 @@ public:
             for_each_block(x, [&](Value* own) {
                 for (interval k = layout_.outer_rows.entries(task); k.size() > 0; ++k.first) {
                     row_pack::load(own + (as_size(layout_.outer_rows.columns[k.first]) + shift) * Lanes)
-                        .store(own + (first_sum_ + layout_.outer_places[k.first]) * Lanes);
+                        .store(own + (first_sum_ + k.first) * Lanes);
                 }
             });
         });
@@ -66,7 +66,8 @@ private:
         for (std::size_t k = first_from(rows.data(), {0, rows.size()}, as_size(layout_.first_col_of(task)));
              k < rows.size() && rows[k] < end; ++k) {
             Value* const row = x + as_size(rows[k]) * Lanes;
-            (row_pack::load(row) + row_pack::load(x + (first_sum_ + k) * Lanes)).store(row);
+            (row_pack::load(row) + row_pack::load(x + (first_sum_ + layout_.outer_places[k]) * Lanes))
+                .store(row);
         }
         clear(x, layout_.size() + shift);
         for (const node_index row : layout_.outer_rows.row(task)) {

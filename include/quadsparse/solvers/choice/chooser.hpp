@@ -32,8 +32,8 @@ template <architecture Arch, field Value>
 class chooser final : public any_chooser<Value> {
 public:
     chooser(int threads, const rows_view<Value>& A, const linear_map<Value>& packed,
-            const solver_options& hints)
-        : owned_(threads, A, packed), hints_(hints) {}
+            qcsr_packer<Value> packer, const solver_options& hints)
+        : owned_(threads, A, packed, packer), hints_(hints) {}
 
     void take_new_values() override {
         owned_.take_new_values();
@@ -65,15 +65,11 @@ public:
 private:
     using job = solve_job<Value>;
 
-    /// A sample has called A Hermitian, and it is not.
-    struct misjudged {};
-
     enum class handover : std::uint8_t { none, to_rival, to_factor };
 
     [[nodiscard]] const matrix_kind& kind() const { return owned_.kind; }
     [[nodiscard]] const prepared_matrix<Value>& matrix() const { return owned_.matrix(); }
     [[nodiscard]] bool is_finite() const { return matrix().check_finite().ok(); }
-    [[nodiscard]] const char* format() const { return owned_.is_packed() ? "qcsr" : "csr"; }
 
     [[nodiscard]] bool is_known_singular() const {
         return factor_->is_ready() && (factor_->is_singular() || owned_.has_empty_rows());
@@ -109,13 +105,7 @@ private:
         own.spent = own.foreseen_steps = 0;
         own.has_tried_factor = false;
         ++solved_;
-        try {
-            go_through_attempts(own);
-        } catch (const misjudged&) {
-            owned_.classify(/*may_guess=*/false);
-            start_afresh();
-            go_through_attempts(own);
-        }
+        go_through_attempts(own);
     } catch (const cancelled&) {
         measure(own);
         own.report.converged = false;
@@ -126,35 +116,23 @@ private:
         own.report = function_for(method_choice::gmres)(owned_.bare_system(), {own.options.tolerance, 0},
                                                         own.b, own.x);
         own.report.method = own.report.preconditioner = "none";
-        own.report.format = format();
+        own.report.format = owned_.format();
     }
 
     void classify() {
         const bool had_empty_rows = owned_.has_empty_rows();
         const matrix_kind before = kind();
-        owned_.classify(/*may_guess=*/!factor_ || before.hermitian);
-        if (factor_ && kind().is_like(before) && !had_empty_rows && !owned_.has_empty_rows()) {
-            factor_->take_new_values();
-        } else {
-            start_afresh();
-        }
+        owned_.classify();
         is_classified_ = true;
-    }
-
-    void start_afresh() {
+        if (factor_ && kind().is_like(before) && !had_empty_rows && !owned_.has_empty_rows()) {
+            return factor_->take_new_values();
+        }
         owned_.release();
-        factor_.emplace(
-            factor_means<double_of<Value>>{matrix().threads, factor_kernels_for<Arch, double_of<Value>>()},
-            matrix(), kind(), owned_.has_empty_rows(), max_bytes_);
+        const factor_means<double_of<Value>> with{matrix().threads,
+                                                  factor_kernels_for<Arch, double_of<Value>>()};
+        factor_.emplace(with, matrix(), kind(), owned_.has_empty_rows(), max_bytes_);
         attempts_ = attempts_for(kind(), matrix().size(), !hints_.near_null_vectors.empty());
         prefers_factor_ = matrix().size() <= max_rows_always_factored;
-    }
-
-    /// Only a first attempt with no set-up may rest on a sample of A.
-    void make_kind_sure() const {
-        if (kind().hermitian && !matrix().is_hermitian()) {
-            throw misjudged{};
-        }
     }
 
     /// The one loop of the choice. Before each attempt, and during it, a factorisation takes over if it is
@@ -163,7 +141,7 @@ private:
         if (prefers_factor_ && try_direct_solve(HUGE_VAL, own)) {
             return;
         }
-        for (std::vector<attempt> left = attempts_; !left.empty() && own.steps_left() > 0; make_kind_sure()) {
+        for (std::vector<attempt> left = attempts_; !left.empty() && own.steps_left() > 0;) {
             const attempt row = left[0];
             const double most =
                 pace::reach * own.solves * static_cast<double>(own.steps_left()) * row.step_work(matrix());
@@ -228,7 +206,7 @@ private:
         if (!factor_beats(work, own)) {
             return false;
         }
-        make_kind_sure();
+
         own.has_tried_factor = true;
         if (!factor_->is_ready() && !is_finite()) {
             own.report.reason = solve_reason::not_finite;
@@ -259,7 +237,7 @@ private:
             row.method == method_choice::conjugate_gradients ||
             (row.method == method_choice::minres && row.preconditioner == preconditioner_choice::none);
         if (reason == solve_reason::singular && leaves_least_residual) {
-            make_kind_sure();
+
             // A factor tells better what is singular.
             if (!try_direct_solve(pace::reach * own.spent, own)) {
                 own.report.reason = reason;
@@ -286,9 +264,7 @@ private:
 
     /// Runs an attempt from the best x so far, until it ends or another way is foreseen to be cheaper.
     QUADSPARSE_NOINLINE handover iterate(const attempt& row, const attempt* rival, job& own) {
-        if (row.has_set_up()) {
-            make_kind_sure();
-        }
+
         own.is_at_limit = false;
         if (!owned_.prepare(row.preconditioner, hints_)) {
             own.report.reason = is_finite() ? solve_reason::breakdown : solve_reason::not_finite;
@@ -329,7 +305,7 @@ private:
         end = report.converged ? handover::none : end;
         report.reason = end == handover::none ? report.reason : solve_reason::too_slow;
         report.preconditioner = row.costs().name;
-        report.format = format();
+        report.format = owned_.format();
         own.note({report.method, report.preconditioner, report.steps, report.residual, report.reason});
         report.steps += start.steps;
         return end;
@@ -349,8 +325,7 @@ private:
         if (factor_beats(std::max<>(work, own.spent), own)) {
             return handover::to_factor;
         }
-        if (!owned_.is_packed() && owned_.system().split == nullptr &&
-            steps * row.products() >= products_to_repay_qcsr) {
+        if (owned_.system().split == nullptr && steps * row.products() >= products_to_repay_qcsr) {
             owned_.pack();
         }
         return handover::none;
@@ -374,9 +349,9 @@ private:
 template <architecture Arch, field Value>
 struct chooser_job : job<iteration_unit, precompiled_for<Arch, Value>> {
     static std::unique_ptr<any_chooser<Value>> run(int threads, const rows_view<Value>& A,
-                                                   const linear_map<Value>& packed,
+                                                   const linear_map<Value>& packed, qcsr_packer<Value> packer,
                                                    const solver_options& hints) {
-        return std::make_unique<chooser<Arch, Value>>(threads, A, packed, hints);
+        return std::make_unique<chooser<Arch, Value>>(threads, A, packed, packer, hints);
     }
 };
 

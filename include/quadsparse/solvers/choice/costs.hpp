@@ -26,7 +26,6 @@ enum class preconditioner_choice : std::uint8_t {
     adjoint,
     jacobi,
     gauss_seidel,
-    incomplete_cholesky,
     incomplete_lu,
     multigrid
 };
@@ -43,7 +42,7 @@ inline constexpr preconditioner_cost preconditioner_costs[] = {{"none", {}, {2.5
                                                                {"adjoint", {}, {2.5, 0.35}},
                                                                {"jacobi", {}, {2.5, 0.35}},
                                                                {"gauss_seidel", {}, {10, 0.6}},
-                                                               {"incomplete_cholesky", {60, 35}, {4, 0.7}},
+
                                                                {"incomplete_lu", {60, 35}, {4, 0.7}},
                                                                {"multigrid", {400, 45}, {15, 2}}};
 
@@ -91,18 +90,15 @@ QUADSPARSE_NOINLINE inline std::vector<attempt> attempts_for(const matrix_kind& 
     using enum method_choice;
     using enum preconditioner_choice;
     const bool is_definite = kind.may_be_definite;
-    const bool takes_set_up = is_definite || (kind.full_diagonal && !kind.hermitian);
-    const bool is_large = takes_set_up && rows >= min_rows_for_multigrid;
+    const bool takes_sweeps = is_definite || (kind.full_diagonal && !kind.hermitian);
+    const bool is_large = takes_sweeps && rows >= min_rows_for_multigrid;
     const bool is_diffusion = is_large && kind.is_like_diffusion(matrix_kind::plainly);
-    const bool has_vectors = takes_set_up && knows_null_space && !is_diffusion;
+    const bool has_vectors = takes_sweeps && knows_null_space && !is_diffusion;
     const bool is_elasticity =
         is_large && is_definite && kind.is_like_elasticity() && !is_diffusion && !has_vectors;
     const bool may_be_diffusion = is_large && kind.is_like_diffusion(matrix_kind::roughly) && !is_diffusion &&
                                   !has_vectors && !is_elasticity;
-    const bool is_dominant = takes_set_up && kind.off_diagonal_size <= 0.75;
-    // The tiny pivots of an interior-point method make sweeps explode.
-    const bool takes_sweeps = takes_set_up || (kind.full_diagonal && kind.off_diagonal_size < 100);
-    const bool has_few_zeros = kind.zero_share > 0 && kind.zero_share < 0.05;
+    const bool is_dominant = takes_sweeps && kind.off_diagonal_size <= 0.75;
     const method_choice any = kind.hermitian ? minres : bicgstab;
     const method_choice best = is_definite ? conjugate_gradients : any;
     const std::pair<bool, attempt> table[] = {
@@ -112,10 +108,10 @@ QUADSPARSE_NOINLINE inline std::vector<attempt> attempts_for(const matrix_kind& 
         {is_dominant, {best, jacobi, 5}},
         {takes_sweeps && !is_dominant, {any, gauss_seidel, 5}},
         {may_be_diffusion, {best, multigrid, 15, 0.2, 4}},
-        {is_definite && !kind.negative, {best, incomplete_cholesky, 10, 0.8, 4}},
+
         {!kind.hermitian && kind.full_diagonal, {best, incomplete_lu, 10, 0.5, 2}},
         {!kind.hermitian && kind.full_diagonal, {gmres, incomplete_lu, 1000}},
-        {kind.hermitian, {minres, none, has_few_zeros ? 30.0 : 300.0}},
+        {kind.hermitian, {minres, none, 300}},
         {!kind.hermitian, {bicgstab, adjoint, 2000}},
         {!kind.hermitian, {gmres, none, 2000}}};
     std::vector<attempt> attempts;

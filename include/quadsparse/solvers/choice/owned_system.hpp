@@ -3,7 +3,6 @@
 #include <quadsparse/krylov/split_sweeps.hpp>
 #include <quadsparse/solvers/choice/costs.hpp>
 #include <quadsparse/solvers/choice/solver_options.hpp>
-#include <quadsparse/solvers/incomplete_cholesky.hpp>
 #include <quadsparse/solvers/incomplete_lu.hpp>
 #include <quadsparse/solvers/jacobi.hpp>
 #include <quadsparse/solvers/multigrid.hpp>
@@ -24,14 +23,20 @@ QUADSPARSE_NOINLINE rows_draft<Value> with_empty_rows_filled(const prepared_matr
         1, A, [&](std::size_t row) { return A.sizes().inverses[row] > 0 ? Value{} : entry; });
 }
 
+/// Sets Q to a copy of A, and returns its products. Only a solver has one: it repays its compile time in many
+/// solves, and seldom in one.
+template <field Value>
+using qcsr_packer = linear_map<Value> (*)(int threads, const rows_view<Value>& A, qcsr_matrix<Value>& Q);
+
 /// What a solver builds for its iterations: one preconditioner at a time, and perhaps a QCSR copy. It borrows
 /// A's arrays.
 template <architecture Arch, field Value>
 class owned_system {
 public:
-    /// `packed` multiplies by the caller's own QCSR matrix, and is otherwise empty.
-    owned_system(int threads, const rows_view<Value>& A, const linear_map<Value>& packed)
-        : arrays_(A), A_(threads, A), is_packed_(packed),
+    /// `packed` multiplies by the caller's own QCSR matrix, and is otherwise empty. `packer` may be null.
+    owned_system(int threads, const rows_view<Value>& A, const linear_map<Value>& packed,
+                 qcsr_packer<Value> packer)
+        : arrays_(A), A_(threads, A), packed_(packed), packer_(packer),
           system_{threads, packed ? packed : map_of_matrix<Arch, Value>(threads, arrays_), A_.sizes(),
                   entry_passes_of<Value>(arrays_)} {}
     owned_system(const owned_system&) = delete;
@@ -48,18 +53,18 @@ public:
     /// What preconditioners and factors see of A, after classify().
     [[nodiscard]] const prepared_matrix<Value>& matrix() const { return filled_ ? *filled_ : A_; }
     [[nodiscard]] bool has_empty_rows() const { return filled_.has_value(); }
-    [[nodiscard]] bool is_packed() const { return is_packed_; }
+    [[nodiscard]] const char* format() const { return packed_ ? "qcsr" : "csr"; }
     [[nodiscard]] bool has_built(preconditioner_choice choice) const {
         return choice == choice_ && !is_stale_;
     }
 
     /// Call it before prepare(), and again after take_new_values().
-    void classify(bool may_guess) {
+    void classify() {
         filled_.reset();
         if (std::ranges::count(A_.sizes().inverses, 0) > 0) {
             filled_.emplace(A_, with_empty_rows_filled(A_));
         }
-        kind = detail::classify(matrix(), may_guess);
+        kind = detail::classify(matrix());
     }
 
     void take_new_values() {
@@ -67,8 +72,8 @@ public:
         // The system refers to them.
         static_cast<void>(A_.sizes());
         system_.multiply = map_of_matrix<Arch, Value>(system_.threads, arrays_);
-        Q_ = {};
-        is_packed_ = false;
+        copy_ = {};
+        packed_ = {};
         is_stale_ = true;
     }
 
@@ -95,11 +100,11 @@ public:
         is_ready_ = true;
     }
 
-    /// Multiplies by QCSR from now on, even within a solve.
-    QUADSPARSE_NOINLINE void pack() {
-        Q_ = builder_for(arrays_)(system_.threads, arrays_, {});
-        system_.multiply = map_of_matrix<Arch, Value>(system_.threads, Q_);
-        is_packed_ = true;
+    /// Multiplies by QCSR from now on, even within a solve, if it has a way to.
+    void pack() {
+        if (packer_ != nullptr && !packed_) {
+            system_.multiply = packed_ = packer_(system_.threads, arrays_, copy_);
+        }
     }
 
 private:
@@ -116,8 +121,6 @@ private:
                          .maps();
             system_.split = &split_;
             return true;
-        case preconditioner_choice::incomplete_cholesky:
-            return build<incomplete_cholesky_engine<Value>>({});
         case preconditioner_choice::incomplete_lu:
             return build<incomplete_lu_engine<Value>>({});
         case preconditioner_choice::multigrid: {
@@ -169,8 +172,9 @@ private:
     rows_view<Value> arrays_;
     prepared_matrix<Value> A_;
     std::optional<prepared_matrix<Value>> filled_;
-    bool is_packed_;
-    qcsr_matrix<Value> Q_;
+    linear_map<Value> packed_;
+    qcsr_packer<Value> packer_;
+    qcsr_matrix<Value> copy_;
     linear_system<Value> system_;
     preconditioner_choice choice_ = preconditioner_choice::none;
     bool is_ready_ = true;

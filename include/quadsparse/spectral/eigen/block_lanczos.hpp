@@ -61,7 +61,7 @@ public:
     }
 
     [[nodiscard]] std::size_t found() const { return pairs_.values.size(); }
-    [[nodiscard]] std::size_t wanted() const { return std::min<>(wanted_, found()); }
+
     /// The operator's k-th Ritz value, or its last.
     [[nodiscard]] real value(std::size_t k) const {
         return pairs_.values[std::min<>(k, found() - 1)] / unit_;

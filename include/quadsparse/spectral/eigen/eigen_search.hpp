@@ -67,9 +67,9 @@ public:
 
 protected:
     /// Returns vectors for the next `wanted` pairs.
-    virtual candidate_pairs<Value> round(std::size_t wanted) {
+    virtual block_list<Value> round(std::size_t wanted) {
         for (;;) {
-            if (std::optional<candidate_pairs<Value>> vectors = filtered_round(wanted)) {
+            if (std::optional<block_list<Value>> vectors = filtered_round(wanted)) {
                 return std::move(*vectors);
             }
         }
@@ -120,7 +120,7 @@ protected:
     }
 
     /// Returns nothing if it has left a start for another filter, or for a factor.
-    QUADSPARSE_NOINLINE std::optional<candidate_pairs<Value>> filtered_round(std::size_t wanted) {
+    QUADSPARSE_NOINLINE std::optional<block_list<Value>> filtered_round(std::size_t wanted) {
         block_basis<Arch, Value> basis = new_basis();
         static_cast<void>(basis.append(take_start(basis)));
         block_lanczos<Arch, Value> lanczos(P_.threads, basis, wanted, /*by_size=*/false);
@@ -146,11 +146,7 @@ protected:
             const real worst = lanczos.cycle(own_aim, is_plain ? P_.least_share : 1, step);
             counter_.residual = std::min<>(1.0, static_cast<double>(worst / own_aim) * P_.tolerance);
             if (worst <= own_aim || counter_.has_ended()) {
-                candidate_pairs<Value> next{lanczos.vectors(!is_plain && worst <= own_aim)};
-                for (std::size_t k = 0; is_plain && k < lanczos.wanted(); ++k) {
-                    next.values.push_back(filter.value_of(lanczos.value(k)));
-                }
-                return next;
+                return lanczos.vectors(!is_plain && worst <= own_aim);
             }
             if (cycle == 0 &&
                 (is_plain ? !std::exchange(has_far_end_, true) : lanczos.value(SIZE_MAX) < -2)) {

@@ -20,14 +20,6 @@ struct wanted_end {
     }
 };
 
-/// What a round has found.
-template <field Value>
-struct candidate_pairs {
-    block_list<Value> vectors;
-    /// Only where the vectors are Ritz vectors of K itself.
-    buffer<real_of<Value>> values = {};
-};
-
 /// The best eigenpairs so far, the most wanted first, with residuals that are computed from the matrices.
 template <architecture Arch, field Value>
 class found_pairs {
@@ -52,14 +44,9 @@ public:
     }
 
     /// Keeps the best of its own pairs and these.
-    QUADSPARSE_NOINLINE void merge(candidate_pairs<Value> next) {
+    QUADSPARSE_NOINLINE void merge(block_list<Value> next) {
         vector_block<Value> image(P_.rows());
-        if (values.empty() && !next.values.empty()) {
-            vectors = std::move(next.vectors);
-            values = std::move(next.values);
-        } else {
-            rayleigh_ritz(next.vectors, image);
-        }
+        rayleigh_ritz(next, image);
         residuals.clear();
         errors.clear();
         for (const vector_block<Value>& X : vectors) {
@@ -155,24 +142,9 @@ private:
                 static_cast<void>(basis.append(std::move(own)));
             }
         }
-        std::vector<dense_matrix<Value>> columns;
-        buffer<real> lengths;
-        for (const vector_block<Value>& X : basis.blocks) {
-            P_.K(X.view(), image.view());
-            columns.push_back(basis.inner(image));
-            lengths.append(P_.lengths(image, nullptr));
-        }
-        // Of x^H (K y) and (K x)^H y, the one with the shorter product has less rounding.
-        for (std::size_t j = 0; j < basis.size(); ++j) {
-            for (std::size_t i = 0; i < j; ++i) {
-                if (lengths[i] < lengths[j]) {
-                    columns[j / block_width](i, j % block_width) =
-                        conjugated(columns[i / block_width](j, i % block_width));
-                }
-            }
-        }
-        for (std::size_t b = 0; b < columns.size(); ++b) {
-            basis.project(b, columns[b]);
+        for (std::size_t b = 0; b < basis.blocks.size(); ++b) {
+            P_.K(basis.blocks[b].view(), image.view());
+            basis.project(b, basis.inner(image));
         }
         const ritz_pairs<Value> pairs =
             basis.template solve<jacobi_eigen<Value>>([&](real value) { return end_.key(value); });

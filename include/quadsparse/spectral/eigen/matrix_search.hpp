@@ -17,7 +17,7 @@ public:
     using base::found;
     using typename base::block;
     using typename base::real;
-    using candidates = candidate_pairs<Value>;
+    using candidates = block_list<Value>;
 
     /// It borrows all.
     matrix_search(const pencil<Arch, Value>& P, const factor_kernels<Value>& kernels,
@@ -277,7 +277,7 @@ private:
                 return std::nullopt;
             }
             if (worst <= this->aim() || counter_.has_ended()) {
-                return candidates{purified(lanczos.vectors(/*improved=*/true))};
+                return purified(lanczos.vectors(/*improved=*/true));
             }
         }
     }
@@ -300,7 +300,7 @@ private:
         };
         block_list<Value> vectors =
             davidson<Arch, Value>(P_, basis, wanted, static_cast<double>(2 * this->aim()), precondition);
-        return way_ == way::multigrid ? std::optional(candidates{std::move(vectors)}) : std::nullopt;
+        return way_ == way::multigrid ? std::optional(std::move(vectors)) : std::nullopt;
     }
 
     /// By Sylvester's law, from the inertia just short of the last value and its copies.

@@ -63,7 +63,7 @@ public:
             block_list<Value> any;
             any.push_back(
                 block_basis<Arch, Value>(threads_, identity_, {}, count + k).random_block(short_.rows));
-            search.found.merge({std::move(any)});
+            search.found.merge(std::move(any));
         }
         rights = std::move(search.found.vectors);
         find_lefts(search.found.values);
