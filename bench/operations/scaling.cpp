@@ -43,8 +43,7 @@ struct graph_times {
 /// Of the graph with the most work, since it was last reset.
 graph_times largest_graph;
 
-/// Runs the tasks one by one, and times them. Of the pieces that a task shares, the path has the first, which
-/// others may wait for, and the longest of the rest.
+/// Runs the tasks one by one, and times them. Of the pieces that a task shares, the path has the longest.
 void time_graph(const qs::detail::task_graph& graph, qs::detail::task_action task, bool backwards) {
     graph_times times;
     std::vector<double> ends(graph.tasks);
@@ -57,17 +56,24 @@ void time_graph(const qs::detail::task_graph& graph, qs::detail::task_action tas
             }
         }
         double saved = 0;
-        const auto share = [&](std::size_t pieces, qs::detail::piece_action piece) {
-            piece(0, 0);
-            double longest = 0;
-            for (std::size_t p = 1; p < pieces; ++p) {
+        const auto share = [&](std::size_t pieces, qs::detail::piece_action piece,
+                               qs::detail::piece_action finish) {
+            double first_end = 0;
+            double last_end = 0;
+            for (std::size_t p = 0; p < pieces; ++p) {
                 const stopwatch clock;
                 piece(0, p);
+                const double before = clock.seconds();
+                if (finish) {
+                    finish(0, p);
+                }
                 const double seconds = clock.seconds();
+                first_end = p == 0 ? seconds : first_end;
+                last_end = std::max(last_end, finish && p > 0 ? std::max(before, first_end) + seconds - before
+                                                              : seconds);
                 saved += seconds;
-                longest = std::max(longest, seconds);
             }
-            saved -= longest;
+            saved -= last_end;
         };
         const stopwatch clock;
         task({0, many_threads, share}, own);
@@ -78,11 +84,11 @@ void time_graph(const qs::detail::task_graph& graph, qs::detail::task_action tas
     largest_graph = times.work > largest_graph.work ? times : largest_graph;
 }
 
-/// The median of a few runs.
+/// The mean of two runs.
 double work_over_critical_path(const std::function<void()>& run) {
     std::vector<double> ratios;
     qs::detail::task_graph::replay = time_graph;
-    for (int round = 0; round < 3; ++round) {
+    for (int round = 0; round < 2; ++round) {
         largest_graph = {};
         run();
         ratios.push_back(largest_graph.work > 0 ? largest_graph.work / largest_graph.critical_path : 1);

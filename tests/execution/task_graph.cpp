@@ -31,7 +31,11 @@ TEST_CASE("each task and each piece runs once, after those that it waits for", "
         const auto run = [&](const quadsparse::detail::task_thread& thread, std::size_t task) {
             starts[task] = ++clock;
             std::vector<int> own(task % 7);
-            thread.share(own.size(), [&](std::size_t /*thread*/, std::size_t piece) { ++own[piece]; });
+            thread.share(
+                own.size(), [&](std::size_t /*thread*/, std::size_t piece) { ++own[piece]; },
+                [&](std::size_t /*thread*/, std::size_t piece) {
+                    own[piece] += piece == 0 ? 1 : own[0] - 1;
+                });
             pieces[task] = own;
             ends[task] = ++clock;
         };
@@ -41,7 +45,7 @@ TEST_CASE("each task and each piece runs once, after those that it waits for", "
             CHECK((backwards ? ends[after] < starts[before] : ends[before] < starts[after]));
         }
         for (std::size_t task = 0; task < graph.tasks; ++task) {
-            CHECK(pieces[task] == std::vector<int>(task % 7, 1));
+            CHECK(pieces[task] == std::vector<int>(task % 7, 2));
         }
     }
     CHECK(watch.reached(5));

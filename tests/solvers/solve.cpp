@@ -171,6 +171,21 @@ TEST_CASE("solve takes few steps whatever the grid's width", "[solve]") {
     }
 }
 
+TEST_CASE("rounding in float leaves a complex matrix Hermitian or symmetric for a factor in double",
+          "[solve]") {
+    for (const bool is_hermitian : {true, false}) {
+        test::sample s{"rounded", 30, 30, {}};
+        for (std::size_t row = 0; row < s.rows; ++row) {
+            s.entries.push_back({row, row, {4, is_hermitian ? 1e-7 : 1}});
+            if (row > 0) {
+                s.entries.push_back({row, row - 1, {-1, 0.5}});
+                s.entries.push_back({row - 1, row, {-1 - 0x1p-23, is_hermitian ? -0.5 : 0.5}});
+            }
+        }
+        CHECK(effort_for<std::complex<float>>(s, 1e-5).factors_within(0));
+    }
+}
+
 TEST_CASE("a zero that only one triangle stores leaves a matrix symmetric", "[solve]") {
     test::sample s = test::diffusion(10, 2);
     s.entries.insert(s.entries.begin() + 3, {0, 50, 0});

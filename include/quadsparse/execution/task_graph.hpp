@@ -17,15 +17,19 @@ struct task_thread {
     std::size_t index = 0;
     /// The threads that may take pieces, this one included.
     int team = 1;
-    function_ref<void(std::size_t, piece_action)> offer = {};
+    function_ref<void(std::size_t, piece_action, piece_action)> offer = {};
 
-    /// Returns once all pieces are done. They start in order, so a piece may wait for an earlier one.
-    void share(std::size_t pieces, piece_action piece) const {
+    /// Returns once all pieces are done. Any `finish` follows each piece on its thread, but waits until the
+    /// first piece has had it.
+    void share(std::size_t pieces, piece_action piece, piece_action finish = {}) const {
         if (team > 1 && pieces > 1) {
-            return offer(pieces, piece);
+            return offer(pieces, piece, finish);
         }
         for (std::size_t k = 0; k < pieces; ++k) {
             piece(index, k);
+            if (finish) {
+                finish(index, k);
+            }
         }
     }
 };
@@ -36,16 +40,6 @@ struct task_edge {
     std::size_t before;
     std::size_t after;
 };
-
-inline void wait_for_change(const std::atomic<unsigned>& value, unsigned seen) {
-    // Most waits end sooner than a thread that sleeps can be woken.
-    constexpr int spins = 1 << 16;
-    for (int spin = 0; value.load(std::memory_order_acquire) == seen; ++spin) {
-        if (spin >= spins) {
-            value.wait(seen);
-        }
-    }
-}
 
 /// One run of a task_graph on several threads. A free thread takes a ready task, or else a piece of
 /// another's.
@@ -72,7 +66,9 @@ public:
     }
 
     void work(std::size_t thread, int team, task_action task, function_ref<void()> after_helping) try {
-        const auto offer = [&](std::size_t pieces, piece_action piece) { share(thread, {piece, pieces}); };
+        const auto offer = [&](std::size_t pieces, piece_action piece, piece_action then) {
+            share(thread, {piece, then, pieces});
+        };
         for (lock own(mutex_); unfinished_ > 0 && !has_failed_;) {
             if (!ready_.empty()) {
                 const std::size_t taken = ready_.back();
@@ -98,6 +94,7 @@ private:
 
     struct shared_work {
         piece_action piece;
+        piece_action finish;
         std::size_t count;
         std::size_t started = 0;
         std::size_t done = 0;
@@ -115,7 +112,15 @@ private:
     }
 
     void wait(lock& own) const {
-        without(own, [this, seen = changes_.load()] { wait_for_change(changes_, seen); });
+        without(own, [this, seen = changes_.load()] {
+            // Most waits end sooner than a thread that sleeps can be woken.
+            constexpr int spins = 1 << 16;
+            for (int spin = 0; changes_.load(std::memory_order_acquire) == seen; ++spin) {
+                if (spin >= spins) {
+                    changes_.wait(seen);
+                }
+            }
+        });
     }
 
     void finish(std::size_t task) {
@@ -134,7 +139,13 @@ private:
             offers_.resize(as_size(std::remove(offers_.begin(), offers_.end(), &work) - offers_.begin()));
         }
         without(own, [&] { work.piece(thread, piece); });
-        if (++work.done == work.count) {
+        if (work.finish) {
+            while (piece > 0 && work.done == 0) {
+                wait(own);
+            }
+            without(own, [&] { work.finish(thread, piece); });
+        }
+        if (++work.done == work.count || piece == 0) {
             announce();
         }
     }

@@ -105,7 +105,8 @@ public:
         return within_memory([&] { return F_->verify({A, with_, options, watch}); });
     }
 
-    /// Returns false if a check has refused X. It then has the factor's own solution. X may be B.
+    /// Returns false if a check has refused X. It then has the factor's own solution. For up to eight
+    /// columns, X may be B.
     QUADSPARSE_NOINLINE bool solve(dense_view<const Value> B, dense_view<Value> X,
                                    solve_effort effort) const {
         const bool is_met = solve_columns_with<Value>({*F_, with_}, B, X, effort).ok();

@@ -109,8 +109,10 @@ public:
 
     /// The first row whose diagonal entry is not real, to rounding; or else their number.
     [[nodiscard]] std::size_t first_not_real() const {
-        const auto is_real = [](Value v) { return !(std::abs(std::imag(v)) > noise<Value> * rough_size(v)); };
-        return complex_number<Value>
+        const auto is_real = [share = data_noise()](Value v) {
+            return !(std::abs(std::imag(v)) > share * rough_size(v));
+        };
+        return complex_number<Value> && !is_known_hermitian()
                    ? as_size(std::ranges::find_if_not(diagonal(), is_real) - diagonal().begin())
                    : size();
     }
@@ -123,9 +125,10 @@ public:
         const auto root = [&](std::size_t row) {
             return root_of_size ? root_of_size(row) : std::sqrt(rough_size(diagonal()[row]));
         };
+        const real inverse_noise = 1 / (4 * data_noise());
         return first_unmirrored(*this, [&](std::size_t row, std::size_t col, Value a, Value given) {
             const Value b = conjugates ? conjugated(given) : given;
-            const real excess = rough_size(a - b) * (1 / (4 * noise<Value>));
+            const real excess = rough_size(a - b) * inverse_noise;
             return a == b || excess <= rough_size(a) || excess <= root(row) * root(col);
         });
     }
@@ -158,6 +161,10 @@ public:
     }
 
 private:
+    [[nodiscard]] real data_noise() const {
+        return data_epsilon < epsilon_of<float> ? noise<Value> : real{noise<float>};
+    }
+
     rows_draft<Value> own_;
     mutable buffer<Value> diagonal_;
     mutable buffer<std::int64_t> diagonal_places_;

@@ -26,15 +26,25 @@ run_factor_tasks(int allowed, const factor_layout& layout, const monitor& watch,
         total += work_of(s);
     }
     std::atomic<std::int64_t> done = 0;
+    std::atomic<bool> is_cancelled = false;
     std::int64_t told = 0;
     const auto tell = [&] {
         if (const std::int64_t now = done; now > told + total / 100) {
             told = now;
-            watch.tell(static_cast<double>(now) / static_cast<double>(total));
+            try {
+                watch.tell(static_cast<double>(now) / static_cast<double>(total));
+            } catch (...) {
+                is_cancelled = true;
+                throw;
+            }
         }
     };
     const auto run = [&](const task_thread& thread, std::size_t task) {
         for (interval s = layout.supernodes_of(task); s.size() > 0; ++s.first) {
+            if (is_cancelled) {
+                // The caller gets the exception of its own thread.
+                throw cancelled{};
+            }
             factor(thread, task, {s.first, s.first + 1});
             done += work_of(layout.supernodes[s.first]);
             if (thread.index == 0) {

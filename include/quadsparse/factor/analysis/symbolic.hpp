@@ -45,7 +45,7 @@ public:
 private:
     /// Sets sequence_, and counts the starts of the groups in it.
     void find_groups() {
-        constexpr double groups_wanted = 64;
+        constexpr double groups_wanted = 128;
         // Less is not worth a thread.
         constexpr double min_group_cost = 5e5;
         by_node<double> costs(tree_.parents.size(), 0);

@@ -10,7 +10,8 @@ template <field Value>
 inline constexpr real_of<Value> max_backward_error =
     (std::same_as<real_of<Value>, float> ? 256 : 2048) * std::numeric_limits<real_of<Value>>::epsilon();
 
-/// A x = b or A^H x = b, with a factorisation whose kept matrix has values. It borrows both.
+/// A x = b or A^H x = b, with a factorisation. All but substitute() need the values of its kept matrix. It
+/// borrows both.
 template <field Value>
 struct factored_system {
     using real = real_of<Value>;

@@ -10,7 +10,7 @@ enum class solve_effort : std::uint8_t {
     /// Checks X against the matrix and refines it, unless the factor is stable as it is.
     checked,
     /// The same for an X that holds the unchecked solution.
-    only_checked
+    check_only
 };
 
 template <field Value>
@@ -53,7 +53,7 @@ private:
                 system.F.substitute(system.with, b, found, system.is_adjoint);
             }
             for (std::size_t k = 0; k < x.blocks() && unmet == x.rows; ++k) {
-                if (effort == solve_effort::only_checked) {
+                if (effort == solve_effort::check_only) {
                     same_rows.template copy_in<Lanes>(threads, x.block(k), found.block(k).values);
                 }
                 unmet = check_block<Lanes>(system, b.block(k), found.block(k), r);

@@ -3,7 +3,6 @@
 #include <quadsparse/factor/checks/judge.hpp>
 #include <quadsparse/factor/cholesky/factorise.hpp>
 #include <quadsparse/factor/cholesky/selected_inverse.hpp>
-#include <quadsparse/factor/substitution/determinant.hpp>
 #include <quadsparse/factor/substitution/factor_pair.hpp>
 #include <quadsparse/system/symmetry.hpp>
 

@@ -71,6 +71,7 @@ private:
     struct workspace {
         buffer<Value> values;
         node_list places;
+        panel<Value> sums;
     };
 
     /// What follows a failure would be thrown away.
@@ -90,22 +91,17 @@ private:
     void factor_supernode(std::size_t s, const task_thread& thread, const object_array<workspace>& spaces) {
         const supernode& own = layout_.supernodes[s];
         const row_blocks blocks(layout_, own, thread.team);
-        std::atomic<unsigned> has_own_rows = 0;
-        thread.share(blocks.count(), [&](std::size_t worker, std::size_t b) {
-            const panel<Value> sums = sum_rows(s, blocks[b], spaces[worker]);
-            if (b > 0 && thread.team > 1) {
-                wait_for_change(has_own_rows, 0);
-            }
+        const auto sum = [&](std::size_t worker, std::size_t b) {
+            spaces[worker].sums = sum_rows(s, blocks[b], spaces[worker]);
+        };
+        thread.share(blocks.count(), sum, [&](std::size_t worker, std::size_t b) {
+            const panel<Value>& sums = spaces[worker].sums;
             if (is_wanted(own)) {
                 kernels_.factor_panel(L_[s], blocks[b], sums, entries_ + own.first_value,
                                       inverses_ + own.first_col);
                 if (b == 0) {
                     check_pivots(own);
                 }
-            }
-            if (b == 0 && thread.team > 1) {
-                has_own_rows = 1;
-                has_own_rows.notify_all();
             }
         });
     }

@@ -87,7 +87,7 @@ public:
                   panels_.data(),
                   panels_.data() + stride * (block_width(size) + 2),
                   nullptr};
-        share_columns(thread, {0, size}, size, [&](interval cols) {
+        share_lines(thread, {0, size}, size, [&](interval cols) {
             // Of a large symmetric front, only the lower triangle is touched.
             const std::size_t together = task.is_symmetric && size > 64 ? 1 : cols.size();
             for (std::size_t col = cols.first; col < cols.last; col += together) {
@@ -130,7 +130,7 @@ public:
         for (std::size_t k = part.delayed; k < size; ++k) {
             relative_[k] = places_[rows[k - part.delayed]];
         }
-        share_columns(thread, {0, size}, size, [&](interval cols) {
+        share_lines(thread, {0, size}, size, [&](interval cols) {
             const node_index* const places = relative_.data();
             const Value* from =
                 store.values.data() + part.first_value + values_before(task, size, cols.first);
@@ -172,7 +172,7 @@ public:
         store.delayed.append(lists_.data() + front_.size + done, left.delayed);
         const std::size_t size = front_.size - done;
         Value* const values = store.values.extend(values_before(task, size, size));
-        share_columns(thread, {0, size}, size, [&](interval cols) {
+        share_lines(thread, {0, size}, size, [&](interval cols) {
             Value* to = values + values_before(task, size, cols.first);
             for (std::size_t col = done + cols.first; col < done + cols.last; ++col) {
                 to = std::copy(&at(task.is_symmetric ? col : done, col), &at(front_.size, col), to);
@@ -189,9 +189,9 @@ private:
         return task.is_symmetric ? col * (2 * size - col + 1) / 2 : col * size;
     }
 
-    /// Calls act() on parts of the columns, which take about this work each.
+    /// Calls act() on parts of some rows or columns, which take about this work each.
     template <callable<interval> Act>
-    static void share_columns(const task_thread& thread, interval cols, std::size_t work, const Act& act) {
+    static void share_lines(const task_thread& thread, interval cols, std::size_t work, const Act& act) {
         // As many as subtract_product() takes together.
         constexpr std::size_t together = 48;
         const bool shares = thread.team > 1 && threads_for(cols.size() * work / 16, thread.team) > 1;
@@ -210,9 +210,10 @@ private:
 
     /// Copies columns to strips, and passes each pack through change(pack, column).
     template <class Change>
-    void to_strips(const Value* columns, std::size_t height, std::size_t width, Value* to,
+    void to_strips(const Value* columns, interval rows, std::size_t width, Value* to,
                    const Change& change) const {
-        for (std::size_t top = 0; top < height; top += strip_height) {
+        to += rows.first * width;
+        for (std::size_t top = rows.first; top < rows.last; top += strip_height) {
             for (std::size_t j = 0; j < width; ++j, to += strip_height) {
                 change(strip_pack<Value, default_arch>::load(columns + j * front_.stride + top), j).store(to);
             }
@@ -233,21 +234,24 @@ private:
             std::fill_n(front_.upper + j * front_.stride + first, j + 1, Value{});
         }
         Value* const L = triangles_[0]->extend(padded * width);
-        to_strips(front_.lower + first, height, width, L,
-                  [](const auto& values, std::size_t) { return values; });
-        if (!task.is_symmetric) {
-            to_strips(front_.upper + first, height, width, triangles_[1]->extend(padded * width),
-                      [&]<class Pack>(const Pack& values, std::size_t j) {
-                          return conjugated_if(true, values * Pack::broadcast(front_.inverses[j].diagonal));
-                      });
-        }
-        if (height == width) {
-            return;
-        }
+        Value* const U = task.is_symmetric ? nullptr : triangles_[1]->extend(padded * width);
         right_.resize(padded * width);
-        to_strips(front_.upper + first, height, width, right_.data(),
-                  [&](const auto& values, std::size_t) { return conjugated_if(task.conjugates, values); });
-        share_columns(thread, {width, height}, height * width / 4, [&](interval cols) {
+        share_lines(thread, {0, height}, 8 * width, [&](interval rows) {
+            to_strips(front_.lower + first, rows, width, L,
+                      [](const auto& values, std::size_t) { return values; });
+            if (U != nullptr) {
+                to_strips(
+                    front_.upper + first, rows, width, U, [&]<class Pack>(const Pack& values, std::size_t j) {
+                        return conjugated_if(true, values * Pack::broadcast(front_.inverses[j].diagonal));
+                    });
+            }
+            if (height > width) {
+                to_strips(
+                    front_.upper + first, rows, width, right_.data(),
+                    [&](const auto& values, std::size_t) { return conjugated_if(task.conjugates, values); });
+            }
+        });
+        share_lines(thread, {width, height}, height * width / 4, [&](interval cols) {
             task.kernels.subtract_product({L, width}, {right_.data(), width},
                                           {width - width % strip_height, height}, cols, task.is_symmetric,
                                           &at(first, first), front_.stride);

@@ -3,6 +3,7 @@
 #include <quadsparse/core/kept_scratch.hpp>
 #include <quadsparse/dense/strip_kernels.hpp>
 #include <quadsparse/factor/analysis/analysis.hpp>
+#include <quadsparse/factor/interface/determinant.hpp>
 #include <quadsparse/factor/scaling/scaling.hpp>
 
 namespace quadsparse {
@@ -72,10 +73,10 @@ struct factor_findings {
 /// The base of every engine that factors. The steps are: any find_order(), analyse(), and then for each set
 /// of values factor() and verify(). After a refusal, the analysis stays. solve_columns_with() then solves.
 ///
-/// An engine is made from a prepared_matrix, and can be copied. It has a `name`, its `costs`, and `pivots`,
-/// which says whether it needs the kernels of fronts. For a factor_shell it also has order(), norm(), bytes()
-/// and determinant(). Its factor() sets `entries` and `findings`. Unless it is stable as it is, it also calls
-/// A.take() and sets `scales`.
+/// An engine is made from a prepared_matrix, and can be copied. It has a `name`, and `pivots`, which says
+/// whether it needs the kernels of fronts. For a planned_factor it has `costs`. For a factor_shell it has
+/// order(), bytes(), the one-norm as norm(), and determinant(), which returns determinant_parts.
+/// tests/direct/own_engine.cpp has a small one.
 template <field Value>
 class factorisation {
 public:
@@ -98,12 +99,14 @@ public:
     /// Sets `ordered`, which foretells the cost of the other steps.
     virtual void find_order(const factor_request<Value>& request) { order_with_pairs(request, {}); }
     virtual void analyse(const factor_request<Value>& request) = 0;
-    /// It may take pivots that are small, and need not look at the result. A is finite.
+    /// It may take small pivots, and need not look at the result. A is finite. It sets `entries` and
+    /// `findings`. Unless the factor is stable as it is, it also calls A.take(request.A,
+    /// request.shifted_diagonal()), and sets both `scales`, if only to ones. It heeds the monitor.
     virtual status factor(const factor_request<Value>& request) = 0;
-    /// Tests the factor, and factors again until it is stable. It gets the same values.
+    /// Tests the factor with judge(), and factors again until it is stable. It gets the same values.
     virtual status verify(const factor_request<Value>& /*request*/) { return {}; }
-    /// Solves with the factor or its adjoint, with no check. x may be b. Many threads
-    /// may call it at once.
+    /// Solves with the factor or its adjoint, with no check. x may be b. Where it has more columns than b,
+    /// those become zero. Many threads may call it at once.
     virtual void substitute(const factor_means<Value>& with, lane_vectors<const Value> b,
                             lane_vectors<Value> x, bool adjoint) const = 0;
 
@@ -117,6 +120,7 @@ public:
     [[nodiscard]] std::size_t rows() const { return A.rows(); }
 
 protected:
+    /// If it `is_symmetric`, one triangle stands for both.
     factorisation(const prepared_matrix<Value>& given, bool is_symmetric) : A(given, is_symmetric) {}
     factorisation(const factorisation&) = default;
 

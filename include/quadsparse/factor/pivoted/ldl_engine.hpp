@@ -5,7 +5,6 @@
 #include <quadsparse/factor/pivoted/pivot_pairs.hpp>
 #include <quadsparse/factor/scaling/symmetric_scaling.hpp>
 #include <quadsparse/factor/sparse/scalar_ldl.hpp>
-#include <quadsparse/factor/substitution/determinant.hpp>
 #include <quadsparse/system/symmetry.hpp>
 
 namespace quadsparse::detail {

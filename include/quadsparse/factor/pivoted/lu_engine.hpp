@@ -5,7 +5,6 @@
 #include <quadsparse/factor/pivoted/lu_plan.hpp>
 #include <quadsparse/factor/scaling/scaled_matching.hpp>
 #include <quadsparse/factor/sparse/scalar_lu.hpp>
-#include <quadsparse/factor/substitution/determinant.hpp>
 
 namespace quadsparse::detail {
 

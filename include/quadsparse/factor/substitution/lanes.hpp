@@ -99,7 +99,7 @@ struct lane_vectors {
                 col_step};
     }
     [[nodiscard]] dense_view<Element> column(std::size_t j) const {
-        return {values + j * col_step, rows, 1, row_major, row_step};
+        return {block(j / strip_height).values + j % strip_height * col_step, rows, 1, row_major, row_step};
     }
     operator lane_vectors<const Element>() const
         requires(!std::is_const_v<Element>)

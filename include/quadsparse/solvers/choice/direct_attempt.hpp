@@ -99,8 +99,11 @@ private:
         if (is_first || is_like_graph_) {
             found = plan.factor(A_.wide(), is_first ? relaxed_options() : direct_options{});
         }
-        if (!found.ok() && plan.refusal.empty() && plan.name() == std::string_view("cholesky")) {
-            plan.switch_to(factor_kind_of<ldl_engine<wide>>());
+        // Cholesky may find A indefinite, and LDL's test of symmetry has scales of its own. LU refuses no
+        // finite matrix here.
+        while (!found.ok() && plan.refusal.empty() && plan.name() != std::string_view("lu")) {
+            plan.switch_to(plan.name() == std::string_view("cholesky") ? factor_kind_of<ldl_engine<wide>>()
+                                                                       : factor_kind_of<lu_engine<wide>>());
             found = plan.factor(A_.wide());
         }
         if (!is_first && found.ok()) {
@@ -113,7 +116,8 @@ private:
         stage_ = is_first && !findings.is_verified ? stage::relaxed : stage::verified;
         // A relaxed factor's zero pivots may be false.
         can_check_ = found.ok() && !is_shifted() && (stage_ == stage::verified || findings.zero_rows.empty());
-        needs_check_ = !findings.is_ordinary() || findings.is_stable_as_is || !std::same_as<Value, wide>;
+        // For a factor that is stable as it is, a check costs nothing.
+        checks_at_once_ = !findings.is_ordinary() || findings.is_stable_as_is || !std::same_as<Value, wide>;
         singularity_ = found;
         if (can_check_ && !findings.zero_rows.empty()) {
             singularity_ = {"the matrix is singular: row ", as_size(findings.zero_rows[0]),
@@ -138,7 +142,7 @@ private:
             job.ready = {rows, std::min<>(job.B.cols() - job.column, vectors_together)};
             job.are_checked =
                 substitute({&job.B(0, job.column), rows, job.ready.cols(), job.B.order(), job.B.stride()},
-                           job.ready.view(), needs_check_);
+                           job.ready.view(), checks_at_once_);
         }
         Value* const y = job.ready.column(job.column - job.first_ready);
         const auto precondition = [&](const Value* r, Value* z) {
@@ -151,17 +155,18 @@ private:
             is_relaxed ? tolerance_option(
                              std::min<>(+job.options.tolerance, std::max<>(1e-11, 16 * few_roundings<Value>)))
                        : job.tolerance(is_singular());
-        measured_report found = gmres(system, {tolerance, 0}, job.b, y);
+        const auto measure = [&] { return gmres(system, {tolerance, /*max_steps=*/0}, job.b, y); };
+        measured_report found = measure();
         bool is_checked = job.are_checked;
         if constexpr (std::same_as<Value, wide>) {
             // That measure serves as the check, until one answer fails it.
             if (!is_checked && can_check_ && plan.get().findings.is_ordinary()) {
                 is_checked = found.measured.strict_error <= static_cast<double>(max_backward_error<Value>);
                 if (!is_checked) {
-                    needs_check_ = true;
+                    checks_at_once_ = true;
                     is_checked = plan.solve({job.b, rows, 1, col_major}, {y, rows, 1, col_major},
-                                            solve_effort::only_checked);
-                    found = gmres(system, {tolerance, 0}, job.b, y);
+                                            solve_effort::check_only);
+                    found = measure();
                 }
             }
         }
@@ -192,7 +197,7 @@ private:
     bool is_like_graph_;
     stage stage_ = stage::none;
     bool can_check_ = false;
-    bool needs_check_ = false;
+    bool checks_at_once_ = false;
     status singularity_;
 };
 

@@ -59,7 +59,9 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_definite() const { return this->get().findings.is_verified; }
+    [[nodiscard]] bool is_definite() const {
+        return this->name() == std::string_view(cholesky_engine<Value>::name);
+    }
 
     QUADSPARSE_NOINLINE bool factor_as(const factor_kind<Value>& kind, real a, real b) try {
         if (!this->refusal.empty()) {
