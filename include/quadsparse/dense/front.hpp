@@ -36,6 +36,8 @@ struct front {
     real_of<Value> threshold;
     /// Whether an unsymmetric pivot must be that share of its row's too (rook pivoting).
     bool tests_rows;
+    /// Whether no later front could take a column that finds no pivot.
+    bool is_last;
 
     /// The columns of L for one block of pivots; and those of L D, or the rows of D U. They have the front's
     /// stride.
@@ -66,7 +68,7 @@ public:
             }
             if (search.done < search.untried) {
                 Symmetric ? search.try_symmetric() : search.try_unsymmetric();
-            } else if (search.fully_summed == search.size) {
+            } else if (search.is_last) {
                 search.take_zero();
             } else {
                 break;

@@ -34,9 +34,17 @@ struct panel {
     }
 };
 
+/// The rows of a supernode from `first` on, or a changed copy of them.
+template <field Value>
+struct strips_from {
+    strips<Value> rows;
+    std::size_t first = 0;
+};
+
 template <architecture Arch, std::size_t Strips, field Value>
-QUADSPARSE_INLINE void update_strips(const supernode_view<Value>& source, std::size_t top, interval rows,
-                                     interval cols, const panel<Value>& target, Value* const* columns) {
+QUADSPARSE_INLINE void update_strips(const supernode_view<Value>& source, strips_from<Value> right,
+                                     std::size_t top, interval rows, interval cols,
+                                     const panel<Value>& target, Value* const* columns) {
     constexpr std::size_t height = Strips * strip_height;
     constexpr std::size_t run = 4;
     using Run = pack<Value, run, Arch>;
@@ -45,8 +53,9 @@ QUADSPARSE_INLINE void update_strips(const supernode_view<Value>& source, std::s
     alignas(64) real_of<Value>
         room[(max_supernode_width + spare_tile_columns) * height * sizeof(Value) / sizeof(real_of<Value>)];
     auto* const tile = reinterpret_cast<Value*>(room);
-    multiply_strips<Arch, Strips, complex_number<Value>, Value>({source.row(top), source.width}, source, cols,
-                                                                source.width, tile);
+    multiply_strips<Arch, Strips, complex_number<Value>, Value>(
+        {source.row(top), source.width}, right.rows, {cols.first - right.first, cols.last - right.first},
+        source.width, tile);
     for (std::size_t i = rows.first > top ? (rows.first - top) / run * run : 0;
          i < height && top + i < rows.last; i += run) {
         std::int32_t places[run];
@@ -69,11 +78,11 @@ QUADSPARSE_INLINE void update_strips(const supernode_view<Value>& source, std::s
     }
 }
 
-/// Subtracts from the panel the source's `rows` times the adjoint of its rows `cols`, which are the panel's
-/// columns.
+/// Subtracts from the panel the source's `rows` times the adjoint of the rows `cols` in `right`, which are
+/// the panel's columns.
 template <architecture Arch, field Value>
-QUADSPARSE_FLATTEN void update_panel(const supernode_view<Value>& source, interval rows, interval cols,
-                                     const panel<Value>& target) {
+QUADSPARSE_FLATTEN void update_panel(const supernode_view<Value>& source, const strips_from<Value>& right,
+                                     interval rows, interval cols, const panel<Value>& target) {
     constexpr std::size_t together = strip_tile<Value, Arch>::strip_count;
     Value* columns[max_supernode_width];
     for (std::size_t j = 0; j < cols.size(); ++j) {
@@ -82,11 +91,11 @@ QUADSPARSE_FLATTEN void update_panel(const supernode_view<Value>& source, interv
     std::size_t top = rows.first - rows.first % strip_height;
     if constexpr (together > 1) {
         for (; top + (together - 1) * strip_height < rows.last; top += together * strip_height) {
-            update_strips<Arch, together>(source, top, rows, cols, target, columns);
+            update_strips<Arch, together>(source, right, top, rows, cols, target, columns);
         }
     }
     for (; top < rows.last; top += strip_height) {
-        update_strips<Arch, 1>(source, top, rows, cols, target, columns);
+        update_strips<Arch, 1>(source, right, top, rows, cols, target, columns);
     }
 }
 

@@ -18,7 +18,8 @@ struct strip_kernels {
         void (*backward_own)(const view&, Value* x);
     };
 
-    void (*update_panel)(const view&, interval rows, interval cols, const panel<Value>&);
+    void (*update_panel)(const view&, const strips_from<Value>& right, interval rows, interval cols,
+                         const panel<Value>&);
     void (*factor_panel)(const view&, interval rows, const panel<Value>&, Value* values,
                          real_of<Value>* inverses);
     void (*multiply)(strips<Value> A, strips<Value> B, interval rows, std::size_t depth, Value* tile);

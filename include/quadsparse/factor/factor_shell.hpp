@@ -6,6 +6,7 @@
 #include <quadsparse/system/engine.hpp>
 #include <quadsparse/system/exact_arithmetic.hpp>
 #include <quadsparse/system/solve_error.hpp>
+#include <quadsparse/system/spread.hpp>
 
 namespace quadsparse::detail {
 
@@ -108,8 +109,8 @@ public:
         solve_with(own_.built_with, r, z, /*adjoint=*/false, /*refuses_nan=*/false);
     }
 
-    /// Factors a matrix with the same pattern, on the same analysis. After a factor_error the analysis stays,
-    /// and there is no factor until an update succeeds.
+    /// Factors a matrix with the same pattern or a part of it, on the same analysis. After a factor_error the
+    /// analysis stays, and there is no factor until an update succeeds.
     template <execution_policy Policy, matrix_for<value_type> Matrix>
     void update_values(const Policy& policy, const Matrix& A, const direct_options& options = {}) {
         raise(update(means_of(policy), A, options));
@@ -177,15 +178,28 @@ protected:
     template <class B, class X>
     void solve_with(const means& with, const B& b, X& x, bool adjoint = false,
                     bool refuses_nan = true) const {
-        const auto solve = [&](dense_view<const value_type> right, dense_view<value_type> unknowns) {
-            if (const std::size_t row = refuses_nan ? first_row_not_finite(right) : size(); row < size()) {
-                raise({"row ", row, " of the right-hand side holds NaN or infinity"});
-            }
-            if (size() > 0) {
+        with_right_side(
+            b, x, refuses_nan, [&](dense_view<const value_type> right, dense_view<value_type> unknowns) {
                 raise(solve_columns_with<value_type>({factored(), with, adjoint}, right, unknowns));
-            }
-        };
-        with_columns<value_type>(Engine::name, size(), b, x, /*may_be_same=*/true, solve);
+            });
+    }
+
+    /// Checks a caller's vectors, and calls solve(B, X) unless they are empty.
+    template <class B, class X>
+    void
+    with_right_side(const B& b, X& x, bool refuses_nan,
+                    function_ref<void(dense_view<const value_type>, dense_view<value_type>)> solve) const {
+        with_columns<value_type>(
+            Engine::name, size(), b, x, /*may_be_same=*/true,
+            [&](dense_view<const value_type> right, dense_view<value_type> unknowns) {
+                if (const std::size_t row = refuses_nan ? first_row_not_finite(right) : size();
+                    row < size()) {
+                    raise({"row ", row, " of the right-hand side holds NaN or infinity"});
+                }
+                if (size() > 0) {
+                    solve(right, unknowns);
+                }
+            });
     }
 
 private:
@@ -222,6 +236,7 @@ private:
     status start(const Policy& policy, const Matrix& A, const direct_options& options, bool factors) {
         require_exact_arithmetic<value_type>();
         own_.built_with = means_of(policy);
+        own_.given_order = options.order.items;
         const bool has_limit = options.max_bytes > 0;
         own_.watch = {Engine::name, has_limit ? as_size<std::int64_t>(options.max_bytes) : available_memory(),
                       !has_limit};
@@ -251,17 +266,16 @@ private:
         }
         with_square_rows<value_type>(
             Engine::name, with.threads, A, [&](const prepared_matrix<value_type>& given) {
-                if (const std::size_t row =
-                        own_.engine->A.given.first_differing_row(with.threads, given.view());
-                    row < size()) {
-                    fail<std::invalid_argument>("update_values: the pattern differs in row ", row);
-                }
-                if (!options.order.items.empty() && own_.last.before != unfinished.before &&
-                    !std::ranges::equal(options.order.items, engine().order())) {
+                const std::optional<prepared_matrix<value_type>> spread =
+                    spread_over(own_.engine->A.given, given);
+                const std::vector<std::int64_t>& wanted = options.order.items;
+                if (!wanted.empty() && own_.last.before != unfinished.before && wanted != own_.given_order &&
+                    !std::ranges::equal(wanted, engine().order())) {
                     fail<std::invalid_argument>("update_values: another order needs a new factorisation");
                 }
                 own_.last = unfinished;
-                own_.last = own_.engine->take_values({given, with, options, monitor_for(options)});
+                own_.last =
+                    own_.engine->take_values({spread ? *spread : given, with, options, monitor_for(options)});
             });
         return own_.last;
     }
@@ -287,6 +301,16 @@ private:
             fail<std::invalid_argument>(Engine::name, ": there are ", shifts.size(), " shifts, but A has ",
                                         rows, " rows");
         }
+        if (const std::vector<std::int64_t>& signs = options.pivot_signs.items; !signs.empty()) {
+            if (std::string_view(Engine::name) != "ldl") {
+                fail<std::invalid_argument>(Engine::name, ": only ldl takes pivot_signs");
+            }
+            if (signs.size() != rows ||
+                std::ranges::any_of(signs, [](std::int64_t sign) { return sign != 1 && sign != -1; })) {
+                fail<std::invalid_argument>("ldl: pivot_signs has ", signs.size(),
+                                            " elements, but needs +1 or -1 for each of ", rows, " rows");
+            }
+        }
         if (options.symmetry == matrix_symmetry::skew_symmetric) {
             fail<std::invalid_argument>(Engine::name, ": the symmetry may be symmetric or hermitian; for a "
                                                       "skew-symmetric matrix, give both triangles to lu");
@@ -299,6 +323,7 @@ private:
         engine_pointer<Engine> engine;
         means built_with;
         monitor watch;
+        std::vector<std::int64_t> given_order;
         status last;
     };
 

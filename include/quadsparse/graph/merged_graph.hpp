@@ -9,9 +9,10 @@ namespace quadsparse::detail {
 /// unknowns of a mesh's point.
 class merged_graph : public weighted_graph {
 public:
-    /// The rows are sorted. Their diagonal entries may be missing. Without `merges`, each row is a node.
+    /// The rows are sorted. Their diagonal entries may be missing. Without `merges`, each row is a node. Rows
+    /// that differ in any `classes` stay apart.
     QUADSPARSE_NOINLINE merged_graph(std::size_t count, const std::int64_t* starts, const node_index* cols,
-                                     bool merges = true)
+                                     bool merges = true, const by_node<bool>& classes = {})
         : next_rows_(count, no_node) {
         const auto given = [=](node_index row) {
             return array_ref<node_index>{cols + starts[row], as_size(starts[row + 1] - starts[row])};
@@ -35,6 +36,7 @@ public:
             node_index tail = row;
             for (const node_index other : given(row)) {
                 if (hashes[other] == hashes[row] && other > row &&
+                    (classes.empty() || classes[other] == classes[row]) &&
                     are_twins(given(row), given(other), row, other)) {
                     numbers[other] = no_node;
                     tail = next_rows_[tail] = other;
@@ -95,6 +97,8 @@ public:
         columns.resize(end);
     }
 
+    [[nodiscard]] node_index first_row_of(node_index node) const { return first_rows_[node]; }
+
     /// The rows of these nodes, in their order.
     [[nodiscard]] node_list rows_of(const node_list& order) const {
         node_list all(next_rows_.size());
@@ -145,14 +149,15 @@ private:
 /// That of A + A^T, for a square A with sorted rows. Any `partners` take the place of merging.
 QUADSPARSE_NOINLINE inline merged_graph merged_graph_of(std::size_t rows, const std::int64_t* offsets,
                                                         const node_index* columns, bool merges = true,
-                                                        by_node<node_index> partners = {}) {
+                                                        by_node<node_index> partners = {},
+                                                        const by_node<bool>& classes = {}) {
     pattern<> both;
     if (!is_symmetric_pattern(rows, offsets, columns)) {
         both = undirected_graph(rows, offsets, columns);
         offsets = both.offsets.data();
         columns = both.columns.data();
     }
-    return partners.empty() ? merged_graph(rows, offsets, columns, merges)
+    return partners.empty() ? merged_graph(rows, offsets, columns, merges, classes)
                             : merged_graph(offsets, columns, std::move(partners));
 }
 

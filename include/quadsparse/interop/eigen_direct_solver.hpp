@@ -39,7 +39,8 @@ public:
         update_ = {.shift = options.shift != 0 ? options.shift : update_.shift,
                    .max_bytes = options.max_bytes,
                    .progress = options.progress,
-                   .symmetry = options.symmetry};
+                   .symmetry = options.symmetry,
+                   .shifts = options.shifts};
     }
 
     /// Each later factorize() takes offset + scale * d for a diagonal entry d.
@@ -56,7 +57,7 @@ public:
         return *this;
     }
 
-    /// Factors a matrix with that pattern. Throws std::invalid_argument for another.
+    /// Factors a matrix with that pattern, or a part of it. Throws std::invalid_argument for another.
     template <class Matrix>
     eigen_direct_solver& factorize(const Eigen::SparseMatrixBase<Matrix>& A) {
         with_rows(A, [&](const rows_type& given) { factor(given); });
@@ -97,6 +98,36 @@ public:
     }
     /// It may overflow.
     [[nodiscard]] Scalar determinant() const { return signDeterminant() * absDeterminant(); }
+
+    /// For cholesky and ldl: L in P A P^-1 = L L^H, or L D L^H. It lasts until the next factorisation.
+    [[nodiscard]] auto matrixL() const { return lower().template triangularView<Eigen::Lower>(); }
+    /// Its adjoint.
+    [[nodiscard]] auto matrixU() const { return lower().adjoint().template triangularView<Eigen::Upper>(); }
+
+    /// For ldl: the diagonal of D. Throws std::invalid_argument if D has a 2 x 2 block.
+    [[nodiscard]] Eigen::VectorX<Scalar> vectorD() const
+        requires std::same_as<Factor, ldl<Scalar>>
+    {
+        const csr_matrix<Scalar> D = factored().block_diagonal();
+        if (D.nnz() > D.rows()) {
+            detail::fail<std::invalid_argument>("vectorD: D has a 2 x 2 pivot, and so is no vector: call "
+                                                "get().block_diagonal(), or give pivot_signs");
+        }
+        return Eigen::Map<const Eigen::VectorX<Scalar>>(D.values().data(), D.rows());
+    }
+
+    /// For cholesky and ldl: the inverse of P.
+    [[nodiscard]] Eigen::PermutationMatrix<Eigen::Dynamic> permutationPinv() const
+        requires(!std::same_as<Factor, lu<Scalar>>)
+    {
+        const std::vector<std::int32_t> order = factored().order();
+        return Eigen::PermutationMatrix<Eigen::Dynamic>(
+            Eigen::Map<const Eigen::VectorXi>(order.data(), rows()));
+    }
+    /// P itself.
+    [[nodiscard]] Eigen::PermutationMatrix<Eigen::Dynamic> permutationP() const {
+        return permutationPinv().inverse();
+    }
 
     /// Solves for each column. Throws factor_error, with the cause, if there is no factor.
     template <class Right>
@@ -159,6 +190,22 @@ private:
         return factor_;
     }
 
+    /// A copy of L, which is made when it is first asked for.
+    struct shown_factor {
+        std::mutex mutex;
+        std::optional<MatrixType> L;
+    };
+
+    [[nodiscard]] const MatrixType& lower() const {
+        const Factor& F = factored();
+        const std::scoped_lock lock(shown_->mutex);
+        if (!shown_->L) {
+            const csr_matrix<Scalar> L = F.lower();
+            shown_->L.emplace(eigen_view_of(L));
+        }
+        return *shown_->L;
+    }
+
     /// Every step starts here, so one that throws leaves no factor.
     template <class Matrix>
     void with_rows(const Eigen::SparseMatrixBase<Matrix>& A,
@@ -198,6 +245,7 @@ private:
         }
         try {
             factor_.update_values(A, options);
+            shown_ = std::make_shared<shown_factor>();
             has_factor_ = true;
             error_ = factor_.determinant_sign() == Scalar{} ? "the matrix is singular" : "";
         } catch (const factor_error& error) {
@@ -210,6 +258,7 @@ private:
     direct_options update_;
     double diagonal_scale_ = 1;
     Factor factor_;
+    std::shared_ptr<shown_factor> shown_;
     bool has_factor_ = false;
     std::string error_;
 };

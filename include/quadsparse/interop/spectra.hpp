@@ -3,11 +3,51 @@
 #include <quadsparse/algorithms/multiply.hpp>
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/mirror.hpp>
+#include <quadsparse/solvers/lu.hpp>
 
 #include <memory>
 #include <optional>
 
 namespace quadsparse {
+namespace detail {
+
+/// The whole matrix that one triangle of A stands for, or null where A is taken as it is.
+template <any_matrix Matrix, number Scalar = value_of<Matrix>>
+auto mirrored_copy(const char* caller, const Matrix& A, std::optional<matrix_symmetry> symmetry) {
+    using index = index_of<Matrix>;
+    using result = std::shared_ptr<const csr_matrix<Scalar, index, std::int64_t>>;
+    check_square(caller, A);
+    if (symmetry == matrix_symmetry::general) {
+        return result();
+    }
+    bool has_lower = false;
+    bool has_upper = false;
+    for_each_stored(A, [&](std::size_t row, std::size_t col, Scalar value) {
+        has_lower = has_lower || (col < row && value != Scalar{});
+        has_upper = has_upper || (col > row && value != Scalar{});
+    });
+    if (!symmetry && has_lower != has_upper) {
+        fail<std::invalid_argument>(
+            caller, ": only the ", has_lower ? "lower" : "upper",
+            " triangle is stored; pass matrix_symmetry::symmetric if it stands for a symmetric matrix, "
+            "or matrix_symmetry::general if the matrix is triangular");
+    }
+    if (!symmetry) {
+        return result();
+    }
+    coo_matrix<Scalar, index> whole(A.rows(), A.cols());
+    for_each_stored(A, [&](std::size_t row, std::size_t col, Scalar value) {
+        if (row == col) {
+            whole.add(row, col, value);
+        } else if ((col < row) == has_lower) {
+            whole.add(row, col, value);
+            whole.add(col, row, mirror_image(value, *symmetry));
+        }
+    });
+    return result(std::make_shared<csr_matrix<Scalar, index, std::int64_t>>(to_csr<std::int64_t>(whole)));
+}
+
+} // namespace detail
 
 /// Any of our matrices, for Spectra's SymEigsSolver and GenEigsSolver. It borrows the matrix, and a solver in
 /// turn borrows the operator.
@@ -22,12 +62,8 @@ public:
     /// triangular and no symmetry is given.
     template <detail::borrowable Given>
     spectra_operator(const Policy& policy, Given&& A, std::optional<matrix_symmetry> symmetry = {})
-        : policy_(policy), matrix_(A) {
+        : policy_(policy), matrix_(A), mirrored_(detail::mirrored_copy("spectra_operator", A, symmetry)) {
         static_assert(std::same_as<std::remove_cvref_t<Given>, Matrix>);
-        detail::check_square("spectra_operator", A);
-        if (symmetry != matrix_symmetry::general) {
-            read_triangle(symmetry);
-        }
     }
     /// The same on one thread.
     template <detail::borrowable Given>
@@ -53,35 +89,6 @@ public:
 private:
     using index = detail::index_of<Matrix>;
 
-    void read_triangle(std::optional<matrix_symmetry> symmetry) {
-        const auto& A = matrix_.get();
-        bool has_lower = false;
-        bool has_upper = false;
-        detail::for_each_stored(A, [&](std::size_t row, std::size_t col, Scalar value) {
-            has_lower = has_lower || (col < row && value != Scalar{});
-            has_upper = has_upper || (col > row && value != Scalar{});
-        });
-        if (!symmetry && has_lower != has_upper) {
-            detail::fail<std::invalid_argument>(
-                "spectra_operator: only the ", has_lower ? "lower" : "upper",
-                " triangle is stored; pass matrix_symmetry::symmetric if it stands for a symmetric matrix, "
-                "or matrix_symmetry::general if the matrix is triangular");
-        }
-        if (!symmetry) {
-            return;
-        }
-        coo_matrix<Scalar, index> whole(A.rows(), A.cols());
-        detail::for_each_stored(A, [&](std::size_t row, std::size_t col, Scalar value) {
-            if (row == col) {
-                whole.add(row, col, value);
-            } else if ((col < row) == has_lower) {
-                whole.add(row, col, value);
-                whole.add(col, row, detail::mirror_image(value, *symmetry));
-            }
-        });
-        mirrored_ = std::make_shared<csr_matrix<Scalar, index, std::int64_t>>(to_csr<std::int64_t>(whole));
-    }
-
     Policy policy_;
     detail::borrowed<Matrix> matrix_;
     std::shared_ptr<const csr_matrix<Scalar, index, std::int64_t>> mirrored_;
@@ -95,5 +102,64 @@ spectra_operator(Matrix&&, std::optional<matrix_symmetry> = {})
 template <execution_policy Policy, detail::any_matrix Matrix>
 spectra_operator(const Policy&, Matrix&&, std::optional<matrix_symmetry> = {})
     -> spectra_operator<std::remove_cvref_t<Matrix>, Policy>;
+
+/// The inverse of A - sigma I by our LU, for Spectra's SymEigsShiftSolver and GenEigsRealShiftSolver. It owns
+/// a copy of A.
+template <detail::field Value, execution_policy Policy = serial<>>
+class spectra_shift_solver {
+public:
+    /// The type of the values.
+    using Scalar = Value;
+
+    /// `symmetry` and the errors are as for spectra_operator.
+    template <detail::matrix_for<Value> Matrix>
+    spectra_shift_solver(const Policy& policy, const Matrix& A, std::optional<matrix_symmetry> symmetry = {})
+        : policy_(policy) {
+        const auto keep = [&](const detail::rows_view<Value>& rows) { A_ = to_csr<std::int64_t>(rows); };
+        if (const auto mirrored = detail::mirrored_copy("spectra_shift_solver", A, symmetry)) {
+            detail::with_rows<Value>("spectra_shift_solver", policy.threads(), *mirrored, keep);
+        } else {
+            detail::with_rows<Value>("spectra_shift_solver", policy.threads(), A, keep);
+        }
+    }
+    /// The same on one thread.
+    template <detail::matrix_for<Value> Matrix>
+    explicit spectra_shift_solver(const Matrix& A, std::optional<matrix_symmetry> symmetry = {})
+        : spectra_shift_solver(Policy{}, A, symmetry) {}
+
+    /// The number of rows.
+    [[nodiscard]] std::ptrdiff_t rows() const { return A_.rows(); }
+    /// The number of columns.
+    [[nodiscard]] std::ptrdiff_t cols() const { return rows(); }
+
+    /// Factors A - sigma I. Throws factor_error if sigma is an eigenvalue, to the precision of the type.
+    void set_shift(detail::real_of<Value> sigma) {
+        const direct_options options{.shift = -static_cast<double>(sigma)};
+        if (factor_.rows() == 0) {
+            factor_ = lu<Value>(policy_, A_, options);
+        } else {
+            factor_.update_values(A_, options);
+        }
+    }
+
+    /// y = (A - sigma I)^-1 x, after set_shift().
+    void perform_op(const Scalar* x, Scalar* y) const {
+        factor_.solve(std::span(x, detail::as_size(rows())), std::span(y, detail::as_size(rows())));
+    }
+
+private:
+    Policy policy_;
+    csr_matrix<Value, std::int32_t, std::int64_t> A_;
+    lu<Value> factor_;
+};
+
+/// Takes its types from its arguments.
+template <detail::any_matrix Matrix>
+spectra_shift_solver(const Matrix&, std::optional<matrix_symmetry> = {})
+    -> spectra_shift_solver<detail::value_of<Matrix>>;
+/// Takes its types from its arguments.
+template <execution_policy Policy, detail::any_matrix Matrix>
+spectra_shift_solver(const Policy&, const Matrix&, std::optional<matrix_symmetry> = {})
+    -> spectra_shift_solver<detail::value_of<Matrix>, Policy>;
 
 } // namespace quadsparse

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/factor/cholesky/cholesky_engine.hpp>
-#include <quadsparse/factor/factor_shell.hpp>
+#include <quadsparse/factor/symmetric_shell.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -18,9 +18,9 @@ struct selected_inverse_job : job<factor_unit, precompiled_for<Value>> {
 /// The factorisation L L^H of a Hermitian positive definite matrix, in an order that keeps L sparse. It takes
 /// the whole matrix, or either triangle alone, and owns its data.
 template <detail::field Value>
-class cholesky : public detail::factor_shell<detail::cholesky_engine<Value>> {
+class cholesky : public detail::symmetric_shell<detail::cholesky_engine<Value>> {
 public:
-    using detail::factor_shell<detail::cholesky_engine<Value>>::factor_shell;
+    using detail::symmetric_shell<detail::cholesky_engine<Value>>::symmetric_shell;
 
     /// The entries of the inverse on A's pattern, such as marginal covariances. It takes as much memory again
     /// as the factor, and runs on one thread.

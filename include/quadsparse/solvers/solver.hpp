@@ -2,6 +2,7 @@
 
 #include <quadsparse/solvers/choice/chooser.hpp>
 #include <quadsparse/system/solve_error.hpp>
+#include <quadsparse/system/spread.hpp>
 
 namespace quadsparse {
 namespace detail {
@@ -95,8 +96,8 @@ public:
     QUADSPARSE_NAME_MISTAKES(solve, misuse, solve_options);
     /// @endcond
 
-    /// Takes the values of a matrix with the same pattern, and keeps the analysis. Throws
-    /// std::invalid_argument, and changes nothing, where the pattern differs.
+    /// Takes the values of a matrix with the same pattern or a part of it, and keeps the analysis. Throws
+    /// std::invalid_argument, and changes nothing, for an entry outside it.
     template <detail::matrix_for<Value> Matrix>
     void update_values(const Matrix& A) {
         detail::check_same_size(A, rows(), rows());
@@ -104,12 +105,9 @@ public:
             return;
         }
         detail::with_square_rows<Value>(
-            "solver", own_->threads, A, [&](const detail::rows_view<Value>& given) {
-                if (const std::size_t row = own_->places.first_differing_row(own_->threads, given);
-                    row < own_->places.rows()) {
-                    detail::fail<std::invalid_argument>("update_values: the pattern differs in row ", row);
-                }
-                std::ranges::copy(given.values(), own_->values.begin());
+            "solver", own_->threads, A, [&](const detail::prepared_matrix<Value>& given) {
+                const auto spread = detail::spread_over(own_->places, given);
+                std::ranges::copy((spread ? *spread : given).values(), own_->values.begin());
             });
         own_->chooser->take_new_values();
     }

@@ -13,6 +13,7 @@
 #include <quadsparse/solvers/lu.hpp>
 #include <quadsparse/solvers/minres.hpp>
 #include <quadsparse/solvers/multigrid.hpp>
+#include <quadsparse/solvers/schur_complement.hpp>
 #include <quadsparse/solvers/solve.hpp>
 #include <quadsparse/solvers/solver.hpp>
 #include <quadsparse/solvers/triangular_plan.hpp>

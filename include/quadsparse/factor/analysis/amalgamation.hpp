@@ -18,10 +18,12 @@ struct supernode_tree {
     by_node<node_index> parents;
     by_node<node_index> widths;
     by_node<node_index> below;
+    by_node<bool> is_kept;
 
     /// If `relaxed`, a child is merged wherever that saves time, though it stores zeros. Otherwise only if it
-    /// stores none.
-    QUADSPARSE_NOINLINE supernode_tree(const weighted_graph& G, const elimination_tree& T, bool relaxed)
+    /// stores none. The places from `first_kept` on are not eliminated, and stay apart from the others.
+    QUADSPARSE_NOINLINE supernode_tree(const weighted_graph& G, const elimination_tree& T, bool relaxed,
+                                       node_index first_kept)
         : owners(G.rows()) {
         by_node<node_index> own_widths(G.rows());
         by_node<node_index> first_children(G.rows(), no_node);
@@ -30,6 +32,9 @@ struct supernode_tree {
             owners[node] = node;
             node_index& width = own_widths[node] = G.weights[T.order[as_size(node)]];
             for (node_index child = first_children[node]; child != no_node; child = siblings[child]) {
+                if (child < first_kept && node >= first_kept) {
+                    continue;
+                }
                 const node_index joined = own_widths[child] + width;
                 if (T.below[child] == width + T.below[node] ||
                     (relaxed && supernode_cost(joined, T.below[node]) <
@@ -46,14 +51,14 @@ struct supernode_tree {
                     first == no_node || T.below[node] >= T.below[first] ? first : siblings[first], node);
             }
         }
-        number(T, own_widths);
+        number(T, own_widths, first_kept);
     }
 
     [[nodiscard]] node_index size() const { return static_cast<node_index>(parents.size()); }
 
 private:
     /// Until now, `owners` has the parent that a node was merged into, or else the node itself.
-    void number(const elimination_tree& T, const by_node<node_index>& own_widths) {
+    void number(const elimination_tree& T, const by_node<node_index>& own_widths, node_index first_kept) {
         node_list tops;
         for (const node_index node : postorder_of(T.parents)) {
             if (owners[node] == node) {
@@ -68,6 +73,7 @@ private:
             parents.push_back(T.parents[top] == no_node ? no_node : owners[T.parents[top]]);
             widths.push_back(own_widths[top]);
             below.push_back(T.below[top]);
+            is_kept.push_back(top >= first_kept);
         }
     }
 };

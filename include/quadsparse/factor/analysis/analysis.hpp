@@ -23,7 +23,8 @@ inline node_list checked_order(const direct_options& options, std::size_t rows) 
 
 /// What a factorisation takes from a symmetric pattern. It has no value type.
 struct symbolic_factor {
-    /// The layout takes the columns in an order with the same fill, but for the zeros that it stores.
+    /// That of the layout, unless it was given. The layout then has the same factor, with its columns in
+    /// another order.
     node_list order;
 
     factor_layout layout;
@@ -36,13 +37,12 @@ struct symbolic_factor {
                                         const monitor& watch, std::size_t element_bytes,
                                         function_ref<void(std::size_t)> allocate) {
         ordered.improve(threads, watch.ordering_pulse());
-        order = ordered.graph.rows_of(ordered.tree.order);
-
-        layout_builder builder(ordered.graph, ordered.tree, form, layout);
+        layout_builder builder(ordered, form, layout);
         watch.allocate(static_cast<double>(layout.values) * static_cast<double>(element_bytes), [&] {
             allocate(layout.values);
             builder.finish();
         });
+        order = ordered.is_given ? ordered.graph.rows_of(ordered.tree.order) : layout.matrix_rows;
     }
 
     /// Of a symmetric matrix that stores this part.

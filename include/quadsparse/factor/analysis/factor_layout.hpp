@@ -45,6 +45,8 @@ struct factor_layout {
 
     /// Only for fronts.
     node_list parents;
+    /// Likewise. A kept front is not eliminated.
+    buffer<bool> is_kept;
 
     task_graph graph;
     /// How many of the tasks are groups of subtrees.
@@ -104,7 +106,8 @@ struct factor_layout {
             for (interval s = supernodes_of(task); s.size() > 0 && !last_tasks.empty(); ++s.first) {
                 for (const node_index row :
                      array_ref<node_index>{rows_of(supernodes[s.first]), supernodes[s.first].height}) {
-                    if (row >= end && std::exchange(last_tasks[row - first_top], task) != task) {
+                    if (row >= end && as_size(row) < size() &&
+                        std::exchange(last_tasks[row - first_top], task) != task) {
                         outer_rows.columns.push_back(row);
                         by_row.count(as_size(row - first_top));
                     }

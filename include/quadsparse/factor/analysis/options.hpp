@@ -42,6 +42,9 @@ struct direct_options {
     matrix_symmetry symmetry = matrix_symmetry::general;
     /// Empty, or a further shift for each row. Each update has its own.
     detail::array_option<double> shifts = {};
+    /// For ldl of a quasi-definite matrix: +1 or -1 for each row. There is then no pivoting. They hold for
+    /// later updates.
+    detail::array_option<std::int64_t> pivot_signs = {};
 };
 
 } // namespace quadsparse

@@ -4,7 +4,7 @@
 
 #include <quadsparse/factor/analysis/amalgamation.hpp>
 #include <quadsparse/factor/analysis/factor_layout.hpp>
-#include <quadsparse/graph/merged_graph.hpp>
+#include <quadsparse/graph/fill_reducing_order.hpp>
 
 #include <numeric>
 
@@ -16,10 +16,11 @@ class layout_builder {
 public:
     /// This much gives `values`, in time and memory that follow the graph's size alone. Fronts are whole
     /// supernodes, and have parents in place of updates.
-    QUADSPARSE_NOINLINE layout_builder(const merged_graph& G, const elimination_tree& T, factor_form form,
-                                       factor_layout& layout)
-        : G_(G), T_(T), layout_(layout), as_fronts_(form == factor_form::fronts),
-          tree_(G, T, form != factor_form::columns) {
+    QUADSPARSE_NOINLINE layout_builder(const ordered_graph& ordered, factor_form form, factor_layout& layout)
+        : G_(ordered.graph), T_(ordered.tree), layout_(layout), may_reorder_(!ordered.is_given),
+          as_fronts_(form == factor_form::fronts),
+          tree_(G_, T_, form != factor_form::columns,
+                G_.nodes() - static_cast<node_index>(ordered.kept_nodes.size())) {
         layout.is_scalar = form == factor_form::columns;
         find_groups();
         link_tasks();
@@ -32,6 +33,7 @@ public:
         fill_rows(order);
         if (as_fronts_) {
             for (const node_index s : sequence_) {
+                layout_.is_kept.push_back(tree_.is_kept[s]);
                 layout_.parents.push_back(tree_.parents[s] == no_node
                                               ? no_node
                                               : static_cast<node_index>(first_pieces_[tree_.parents[s]]));
@@ -51,7 +53,7 @@ private:
         by_node<double> costs(tree_.parents.size(), 0);
         double total = 0;
         for (node_index s = 0; s < tree_.size(); ++s) {
-            costs[s] += supernode_cost(tree_.widths[s], tree_.below[s]);
+            costs[s] += tree_.is_kept[s] ? 1 : supernode_cost(tree_.widths[s], tree_.below[s]);
             (tree_.parents[s] == no_node ? total : costs[tree_.parents[s]]) += costs[s];
         }
         const double limit = std::max<>(total / groups_wanted, min_group_cost);
@@ -131,8 +133,9 @@ private:
         }
     }
 
-    /// Within a supernode, nodes come in the order in which earlier supernodes meet them. The rows that an
-    /// update adds to are then mostly neighbours.
+    /// The result has the same fill as the tree's order. In a chain of nodes that have the same rows, those
+    /// after the first may come in any order. They take the one in which earlier supernodes meet them, so
+    /// that the rows that an update adds to are mostly neighbours.
     node_list nodes_in_order() {
         owners_.resize(G_.rows());
         by_node<node_index> next(sequence_.size(), 0);
@@ -143,20 +146,36 @@ private:
         for (const node_index s : sequence_) {
             total += std::exchange(next[s], total);
         }
-        node_list order(G_.rows() + 1);
-        by_node<node_index> unplaced = owners_;
-        const auto place = [&](node_index node) {
-            if (const node_index s = std::exchange(unplaced[node], no_node); s != no_node) {
-                order[as_size(next[s]++)] = node;
-            }
-        };
-        for (const node_index k : postorder_of(T_.parents)) {
-            place(T_.order[as_size(k)]);
-            for (const node_index other : G_.neighbours(T_.order[as_size(k)])) {
-                place(other);
+        node_list order(G_.rows());
+        // For a node that is not placed yet, the first of its chain. For that one, the chain's length, and
+        // then its next free place.
+        by_node<node_index> heads(G_.rows(), no_node);
+        by_node<node_index> cursors(G_.rows(), 1);
+        for (std::size_t k = 0; k < G_.rows(); ++k) {
+            const node_index node = T_.order[k];
+            const node_index head = heads[node] == no_node ? node : heads[node];
+            const node_index parent = T_.parents[k];
+            const node_index above = parent == no_node ? node : T_.order[as_size(parent)];
+            if (may_reorder_ && above != node && owners_[above] == owners_[node] && heads[above] == no_node &&
+                T_.below[k] == G_.weights[above] + T_.below[parent]) {
+                heads[above] = head;
+                ++cursors[head];
+            } else {
+                const node_index first =
+                    std::exchange(next[owners_[node]], next[owners_[node]] + cursors[head]);
+                order[as_size(first)] = head;
+                cursors[head] = first + 1;
             }
         }
-        order.resize(G_.rows());
+        for (const node_index k : postorder_of(T_.parents)) {
+            const auto place = [&](node_index node) {
+                if (const node_index head = std::exchange(heads[node], no_node); head != no_node) {
+                    order[as_size(cursors[head]++)] = node;
+                }
+            };
+            place(T_.order[as_size(k)]);
+            std::ranges::for_each(G_.neighbours(T_.order[as_size(k)]), place);
+        }
         return order;
     }
 
@@ -231,6 +250,7 @@ private:
     const merged_graph& G_;
     const elimination_tree& T_;
     factor_layout& layout_;
+    bool may_reorder_;
     bool as_fronts_;
     supernode_tree tree_;
     /// The tree's supernodes in the order of the factor.

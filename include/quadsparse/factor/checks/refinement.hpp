@@ -32,9 +32,13 @@ public:
     QUADSPARSE_NOINLINE errors improve(int steps = INT32_MAX) {
         errors least;
         least.fill({largest_of<real>, largest_of<real>});
+        std::array<bool, Lanes> gains{};
+        buffer<Value> before;
         while (true) {
             const errors found = measure();
-            std::array<bool, Lanes> gains{};
+            if (take_back_losses(found, least, gains, before)) {
+                continue;
+            }
             for (std::size_t j = 0; j < Lanes; ++j) {
                 gains[j] = (!found[j].is_stable() && 2 * found[j].by_terms < least[j].by_terms) ||
                            (found[j].by_norms > enough && 2 * found[j].by_norms < least[j].by_norms);
@@ -43,6 +47,10 @@ public:
             }
             if (std::ranges::count(gains, true) == 0 || steps-- == 0) {
                 return found;
+            }
+            if (system_.F.findings.takes_any_answer) {
+                before.clear();
+                before.append(x_, system_.rows() * Lanes);
             }
             system_.substitute(r_, Lanes);
             for (std::size_t k = 0; k < system_.rows() * Lanes; k += Lanes) {
@@ -62,6 +70,23 @@ private:
         reals by_norms = reals::broadcast(0);
         reals total = reals::broadcast(0);
     };
+
+    /// Where no answer is refused, a step that has raised an error must not stay. Returns whether it has
+    /// taken one back.
+    bool take_back_losses(const errors& found, const errors& least, std::array<bool, Lanes>& stepped,
+                          const buffer<Value>& before) {
+        bool has_changed = false;
+        for (std::size_t j = 0; j < Lanes && !before.empty(); ++j) {
+            if (std::exchange(stepped[j], false) &&
+                found[j].by_norms > std::max<>(least[j].by_norms, enough)) {
+                for (std::size_t k = j; k < before.size(); k += Lanes) {
+                    x_[k] = before[k];
+                }
+                has_changed = true;
+            }
+        }
+        return has_changed;
+    }
 
     errors measure() {
         reals largest = reals::broadcast(0);

@@ -76,7 +76,7 @@ private:
         }
         std::size_t unmet = b.rows;
         for (std::size_t j = 0; j < b.cols && unmet == b.rows; ++j) {
-            if (is_ordinary && left[j].is_stable()) {
+            if ((is_ordinary && left[j].is_stable()) || system.F.findings.takes_any_answer) {
                 continue;
             }
             for_each_column<Value>(b.column(j), x.column(j), [&](const Value* right, Value* unknowns) {

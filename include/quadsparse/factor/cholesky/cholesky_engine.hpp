@@ -3,7 +3,7 @@
 #include <quadsparse/factor/checks/judge.hpp>
 #include <quadsparse/factor/cholesky/factorise.hpp>
 #include <quadsparse/factor/cholesky/selected_inverse.hpp>
-#include <quadsparse/factor/substitution/factor_pair.hpp>
+#include <quadsparse/factor/substitution/symmetric_parts.hpp>
 #include <quadsparse/system/symmetry.hpp>
 
 namespace quadsparse::detail {
@@ -68,9 +68,12 @@ public:
 
     void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
                     bool /*adjoint*/) const override {
-        factor_pair<Value>{analysis.layout, L, analysis.layout, L}.solve(with.threads, *with.kernels.strips,
-                                                                         permuted_, b, x);
+        const row_mapping<Value> permutation{analysis.layout.matrix_rows.data()};
+        factor_pair<Value>{analysis.layout, L, analysis.layout, L, permutation, permutation}.solve(
+            with.threads, *with.kernels.strips, permuted_, b, x);
     }
+
+    [[nodiscard]] symmetric_parts<Value> parts() const { return {analysis.layout, L, order(), permuted_}; }
 
     [[nodiscard]] determinant_parts<Value> determinant() const {
         double sum = 0;

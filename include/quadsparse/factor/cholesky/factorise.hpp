@@ -6,6 +6,7 @@
 #include <quadsparse/dense/strip_kernels.hpp>
 #include <quadsparse/factor/analysis/entry_places.hpp>
 #include <quadsparse/factor/analysis/factor_tasks.hpp>
+#include <quadsparse/factor/cholesky/signed_pivots.hpp>
 
 namespace quadsparse::detail {
 
@@ -34,7 +35,8 @@ struct row_blocks {
     }
 };
 
-template <field Value>
+/// If it is `Signed`, it factors into L S L^H.
+template <field Value, bool Signed = false>
 class cholesky_factoriser {
 public:
     using real = real_of<Value>;
@@ -42,9 +44,9 @@ public:
     /// `diagonal` takes the place of the matrix's own.
     cholesky_factoriser(const factor_layout& layout, const entry_places& places,
                         const strip_kernels<Value>& kernels, const Value* given, const Value* diagonal,
-                        factor_values<Value>& L)
+                        factor_values<Value>& L, signed_pivots<Value>* signs = nullptr)
         : layout_(layout), places_(places), kernels_(kernels), given_(given), diagonal_(diagonal),
-          entries_(L.stores[0].data()), inverses_(L.inverses.data()), L_(L.reader(layout)),
+          entries_(L.stores[0].data()), inverses_(L.inverses.data()), L_(L.reader(layout)), signs_(signs),
           failed_(layout.size()) {}
 
     /// Returns the first column whose pivot is not positive and finite, or else their number.
@@ -55,6 +57,8 @@ public:
             spaces[t].values.resize(layout_.is_scalar
                                         ? layout_.size()
                                         : (row_blocks::max_rows + strip_height) * max_supernode_width);
+            spaces[t].signed_rows.resize(Signed ? (max_supernode_width + strip_height) * max_supernode_width
+                                                : 0);
             spaces[t].places.resize(layout_.is_scalar ? 0 : layout_.size() + 1);
         }
         run_factor_tasks(
@@ -72,6 +76,7 @@ private:
         buffer<Value> values;
         node_list places;
         panel<Value> sums;
+        buffer<Value> signed_rows;
     };
 
     /// What follows a failure would be thrown away.
@@ -97,13 +102,28 @@ private:
         thread.share(blocks.count(), sum, [&](std::size_t worker, std::size_t b) {
             const panel<Value>& sums = spaces[worker].sums;
             if (is_wanted(own)) {
-                kernels_.factor_panel(L_[s], blocks[b], sums, entries_ + own.first_value,
-                                      inverses_ + own.first_col);
+                factor_rows(s, blocks[b], sums);
                 if (b == 0) {
                     check_pivots(own);
                 }
             }
         });
+    }
+
+    void factor_rows(std::size_t s, interval rows, panel<Value> sums) {
+        const supernode& own = layout_.supernodes[s];
+        Value* const values = entries_ + own.first_value;
+        if constexpr (Signed) {
+            if (rows.first == 0) {
+                signs_->factor_own_rows(L_[s], sums, values, inverses_ + own.first_col);
+                rows.first = layout_.padded(as_size(own.width));
+                sums.values += rows.first;
+            }
+        }
+        kernels_.factor_panel(L_[s], rows, sums, values, inverses_ + own.first_col);
+        if constexpr (Signed) {
+            signs_->take_off_signs(L_[s], rows, values);
+        }
     }
 
     /// The matrix's entries, less the updates of earlier supernodes.
@@ -129,7 +149,12 @@ private:
             part.first = block.first > 0 ? first_from(source.rows, part, reach.first) : part.first;
             part.last = block.last < own.height ? first_from(source.rows, part, reach.last) : part.last;
             if (part.size() > 0 && is_wanted(own)) {
-                kernels_.update_panel(source, part, cols, target);
+                strips_from<Value> right{source};
+                if constexpr (Signed) {
+                    right = signs_->signed_rows(source, cols, space.signed_rows.data(),
+                                                /*adds_terms=*/block.first == 0);
+                }
+                kernels_.update_panel(source, right, part, cols, target);
             }
         }
         return target;
@@ -166,13 +191,23 @@ private:
         sums[col] = diagonal_[layout_.matrix_rows[col]];
         for (const auto [from, first] : layout_.updates_of(col)) {
             const supernode_view<Value> source = L_[as_size(from)];
-            const Value factor = conjugated(source.values[first]);
+            Value factor = conjugated(source.values[first]);
+            if constexpr (Signed) {
+                signs_->terms[col] += std::real(times(factor, source.values[first]));
+                factor *= signs_->signs[from];
+            }
             for (std::size_t k = as_size(first); k < source.height; ++k) {
                 sums[source.rows[k]] -= times(source.values[k], factor);
             }
         }
         const real pivot = std::real(sums[col]);
-        const real inverse = inverses_[col] = pivot > 0 ? 1 / std::sqrt(pivot) : 0;
+        real inverse = 0;
+        if constexpr (Signed) {
+            inverses_[col] = signs_->inverse_root(col, pivot);
+            inverse = signs_->signs[col] * inverses_[col];
+        } else {
+            inverse = inverses_[col] = pivot > 0 ? 1 / std::sqrt(pivot) : 0;
+        }
         for (std::size_t k = 0; k < own.height; ++k) {
             entries_[own.first_value + k] = sums[rows[k]] * inverse;
         }
@@ -187,6 +222,7 @@ private:
     Value* entries_;
     real* inverses_;
     supernode_reader<Value> L_;
+    signed_pivots<Value>* signs_;
     std::atomic<std::size_t> failed_;
 };
 

@@ -21,6 +21,11 @@ struct contribution {
     std::size_t delayed;
 };
 
+/// The values before a column, in a contribution of this size.
+inline std::size_t values_before(bool is_symmetric, std::size_t size, std::size_t col) {
+    return is_symmetric ? col * (2 * size - col + 1) / 2 : col * size;
+}
+
 /// What all threads of a multifrontal factorisation read.
 template <field Value>
 struct front_task {
@@ -64,7 +69,7 @@ public:
 
     /// Starts a front with the matrix's own entries. The columns that its children delayed come first.
     QUADSPARSE_NOINLINE void start(const front_task<Value>& task, const task_thread& thread,
-                                   const supernode& own, std::size_t delays) {
+                                   const supernode& own, std::size_t delays, bool is_last) {
         const std::size_t size = delays + own.height;
         const std::size_t stride =
             divide_up(size, strip_height) * strip_height + front_padding + strip_height;
@@ -84,6 +89,7 @@ public:
                   task.tiny,
                   task.threshold,
                   task.tests_rows,
+                  is_last,
                   panels_.data(),
                   panels_.data() + stride * (block_width(size) + 2),
                   nullptr};
@@ -133,7 +139,7 @@ public:
         share_lines(thread, {0, size}, size, [&](interval cols) {
             const node_index* const places = relative_.data();
             const Value* from =
-                store.values.data() + part.first_value + values_before(task, size, cols.first);
+                store.values.data() + part.first_value + values_before(task.is_symmetric, size, cols.first);
             for (std::size_t col = cols.first; col < cols.last; ++col) {
                 Value* const to = &at(0, as_size(places[col]));
                 std::size_t row = task.is_symmetric ? col : 0;
@@ -171,9 +177,9 @@ public:
         store.delayed.append(lists_.data() + done, left.delayed);
         store.delayed.append(lists_.data() + front_.size + done, left.delayed);
         const std::size_t size = front_.size - done;
-        Value* const values = store.values.extend(values_before(task, size, size));
+        Value* const values = store.values.extend(values_before(task.is_symmetric, size, size));
         share_lines(thread, {0, size}, size, [&](interval cols) {
-            Value* to = values + values_before(task, size, cols.first);
+            Value* to = values + values_before(task.is_symmetric, size, cols.first);
             for (std::size_t col = done + cols.first; col < done + cols.last; ++col) {
                 to = std::copy(&at(task.is_symmetric ? col : done, col), &at(front_.size, col), to);
             }
@@ -183,11 +189,6 @@ public:
 
 private:
     using quad = pack<Value, 4, default_arch>;
-
-    /// In a contribution of this size.
-    static std::size_t values_before(const front_task<Value>& task, std::size_t size, std::size_t col) {
-        return task.is_symmetric ? col * (2 * size - col + 1) / 2 : col * size;
-    }
 
     /// Calls act() on parts of some rows or columns, which take about this work each.
     template <callable<interval> Act>

@@ -54,7 +54,9 @@ public:
                                  made[part] = {thread.index, {blocks.size(), 0}};
                              }
                              for (std::size_t s = range.first; s < range.last; ++s) {
-                                 factor_front(task, thread, s, fronts.supernodes_of(part), elements);
+                                 if (!fronts.is_kept[s]) {
+                                     factor_front(task, thread, s, fronts.supernodes_of(part), elements);
+                                 }
                              }
                              made[part].blocks.last = blocks.size();
                          });
@@ -65,6 +67,9 @@ public:
         }
     }
 
+    /// After a run, that of a front whose parent is kept. For any other it is empty.
+    [[nodiscard]] const buffer<Value>& contribution_of(std::size_t s) const { return passed_[s].values; }
+
 private:
     struct made_blocks {
         std::size_t worker;
@@ -74,7 +79,9 @@ private:
     void link_children(const factor_layout& fronts) {
         contributions_.resize(fronts.parents.size());
         passed_.clear();
-        passed_.resize(fronts.graph.tasks > 1 ? fronts.parents.size() : 0);
+        passed_.resize(fronts.graph.tasks > 1 || std::ranges::count(fronts.is_kept, true) > 0
+                           ? fronts.parents.size()
+                           : 0);
         first_children_ = {fronts.parents.size(), no_node};
         siblings_.resize(fronts.parents.size());
         for (std::size_t s = fronts.parents.size(); s-- > 0;) {
@@ -99,7 +106,9 @@ private:
             task.watch.check((static_cast<double>(elements) + static_cast<double>(delays * size)) *
                              sizeof(Value) * (task.is_symmetric ? 1 : 2));
         }
-        worker.start(task, thread, fronts[s], delays);
+        const node_index parent = task.analysis.layout.parents[s];
+        const bool has_kept_parent = parent != no_node && task.analysis.layout.is_kept[as_size(parent)];
+        worker.start(task, thread, fronts[s], delays, /*is_last=*/parent == no_node || has_kept_parent);
         std::size_t kept = worker.stack.values.size();
         for (node_index child = first_children_[s]; child != no_node; child = siblings_[child]) {
             const bool is_own = as_size(child) >= own.first;
@@ -112,7 +121,7 @@ private:
             }
         }
         worker.stack.values.resize(kept);
-        const bool is_passed = task.analysis.layout.parents[s] >= static_cast<node_index>(own.last);
+        const bool is_passed = has_kept_parent || parent >= static_cast<node_index>(own.last);
         contributions_[s] = worker.finish(task, thread, is_passed ? passed_[s] : worker.stack);
         if (const std::size_t left = contributions_[s].delayed; delays + left > 0) {
             const std::size_t width = as_size(fronts[s].width);
@@ -124,7 +133,10 @@ private:
     /// Lists the workers' blocks as one triangle, and numbers its rows as they were eliminated.
     QUADSPARSE_NOINLINE void collect(std::size_t side, const buffer<made_blocks>& made,
                                      const factor_layout& fronts, const node_index* originals) {
-        const std::size_t size = fronts.size();
+        std::size_t size = 0;
+        for (const front_worker<Value>& worker : workers_) {
+            size += worker.inverses.size();
+        }
         factor_layout& layout = factor.layouts[side];
         layout.is_scalar = false;
         layout.values = fronts.values;
@@ -137,8 +149,8 @@ private:
         layout.matrix_rows.resize(size);
         factor.inverses.resize(size);
         factor.triangles[side].inverses.resize(size, 1);
-        by_node<node_index> places(size + 1);
-        places[size] = static_cast<node_index>(size);
+        // Kept rows, like those that pad a strip, become the spare row after the last.
+        by_node<node_index> places(fronts.size() + 1, static_cast<node_index>(size));
         node_index col = 0;
         for (const auto& [thread, blocks] : made) {
             const front_worker<Value>& worker = workers_[thread];
@@ -150,7 +162,8 @@ private:
                     {col, block.width, block.height, layout.rows.size(), block.first_value});
                 const node_index* const rows = &worker.indices[side][block.first_row];
                 node_index* const to = layout.rows.extend(layout.padded(block.height));
-                std::fill(std::copy_n(rows, block.height, to), layout.rows.end(), places[size]);
+                std::fill(std::copy_n(rows, block.height, to), layout.rows.end(),
+                          static_cast<node_index>(fronts.size()));
                 for (node_index j = 0; j < block.width; ++j, ++col) {
                     places[rows[j]] = col;
                     layout.matrix_rows[as_size(col)] = originals[rows[j]];

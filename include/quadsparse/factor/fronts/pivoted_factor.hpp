@@ -62,8 +62,13 @@ struct pivoted_factor {
                                [](Value value) { return conjugated(value); });
             }
         };
-        factor_pair<Value>{layouts[first], triangles[first], layouts[second],       triangles[second],
-                           divide,         scales,           transposes && adjoint, transposes && !adjoint}
+        factor_pair<Value>{layouts[first],
+                           triangles[first],
+                           layouts[second],
+                           triangles[second],
+                           {layouts[first].matrix_rows.data(), scales.before, transposes && adjoint},
+                           {layouts[second].matrix_rows.data(), scales.after, transposes && !adjoint},
+                           divide}
             .solve(threads, kernels, scratch, b, x);
     }
 

@@ -66,6 +66,8 @@ struct factor_findings {
     bool is_verified = false;
     /// Whether substitute() alone is backward stable. The kept matrix then needs no values.
     bool is_stable_as_is = false;
+    /// Whether a solve ends with what refinement has reached, and is never refused.
+    bool takes_any_answer = false;
 
     [[nodiscard]] bool is_ordinary() const { return zero_rows.empty() && !is_nearly_singular; }
 };

@@ -5,12 +5,13 @@
 #include <quadsparse/factor/pivoted/pivot_pairs.hpp>
 #include <quadsparse/factor/scaling/symmetric_scaling.hpp>
 #include <quadsparse/factor/sparse/scalar_ldl.hpp>
+#include <quadsparse/factor/substitution/symmetric_parts.hpp>
 #include <quadsparse/system/symmetry.hpp>
 
 namespace quadsparse::detail {
 
 template <field Value>
-class ldl_engine final : public factorisation<Value> {
+class ldl_engine : public factorisation<Value> {
 public:
     using real = real_of<Value>;
     using request_type = factor_request<Value>;
@@ -23,7 +24,15 @@ public:
     explicit ldl_engine(const prepared_matrix<Value>& given)
         : factorisation<Value>(given, /*is_symmetric=*/true) {}
 
-    [[nodiscard]] const node_list& order() const { return analysis_.order; }
+    /// That of the analysis, unless pivoting has changed it.
+    [[nodiscard]] const node_list& order() const {
+        const pivoted_factor<Value>& F = fronts_.factor;
+        const bool has_pairs = std::ranges::any_of(
+            F.inverses, [](inverse_pivot<Value> pivot) { return pivot.below != Value{}; });
+        const bool has_moved = !F.inverses.empty() &&
+                               !std::ranges::equal(F.layouts[0].matrix_rows, analysis_.layout.matrix_rows);
+        return has_pairs || has_moved ? F.layouts[0].matrix_rows : analysis_.order;
+    }
     [[nodiscard]] double norm() const { return static_cast<double>((std::ranges::max)(A.row_sums)); }
     [[nodiscard]] std::size_t bytes() const { return A.bytes() + analysis_.bytes() + fronts_.factor.bytes(); }
     [[nodiscard]] bool has_fronts() const { return !scalar_order_; }
@@ -90,12 +99,35 @@ public:
         fronts_.factor.solve(with.threads, *with.kernels.strips, scales.for_solve(adjoint), b, x, adjoint);
     }
 
+    [[nodiscard]] symmetric_parts<Value> parts() const {
+        const pivoted_factor<Value>& F = fronts_.factor;
+        return {F.layouts[0],      F.triangles[0],     order(),     F.scratch,
+                F.inverses.data(), scales.rows.data(), A.conjugates};
+    }
+
     [[nodiscard]] determinant_parts<Value> determinant() const {
         determinant_parts<Value> found{-scales.log_determinant()};
         fronts_.factor.for_each_pivot(
             [&](std::size_t, std::size_t, Value inverse, Value) { found.divide_by(inverse); });
         return found;
     }
+
+protected:
+    void lay_out(const request_type& request, ordered_graph& graph, factor_form form) {
+        pivoted_factor<Value>& F = fronts_.factor;
+        analysis_ = {
+            request.with.threads, graph, form, request.watch, sizeof(Value), [&](std::size_t elements) {
+                form == factor_form::fronts ? fronts_.reserve(elements, /*is_symmetric=*/true)
+                                            : F.triangles[0].stores[0].resize(elements);
+            }};
+        if (form != factor_form::fronts) {
+            F.layouts[0] = std::exchange(analysis_.layout, {});
+            analysis_.layout.matrix_rows = F.layouts[0].matrix_rows;
+        }
+    }
+
+    symbolic_factor analysis_;
+    multifrontal<Value> fronts_;
 
 private:
     static constexpr real least_tiny = 16 * std::numeric_limits<real>::epsilon();
@@ -174,19 +206,6 @@ private:
         if (options.symmetry != matrix_symmetry::general) {
             symmetry_ =
                 options.symmetry == matrix_symmetry::hermitian ? symmetry::hermitian : symmetry::symmetric;
-        }
-    }
-
-    void lay_out(const request_type& request, ordered_graph& graph, factor_form form) {
-        pivoted_factor<Value>& F = fronts_.factor;
-        analysis_ = {
-            request.with.threads, graph, form, request.watch, sizeof(Value), [&](std::size_t elements) {
-                form == factor_form::fronts ? fronts_.reserve(elements, /*is_symmetric=*/true)
-                                            : F.triangles[0].stores[0].resize(elements);
-            }};
-        if (form == factor_form::columns) {
-            F.layouts[0] = std::exchange(analysis_.layout, {});
-            analysis_.layout.matrix_rows = F.layouts[0].matrix_rows;
         }
     }
 
@@ -280,11 +299,9 @@ private:
         smallest_ = 1 / largest_inverse;
     }
 
-    symbolic_factor analysis_;
     symmetry symmetry_ = symmetry::hermitian_or_symmetric;
     /// Once the quick scales have failed, for these values and all later ones.
     bool is_matched_ = false;
-    multifrontal<Value> fronts_;
     /// Kept while the factor is scalar, in case its pivots fail.
     std::shared_ptr<ordered_graph> scalar_order_;
     /// Of the last factorisation.

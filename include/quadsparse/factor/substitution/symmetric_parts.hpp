@@ -1,0 +1,141 @@
+#pragma once
+
+#include <quadsparse/factor/substitution/factor_pair.hpp>
+#include <quadsparse/formats/csr_matrix.hpp>
+
+namespace quadsparse::detail {
+
+/// A Cholesky or LDL factor as it is stored, and the L and D that a caller sees: in `order`, and with no
+/// scaling. It borrows all.
+template <field Value>
+struct symmetric_parts {
+    using real = real_of<Value>;
+
+    const factor_layout& layout;
+    const factor_values<Value>& L;
+    const node_list& order;
+    const kept_scratch<Value>& scratch;
+    /// Null for Cholesky. Otherwise the caller's L has a unit diagonal.
+    const inverse_pivot<Value>* pivots = nullptr;
+    /// For each of the matrix's rows, or null.
+    const real* scales = nullptr;
+    bool conjugates = true;
+
+    /// For each stored column, its place in `order`. Empty where they are the same.
+    [[nodiscard]] node_list places() const {
+        node_list found;
+        if (!std::ranges::equal(order, layout.matrix_rows)) {
+            const by_node<node_index> of_row = places_in(order);
+            for (const node_index row : layout.matrix_rows) {
+                found.push_back(of_row[row]);
+            }
+        }
+        return found;
+    }
+
+    [[nodiscard]] real scale_of(std::size_t col) const {
+        return scales != nullptr ? scales[layout.matrix_rows[col]] : 1;
+    }
+    /// A stored column over the caller's, once the scales of its rows are taken off.
+    [[nodiscard]] real excess_of(std::size_t col) const {
+        return pivots != nullptr ? 1 / L.inverses[col] / scale_of(col) : 1;
+    }
+};
+
+template <field Value>
+using entry_action = function_ref<void(std::size_t row, std::size_t col, Value)>;
+
+/// Returns L, or else D.
+template <field Value>
+struct factor_matrix_job : job<factor_unit, precompiled_for<Value>> {
+    static csr_matrix<Value> run(const symmetric_parts<Value>& F, bool is_lower) {
+        const node_list places = F.places();
+        const auto place_of = [&](std::size_t col) { return places.empty() ? col : as_size(places[col]); };
+        const auto for_each_entry = is_lower ? for_each_of_lower : for_each_of_diagonal;
+        counting_sort<std::int64_t> by_row(F.layout.size());
+        for_each_entry(
+            F, [&](std::size_t row, std::size_t /*col*/, Value /*value*/) { by_row.count(place_of(row)); });
+        const std::size_t entries =
+            as_size(checked_size<std::int32_t>(by_row.start_placing(), "lower: the number of entries"));
+        csr_draft<Value, std::int32_t, std::int32_t> result{{}, node_list(entries), buffer<Value>(entries)};
+        for_each_entry(F, [&](std::size_t row, std::size_t col, Value value) {
+            const std::size_t k = by_row.place(place_of(row));
+            result.columns[k] = static_cast<node_index>(place_of(col));
+            result.values[k] = value;
+        });
+        for (const std::int64_t offset : by_row.take_offsets()) {
+            result.offsets.push_back(static_cast<std::int32_t>(offset));
+        }
+        result.sort(duplicates::sum);
+        return {F.layout.size(), F.layout.size(), std::move(result)};
+    }
+
+private:
+    static void for_each_of_lower(const symmetric_parts<Value>& F, entry_action<Value> visit) {
+        for (std::size_t task = 0; task < F.layout.graph.tasks; ++task) {
+            const Value* const entries = F.L.reader(F.layout, task).entries;
+            for (interval s = F.layout.supernodes_of(task); s.size() > 0; ++s.first) {
+                const supernode& own = F.layout.supernodes[s.first];
+                for (std::size_t j = 0; j < as_size(own.width); ++j) {
+                    const std::size_t col = as_size(own.first_col) + j;
+                    const real_of<Value> excess = F.excess_of(col);
+                    visit(col, col, F.pivots != nullptr ? 1 : 1 / F.L.inverses[col]);
+                    for (std::size_t i = j + 1; i < own.height; ++i) {
+                        const std::size_t row = as_size(F.layout.rows_of(own)[i]);
+                        if (const Value value = entries[F.layout.place_of(own, i, j)]; value != Value{}) {
+                            visit(row, col, value / (F.scale_of(row) * excess));
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    static void for_each_of_diagonal(const symmetric_parts<Value>& F, entry_action<Value> visit) {
+        const auto put = [&](std::size_t row, std::size_t col, Value value) {
+            visit(row, col, value * F.excess_of(row) * F.excess_of(col));
+        };
+        for (std::size_t k = 0; k < F.layout.size(); ++k) {
+            const auto [first, below] = F.pivots[k];
+            if (below == Value{}) {
+                put(k, k, first == Value{} ? first : Value{1} / first);
+                continue;
+            }
+            const Value above = F.conjugates ? conjugated(below) : below;
+            const Value second = F.pivots[k + 1].diagonal;
+            const Value determinant = first * second - below * above;
+            put(k, k, second / determinant);
+            put(k + 1, k, -below / determinant);
+            put(k, k + 1, -above / determinant);
+            ++k;
+            put(k, k, first / determinant);
+        }
+    }
+};
+
+/// X = L^-1 P B, or X = P^T L^-H B. X may be B.
+template <field Value>
+struct half_solve_job : job<factor_unit, precompiled_for<Value>> {
+    static void run(const symmetric_parts<Value>& F, int threads, const strip_kernels<Value>& kernels,
+                    factor_half half, dense_view<const Value> B, dense_view<Value> X) {
+        const node_list places = F.places();
+        buffer<real_of<Value>> scales(F.pivots != nullptr ? F.layout.size() : 0);
+        for (std::size_t col = 0; col < scales.size(); ++col) {
+            scales[places.empty() ? col : as_size(places[col])] = 1 / F.excess_of(col);
+        }
+        const bool is_lower = half == factor_half::lower;
+        // L^T x = y is L^H conj(x) = conj(y).
+        const bool transposes = !is_lower && !F.conjugates;
+        const row_mapping<Value> outer{F.layout.matrix_rows.data(), F.scales, transposes};
+        const row_mapping<Value> inner{places.data(), scales.data(), transposes};
+        const factor_pair<Value> pair{
+            F.layout, F.L, F.layout, F.L, is_lower ? outer : inner, is_lower ? inner : outer, {}, half};
+        for (std::size_t first = 0; first < B.cols(); first += vectors_together) {
+            pair.solve(threads, kernels, F.scratch,
+                       lane_vectors<const Value>::columns_of(B, first, vectors_together),
+                       lane_vectors<Value>::columns_of(X, first, vectors_together));
+        }
+    }
+};
+
+} // namespace quadsparse::detail

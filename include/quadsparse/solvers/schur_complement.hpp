@@ -1,0 +1,90 @@
+#pragma once
+
+#include <quadsparse/execution/policy.hpp>
+#include <quadsparse/factor/factor_error.hpp>
+#include <quadsparse/factor/schur/complement_rows.hpp>
+#include <quadsparse/system/exact_arithmetic.hpp>
+#include <quadsparse/system/square_rows.hpp>
+
+namespace quadsparse {
+
+namespace detail {
+
+template <architecture Arch, field Value>
+struct schur_job : job<factor_unit, precompiled_for<Arch, Value>> {
+    static csr_matrix<Value> run(const prepared_matrix<Value>& given, node_list kept) {
+        using wide = double_of<Value>;
+        const auto raise = [](const status& found) {
+            if (!found.ok()) {
+                throw factor_error(join("schur_complement: ", found.message()),
+                                   static_cast<std::int64_t>(found.row));
+            }
+        };
+        raise(given.check_finite());
+        const prepared_matrix<wide>& A = given.wide();
+        const row_partition partition(A.size(), std::move(kept));
+        std::optional<interior_factor<wide>> F;
+        if (!partition.interior.empty()) {
+            const rows_draft<wide> block = partition.interior_of(A);
+            prepared_matrix<wide> interior(A.threads, view_of_draft(block, partition.interior.size()));
+            interior.data_epsilon = A.data_epsilon;
+            raise(F.emplace(A, partition, interior)
+                      .factor({interior,
+                               {A.threads, factor_kernels_for<Arch, wide>()},
+                               {},
+                               {"schur_complement", available_memory(), /*is_all_memory=*/true}}));
+        }
+        rows_draft<Value> S =
+            complement_rows<wide>(A, partition, F ? &*F : nullptr).template summed<Value>(A.threads);
+        checked_size<std::int32_t>(S.values.size(), "schur_complement: the number of entries");
+        csr_draft<Value, std::int32_t, std::int32_t> result{{}, std::move(S.columns), std::move(S.values)};
+        for (const std::int64_t offset : S.offsets) {
+            result.offsets.push_back(static_cast<std::int32_t>(offset));
+        }
+        return {partition.kept.size(), partition.kept.size(), std::move(result)};
+    }
+};
+
+template <index_array Rows>
+node_list checked_kept_rows(const Rows& kept, std::size_t rows) {
+    node_list listed;
+    buffer<bool> is_listed(rows, false);
+    for (const auto row : kept) {
+        if (!within(row, rows)) {
+            fail<std::invalid_argument>("schur_complement: there is no row ", row, " in a matrix of ", rows,
+                                        " rows");
+        }
+        if (std::exchange(is_listed[as_size(row)], true)) {
+            fail<std::invalid_argument>("schur_complement: row ", row, " is kept twice");
+        }
+        listed.push_back(static_cast<node_index>(row));
+    }
+    return listed;
+}
+
+} // namespace detail
+
+/// A(kept, kept) - A(kept, rest) A(rest, rest)^-1 A(rest, kept), in the order of `kept`, for a whole square
+/// matrix. Throws factor_error if A(rest, rest) is singular or A is not finite, and std::invalid_argument for
+/// a row that is out of range or repeated.
+template <execution_policy Policy, detail::any_matrix Matrix, detail::index_array Rows = detail::index_list,
+          class Value = detail::as_field<detail::value_of<Matrix>>>
+[[nodiscard]] csr_matrix<Value> schur_complement(const Policy& policy, const Matrix& A, const Rows& kept) {
+    detail::require_exact_arithmetic<Value>();
+    detail::check_square("schur_complement", A);
+    csr_matrix<Value> S;
+    detail::with_rows<Value>(
+        "schur_complement", policy.threads(), A, [&](const detail::prepared_matrix<Value>& rows) {
+            S = detail::function_of<detail::schur_job<typename Policy::arch_type, Value>>()(
+                rows, detail::checked_kept_rows(kept, rows.size()));
+        });
+    return S;
+}
+
+/// The same on one thread.
+template <detail::any_matrix Matrix, detail::index_array Rows = detail::index_list>
+[[nodiscard]] auto schur_complement(const Matrix& A, const Rows& kept) {
+    return quadsparse::schur_complement(serial<>{}, A, kept);
+}
+
+} // namespace quadsparse
