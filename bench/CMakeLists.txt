@@ -95,7 +95,7 @@ if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsp
     quadsparse_add_precompiled(bench_precompiled VALUE_TYPES double)
 
     add_native_bench_objects(bench_direct direct/cholmod.cpp direct/eigen.cpp direct/klu_and_umfpack.cpp direct/mumps.cpp
-        direct/ours.cpp direct/pardiso.cpp direct/peers.cpp solve/problems.cpp)
+        direct/ours.cpp direct/pardiso.cpp direct/peers.cpp direct/qdldl.cpp solve/problems.cpp)
     target_include_directories(bench_direct SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
     target_link_libraries(bench_direct PUBLIC bench_precompiled PRIVATE quadsparse_eigen)
     # MKL comes first, so that it is CHOLMOD's BLAS too.
@@ -103,8 +103,17 @@ if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsp
         target_link_libraries(bench_direct PUBLIC quadsparse_mkl)
         target_compile_definitions(bench_direct PUBLIC BENCH_WITH_MKL)
     endif()
+    find_path(QDLDL_INCLUDE_DIR qdldl/qdldl.h HINTS ${QDLDL_ROOT} PATH_SUFFIXES include)
+    find_library(QDLDL_LIBRARY qdldl HINTS ${QDLDL_ROOT} PATH_SUFFIXES lib)
+    if(QDLDL_INCLUDE_DIR AND QDLDL_LIBRARY)
+        # A conda environment's lib/ also holds another libgomp and libstdc++, so it must stay out of the search path.
+        file(CREATE_LINK ${QDLDL_LIBRARY} ${CMAKE_CURRENT_BINARY_DIR}/libqdldl.so SYMBOLIC)
+        target_include_directories(bench_direct SYSTEM PRIVATE ${QDLDL_INCLUDE_DIR})
+        target_link_libraries(bench_direct PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/libqdldl.so)
+        target_compile_definitions(bench_direct PRIVATE BENCH_WITH_QDLDL)
+    endif()
     target_link_libraries(bench_direct PUBLIC cholmod klu umfpack amd metis ${CMAKE_DL_LIBS})
-    add_native_bench_objects(bench_direct_main direct/main.cpp direct/orderings.cpp harness/contest.cpp)
+    add_native_bench_objects(bench_direct_main direct/main.cpp direct/orderings.cpp direct/uses.cpp harness/contest.cpp)
     target_include_directories(bench_direct_main SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
     target_link_libraries(bench_direct_main PRIVATE bench_precompiled)
     add_executable(quadsparse_bench_direct)

@@ -58,7 +58,7 @@ int run(const command_line& line) {
             std::inner_product(heat.begin(), heat.end(), bound.begin(), 0.0) / static_cast<double>(nodes);
         vector change(x.size());
         qs::multiply(A, x, change);
-        qs::csr_matrix<double> with_barrier = A;
+
         double residual = 0;
         for (std::size_t row = 0; row < x.size(); ++row) {
             change[row] = wanted[row] - change[row];
@@ -73,12 +73,12 @@ int run(const command_line& line) {
         }
 
         const double target = gap / 10;
+        vector barrier(x.size());
         for (std::size_t node = 0; node < nodes; ++node) {
             change[nodes + node] += target / heat[node];
-            qs::add_block(with_barrier, {static_cast<int>(nodes + node)},
-                          std::array{bound[node] / heat[node]});
+            barrier[nodes + node] = bound[node] / heat[node];
         }
-        F.update_values(with_barrier);
+        F.update_values(A, {.shifts = barrier});
         F.solve(change, change);
 
         // The step stops short of the bounds.

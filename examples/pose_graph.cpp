@@ -115,10 +115,8 @@ int fit(const command_line& line) try {
     qs::coo_matrix<double> entries(step.size(), step.size());
     double squares = linearise(graph, entries, step);
 
-    // The pattern is sorted, ordered and analysed once. Each step only takes new values.
-    const qs::assembly_plan plan(entries);
-    auto H = qs::to_csr(entries);
-    qs::cholesky F(qs::parallel{}, H);
+    // The pattern is ordered and analysed once. Each step only takes new values.
+    qs::cholesky F(qs::parallel{}, entries);
     for (int round = 1; round <= 50; ++round) {
         F.solve(step, step);
         for (std::size_t i = 0; i < step.size(); ++i) {
@@ -126,8 +124,7 @@ int fit(const command_line& line) try {
         }
         const double before = std::exchange(squares, linearise(graph, entries, step));
         std::cout << "step " << round << ": chi-squared " << squares << std::endl;
-        plan.refill(H, entries);
-        F.update_values(H);
+        F.update_values(entries);
         if (std::abs(before - squares) <= 1e-9 * (1 + squares)) {
             std::cout << "converged, with " << 3 * graph.measurements.size() - step.size()
                       << " degrees of freedom\n";

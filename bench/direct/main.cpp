@@ -12,12 +12,15 @@ namespace bench {
 namespace {
 
 constexpr const char* usage =
-    R"(usage: OMP_THREAD_LIMIT=1 quadsparse_bench_direct [--orderings | --alone | --threads] PROBLEM...
+    R"(usage: OMP_THREAD_LIMIT=1 quadsparse_bench_direct [OPTION] PROBLEM...
 Times cholesky, ldl or lu, whichever fits the matrix, on one thread beside its peers. CHOLMOD takes threads unless that limit is set.
   PROBLEM      a Matrix Market file of a square matrix, or KIND:SIDE as for quadsparse_bench_solve
   --orderings  compares minimum_degree with AMD, and nested_dissection with METIS
   --alone      leaves the peers out
   --threads    compares two threads with one; do not set the limit
+  --signs      compares ldl's pivot_signs with QDLDL, on KKT systems
+  --schur      compares schur_complement with MUMPS and PARDISO
+  --halves     compares solve_lower and solve_upper with one solve, on definite matrices
 )";
 
 constexpr std::size_t rounds = 5;
@@ -182,6 +185,9 @@ int run(std::vector<std::string> problems) {
     const bool orderings = std::erase(problems, "--orderings") > 0;
     const bool alone = std::erase(problems, "--alone") > 0;
     const bool threads = std::erase(problems, "--threads") > 0;
+    const bool signs = std::erase(problems, "--signs") > 0;
+    const bool schur = std::erase(problems, "--schur") > 0;
+    const bool halves = std::erase(problems, "--halves") > 0;
     if (problems.empty() ||
         std::ranges::any_of(problems, [](const std::string& name) { return name.starts_with('-'); })) {
         std::printf("%s", usage);
@@ -192,15 +198,24 @@ int run(std::vector<std::string> problems) {
         return 0;
     }
     std::printf("The peers' BLAS is %s\n", blas_name().c_str());
+    if (schur || halves) {
+        return (schur ? compare_schur_complements : compare_half_solves)(problems) ? 0 : 1;
+    }
     ratio_table speeds(threads ? "two threads over one" : "speed over the best peer",
                        {"first solve", "new values", "1 vector", "32 vectors"});
     ratio_table memory("ours over CHOLMOD's least", {"peak memory"}, /*lower_is_better=*/true);
     bool has_memory = false;
     bool is_right = true;
     for (const std::string& name : problems) {
-        const problem p = load_problem(name);
+        problem p = load_problem(name);
         const matrix_class kind = class_of(p);
-        const std::vector<record> records = race(p, kind, contenders_for(kind, threads, alone), !threads);
+        std::vector<direct_contender> all = contenders_for(kind, threads, alone);
+        if (signs) {
+            regularise(p);
+            all = {our_signed_factor()};
+            add_qdldl(all);
+        }
+        const std::vector<record> records = race(p, kind, all, !threads);
         is_right = is_right && records[0].failure.empty();
         std::vector<double> ratios(jobs);
         for (std::size_t j = 0; j < jobs; ++j) {

@@ -1,4 +1,5 @@
 #include "direct/contender.hpp"
+#include "harness/stopwatch.hpp"
 
 #include <quadsparse/convert/entries.hpp>
 
@@ -18,7 +19,7 @@ public:
             }
         });
         own_.par = 1;
-        own_.sym = kind == matrix_class::general ? 0 : 2;
+        own_.sym = kind == matrix_class::general ? 0 : kind == matrix_class::definite ? 1 : 2;
         own_.comm_fortran = all_processes;
         call(-1);
         std::fill_n(own_.icntl, 4, 0); // no output
@@ -45,6 +46,19 @@ public:
         call(3);
     }
 
+    /// Returns the complement by rows, or its lower triangle.
+    std::vector<double> schur_complement(std::vector<int> kept) {
+        std::ranges::for_each(kept, [](int& row) { ++row; });
+        std::vector<double> S(kept.size() * kept.size());
+        own_.icntl[18] = 1;
+        own_.icntl[30] = 1; // keeps no factors
+        own_.size_schur = static_cast<int>(kept.size());
+        own_.listvar_schur = kept.data();
+        own_.schur = S.data();
+        call(4);
+        return S;
+    }
+
 private:
     static constexpr int all_processes = -987654;
 
@@ -67,6 +81,20 @@ private:
 void add_mumps(matrix_class kind, std::vector<direct_contender>& all) {
     all.push_back(contender_of<mumps_factorisation>("MUMPS, minimum fill", kind, 2));
     all.push_back(contender_of<mumps_factorisation>("MUMPS, picked", kind, 7));
+}
+
+void add_mumps(matrix_class kind, std::vector<schur_contender>& all) {
+    for (const int ordering : {0, 7}) {
+        all.push_back({ordering == 0 ? "MUMPS, minimum degree" : "MUMPS, picked",
+                       [=](const problem& p, const std::vector<int>& kept, std::vector<double>& sums) {
+                           mumps_factorisation F(p, kind, ordering);
+                           const stopwatch clock;
+                           const std::vector<double> S = F.schur_complement(kept);
+                           const double seconds = clock.seconds();
+                           sums = dense_row_sums(S, kept.size(), kind != matrix_class::general);
+                           return seconds;
+                       }});
+    }
 }
 
 } // namespace bench

@@ -1,5 +1,6 @@
 #include "direct/contender.hpp"
 
+#include <quadsparse/quadsparse.hpp>
 #include <quadsparse/solvers/cholesky.hpp>
 #include <quadsparse/solvers/conjugate_gradients.hpp>
 #include <quadsparse/solvers/ldl.hpp>
@@ -13,9 +14,13 @@ namespace qs = quadsparse;
 template <class Factor>
 class ours : public factorisation {
 public:
-    ours(const problem& p, int threads) : A_(p.A), policy_(threads) {}
+    ours(const problem& p, int threads, bool fixes_signs = false) : A_(p.A), policy_(threads) {
+        for (const double entry : fixes_signs ? qs::diagonal(A_) : std::vector<double>()) {
+            options_.pivot_signs.items.push_back(entry > 0 ? 1 : -1);
+        }
+    }
 
-    void start() override { F_ = Factor(policy_, A_); }
+    void start() override { F_ = Factor(policy_, A_, options_); }
     void refactor() override { F_.update_values(A_); }
     void solve(std::span<const double> b, std::span<double> x) override {
         const std::size_t count = b.size() / static_cast<std::size_t>(A_.rows());
@@ -26,6 +31,7 @@ public:
 private:
     const qs::csr_matrix<double>& A_;
     qs::parallel<> policy_;
+    qs::direct_options options_;
     Factor F_;
 };
 
@@ -37,6 +43,25 @@ direct_contender our_factor(matrix_class kind, int threads) {
     return kind == matrix_class::definite    ? contender_of<ours<qs::cholesky<double>>>(name, threads)
            : kind == matrix_class::symmetric ? contender_of<ours<qs::ldl<double>>>(name, threads)
                                              : contender_of<ours<qs::lu<double>>>(name, threads);
+}
+
+direct_contender our_signed_factor() {
+    return contender_of<ours<qs::ldl<double>>>("quadsparse, pivot_signs", 1, /*fixes_signs=*/true);
+}
+
+void regularise(problem& p) {
+    const std::vector<double> diagonal = qs::diagonal(p.A);
+    const auto first = std::ranges::find_if(diagonal, [](double entry) { return entry != 0; });
+    const double sign = first != diagonal.end() && *first < 0 ? -1 : 1;
+    const auto unknowns = diagonal.rend() - std::find_if(diagonal.rbegin(), diagonal.rend(),
+                                                         [=](double entry) { return sign * entry > 0; });
+    qs::coo_matrix<double> whole = qs::to_coo(p.A);
+    for (std::size_t row = 0; row < diagonal.size(); ++row) {
+        if (diagonal[row] == 0) {
+            whole.add(row, row, (std::cmp_less(row, unknowns) ? sign : -sign) * 1e-8);
+        }
+    }
+    p.A = qs::to_csr(whole);
 }
 
 matrix_class class_of(const problem& p) {

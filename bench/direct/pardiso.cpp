@@ -1,4 +1,5 @@
 #include "direct/contender.hpp"
+#include "harness/stopwatch.hpp"
 
 #if defined(BENCH_WITH_MKL)
 #include <quadsparse/quadsparse.hpp>
@@ -39,6 +40,16 @@ public:
         check(call(33, static_cast<MKL_INT>(b.size()) / A_.rows(), const_cast<double*>(b.data()), x.data()));
     }
 
+    /// Returns the complement by rows.
+    std::vector<double> schur_complement(const std::vector<int>& kept) {
+        std::vector<MKL_INT> marks(static_cast<std::size_t>(A_.rows()));
+        std::ranges::for_each(kept, [&](int row) { marks[static_cast<std::size_t>(row)] = 1; });
+        std::vector<double> S(kept.size() * kept.size());
+        settings_[35] = 1;
+        check(call(12, 1, nullptr, S.data(), marks.data()));
+        return S;
+    }
+
 private:
     static void check(MKL_INT error) {
         if (error != 0) {
@@ -46,14 +57,15 @@ private:
         }
     }
 
-    MKL_INT call(MKL_INT phase, MKL_INT vectors = 1, double* b = nullptr, double* x = nullptr) {
+    MKL_INT call(MKL_INT phase, MKL_INT vectors = 1, double* b = nullptr, double* x = nullptr,
+                 MKL_INT* marks = nullptr) {
         const MKL_INT one = 1;
         const MKL_INT silent = 0;
         const MKL_INT rows = A_.rows();
         MKL_INT error = 0;
         pardiso(static_cast<void*>(handle_.data()), &one, &one, &type_, &phase, &rows, A_.values().data(),
-                A_.row_offsets().data(), A_.col_indices().data(), nullptr, &vectors, settings_.data(),
-                &silent, b, x, &error);
+                A_.row_offsets().data(), A_.col_indices().data(), marks, &vectors, settings_.data(), &silent,
+                b, x, &error);
         return error;
     }
 
@@ -78,6 +90,24 @@ void bench::add_pardiso([[maybe_unused]] matrix_class kind,
     if (kind != matrix_class::definite) {
         all.push_back(contender_of<pardiso_factor>("PARDISO, matched, degree", kind, 0, true));
         all.push_back(contender_of<pardiso_factor>("PARDISO, matched, METIS", kind, 2, true));
+    }
+#endif
+}
+
+void bench::add_pardiso([[maybe_unused]] matrix_class kind,
+                        [[maybe_unused]] std::vector<schur_contender>& all) {
+#if defined(BENCH_WITH_MKL)
+    mkl_set_num_threads(1);
+    for (const MKL_INT ordering : {0, 2}) {
+        all.push_back({ordering == 0 ? "PARDISO, minimum degree" : "PARDISO, METIS",
+                       [=](const problem& p, const std::vector<int>& kept, std::vector<double>& sums) {
+                           pardiso_factor F(p, kind, ordering, /*matches=*/false);
+                           const stopwatch clock;
+                           const std::vector<double> S = F.schur_complement(kept);
+                           const double seconds = clock.seconds();
+                           sums = dense_row_sums(S, kept.size(), /*is_lower=*/false);
+                           return seconds;
+                       }});
     }
 #endif
 }

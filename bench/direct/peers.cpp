@@ -27,4 +27,14 @@ void solve_refined(const problem& p, factorisation& F, std::span<const double> B
     }
 }
 
+std::vector<double> dense_row_sums(const std::vector<double>& values, std::size_t rows, bool is_lower) {
+    std::vector<double> sums(rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+        for (std::size_t col = 0; col < rows; ++col) {
+            sums[row] += is_lower && col > row ? values[col * rows + row] : values[row * rows + col];
+        }
+    }
+    return sums;
+}
+
 } // namespace bench

@@ -11,6 +11,9 @@ SYSTEM_FOLDERS = ["definite", "indefinite", "unsymmetric", "generated"]
 FACTORED = """bcsstk07 mhd4800b ex15 Na5 SiNa adder_dcop_05 gemat11 meg4 bcsstk16 bcsstk17 bcsstk28 bundle1 crystm03 s3rmt3m3
     OPF_6000 af23560 bayer10 lhr10 memplus raefsky2 evsl_fem_K"""
 ITERATED = "bcsstk16 bcsstk17 bcsstk28 crystm03 bundle1 cage11 memplus raefsky2"
+QUASI_DEFINITE = "ACTIVSg200_kkt_1 cont201_kkt cvxqp3_m_iter10 liswet1_iter10 lp_cre_b_kkt_late kkt stokes"
+CONDENSED = "city10000_hessian sphere2500_hessian bcsstk17 evsl_fem_K"
+THREADED = "rubber sheet surface bratu3d kkt waves af23560"
 MODES = "NM1_K evsl_fem_K bcsstk16 bcsstk17 bcsstk28 bcsstk18 crystm03 s3rmt3m3"
 LARGEST = "Na5 SiNa H2O bcsstk16 bcsstk17 bcsstk28 bundle1 crystm03 s3rmt3m3 OPF_6000 blogcatalog email-Enron"
 TRIPLETS = "af23560 cage11 email-Enron lhr10 lp_cre_b memplus soc-Slashdot0902 visium_counts"
@@ -61,6 +64,10 @@ def all_runs(programs: pathlib.Path, data: pathlib.Path, figures: pathlib.Path) 
         "direct": each("direct", [], factored),
         "openblas": each("direct", [], within("definite") + named("bcsstk16 bcsstk17 bcsstk28 surface bending sheet rubber solid"),
                          LD_PRELOAD="libopenblas.so.0"),
+        "signs": each("direct", ["--signs"], named(QUASI_DEFINITE)),
+        "schur": each("direct", ["--schur"], named(CONDENSED) + ["poisson:24", "convection:24", "elasticity:12"]),
+        "halves": each("direct", ["--halves"], within("definite") + named("bcsstk17 mhd4800b surface")),
+        "threads": [Command([str(programs / "quadsparse_bench_direct"), "--threads", name]) for name in named(THREADED) + ["poisson:40", "convection:40"]],
         "orderings": [Command([str(programs / "quadsparse_bench_direct"), "--orderings", *within("definite"), *named(ITERATED)])],
         "solve": each("solve", [], factored + named("H2O cage11") + GRIDS),
         "iterative": each("solve", ["--iterative"], named(ITERATED) + GRIDS),

@@ -73,8 +73,7 @@ TEST_CASE("after a failed update the analysis stays, and nothing is solved", "[c
     std::vector<double> b = test::random_values(s.rows);
     qs::cholesky F(A);
     const std::vector<double> x = test::solution(F, b);
-    CHECK_ERROR(std::invalid_argument, "pattern differs in row 0",
-                F.try_update_values(qs::identity<double>(225)));
+    CHECK_ERROR(std::invalid_argument, "no entry at (0, 2)", F.try_update_values(A * A));
     CHECK_ERROR(std::invalid_argument, "for 2 x 2", F.update_values(qs::identity<double>(2)));
     CHECK_ERROR(std::invalid_argument, "another order", F.update_values(A, {.order = {1, 0}}));
     CHECK_ERROR(std::invalid_argument, "shift is not finite", F.update_values(A, {.shift = HUGE_VAL}));

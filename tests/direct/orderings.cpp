@@ -51,13 +51,14 @@ TEST_CASE("dissection beats minimum degree on a solid, with the same order on th
 }
 
 TEST_CASE("the analysis dissects only where that repays its cost", "[orderings]") {
-    const auto order_for = [](const auto& A) {
-        return qs::detail::factor_access::analysed<qs::cholesky<double>>(qs::serial{}, A, {}).order();
+    const auto fill_for = [](const auto& A, const std::vector<int>& order) {
+        return qs::detail::factor_access::analysed<qs::cholesky<double>>(qs::serial{}, A, {.order = order})
+            .nnz();
     };
     const auto sheet = test::csr_of(test::diffusion(100, 2));
     const auto solid = test::csr_of(test::diffusion(30, 3));
-    CHECK((order_for(sheet) == qs::minimum_degree(sheet)));
-    CHECK((order_for(solid) == qs::nested_dissection(solid)));
+    CHECK(fill_for(sheet, {}) == fill_for(sheet, qs::minimum_degree(sheet)));
+    CHECK(fill_for(solid, {}) == fill_for(solid, qs::nested_dissection(solid)));
 }
 
 TEST_CASE("a wide band is ordered, though all of its rows are long", "[orderings]") {

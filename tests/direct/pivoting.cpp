@@ -181,7 +181,7 @@ TEMPLATE_TEST_CASE("a shift reaches a diagonal that is not stored, and a given o
     }
     const auto A = test::csr_of(s);
     TestType F(A, {.order = order});
-    CHECK(F.order() == order);
+    CHECK(TestType(A, {.order = order, .shift = 100}).order() == order);
     check_factor(F, s);
     F.update_values(A, {.shift = -0.25});
     const TestType copy = F;

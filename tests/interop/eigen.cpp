@@ -232,6 +232,29 @@ TEST_CASE("an Eigen program switches to our Cholesky by one type", "[eigen]") {
     CHECK(general.factorize(0 * lower).info() == Eigen::NumericalIssue);
 }
 
+TEST_CASE("the direct solver shows its factors as Eigen's do", "[eigen]") {
+    const auto A = eigen_matrix<by_cols>(test::diffusion(7, 2));
+    const VectorXd b = VectorXd::Random(A.rows());
+    qs::eigen_direct_solver<qs::cholesky<double>> definite(A);
+    for (const double factor : {1.0, 3.0}) {
+        definite.factorize(factor * A);
+        const by_cols L = definite.matrixL();
+        CHECK(MatrixXd(L * L.transpose())
+                  .isApprox(definite.permutationP() * MatrixXd(factor * A) * definite.permutationPinv()));
+    }
+    const VectorXd whitened = definite.matrixL().solve(VectorXd(definite.permutationP() * b));
+    CHECK(definite.solve(b).isApprox(definite.permutationPinv() *
+                                     VectorXd(definite.matrixU().solve(whitened))));
+
+    const qs::eigen_direct_solver<qs::ldl<double>> negative(-A);
+    const MatrixXd L = by_cols(negative.matrixL());
+    CHECK((L * negative.vectorD().asDiagonal() * L.transpose())
+              .isApprox(negative.permutationP() * MatrixXd(-A) * negative.permutationPinv()));
+    const qs::eigen_direct_solver<qs::ldl<double>> paired(
+        eigen_matrix<by_cols>(test::dense_sample({{0, 1}, {1, 0}})));
+    CHECK_ERROR(std::invalid_argument, "2 x 2 pivot", paired.vectorD());
+}
+
 TEST_CASE("a triangle that Eigen would not read is not read", "[eigen]") {
     const auto A = eigen_matrix<by_cols>(test::diffusion(20, 2));
     const by_cols spoilt = A + 3 * by_cols(A.triangularView<Eigen::StrictlyLower>());

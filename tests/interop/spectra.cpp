@@ -2,8 +2,11 @@
 #include "support/forms.hpp"
 
 #include <quadsparse/convert/from_arrays.hpp>
+#include <quadsparse/convert/from_diagonals.hpp>
 #include <quadsparse/interop/spectra.hpp>
 
+#include <Spectra/GenEigsRealShiftSolver.h>
+#include <Spectra/SymEigsShiftSolver.h>
 #include <Spectra/SymEigsSolver.h>
 
 #include <numbers>
@@ -27,6 +30,28 @@ TEST_CASE("Spectra finds the known eigenvalues of a chain of springs", "[spectra
         CHECK(std::abs(solver.eigenvalues()[k] - 2 - 2 * std::cos((k + 1) * std::numbers::pi / (n + 1))) <
               1e-9);
     }
+}
+
+TEST_CASE("Spectra finds the eigenvalues near a target on our LU", "[spectra]") {
+    constexpr int n = 60;
+    const auto exact = [](double coupling, int k) {
+        return 2 - 2 * coupling * std::cos(k * std::numbers::pi / (n + 1));
+    };
+    qs::spectra_shift_solver general(qs::from_diagonals(n, n, {-1, 0, 1}, {-1.1, 2.0, -0.9}));
+    for (const int k : {20, 33}) {
+        Spectra::GenEigsRealShiftSolver<decltype(general)> solver(general, 2, 12,
+                                                                  exact(std::sqrt(0.99), k) + 0.01);
+        solver.init();
+        REQUIRE(solver.compute() == 2);
+        CHECK((solver.eigenvalues().array() - exact(std::sqrt(0.99), k)).abs().minCoeff() < 1e-9);
+    }
+    const auto lower = qs::from_diagonals(n, n, {-1, 0}, {-1.0, 2.0});
+    CHECK_ERROR(std::invalid_argument, "only the lower triangle", qs::spectra_shift_solver(lower));
+    qs::spectra_shift_solver symmetric(qs::parallel(2), lower, qs::matrix_symmetry::symmetric);
+    Spectra::SymEigsShiftSolver<decltype(symmetric)> solver(symmetric, 1, 8, exact(1, 7) + 0.001);
+    solver.init();
+    REQUIRE(solver.compute() == 1);
+    CHECK(std::abs(solver.eigenvalues()[0] - exact(1, 7)) < 1e-10);
 }
 
 TEST_CASE("an eigenproblem must be square", "[spectra]") {

@@ -82,6 +82,10 @@ TEST_CASE("a solver refuses another pattern and bad hints, and goes on after bad
                 S.update_values(test::csr_of(other)));
     std::ignore = solve_next(S, s);
     other = s;
+    std::erase_if(other.entries, [](const test::entry& e) { return e.row + e.col == 21; });
+    S.update_values(test::csr_of(other));
+    std::ignore = solve_next(S, other);
+    other = s;
     other.entries[1].value = std::numeric_limits<double>::infinity();
     S.update_values(test::csr_of(other));
     std::vector<double> x(s.rows);

@@ -237,6 +237,7 @@ private:
         require_exact_arithmetic<value_type>();
         own_.built_with = means_of(policy);
         own_.given_order = options.order.items;
+        own_.has_signs = !options.pivot_signs.items.empty();
         const bool has_limit = options.max_bytes > 0;
         own_.watch = {Engine::name, has_limit ? as_size<std::int64_t>(options.max_bytes) : available_memory(),
                       !has_limit};
@@ -263,6 +264,9 @@ private:
         check_options(options, size());
         if (size() == 0) {
             return {};
+        }
+        if (!own_.has_signs && !options.pivot_signs.items.empty()) {
+            fail<std::invalid_argument>("update_values: the first pivot_signs need a new factorisation");
         }
         with_square_rows<value_type>(
             Engine::name, with.threads, A, [&](const prepared_matrix<value_type>& given) {
@@ -324,6 +328,7 @@ private:
         means built_with;
         monitor watch;
         std::vector<std::int64_t> given_order;
+        bool has_signs = false;
         status last;
     };
 

@@ -13,35 +13,48 @@ namespace detail {
 template <architecture Arch, field Value>
 struct schur_job : job<factor_unit, precompiled_for<Arch, Value>> {
     static csr_matrix<Value> run(const prepared_matrix<Value>& given, node_list kept) {
-        using wide = double_of<Value>;
-        const auto raise = [](const status& found) {
-            if (!found.ok()) {
-                throw factor_error(join("schur_complement: ", found.message()),
-                                   static_cast<std::int64_t>(found.row));
-            }
-        };
         raise(given.check_finite());
-        const prepared_matrix<wide>& A = given.wide();
-        const row_partition partition(A.size(), std::move(kept));
-        std::optional<interior_factor<wide>> F;
-        if (!partition.interior.empty()) {
-            const rows_draft<wide> block = partition.interior_of(A);
-            prepared_matrix<wide> interior(A.threads, view_of_draft(block, partition.interior.size()));
-            interior.data_epsilon = A.data_epsilon;
-            raise(F.emplace(A, partition, interior)
-                      .factor({interior,
-                               {A.threads, factor_kernels_for<Arch, wide>()},
-                               {},
-                               {"schur_complement", available_memory(), /*is_all_memory=*/true}}));
+        const row_partition partition(given.size(), std::move(kept));
+        return owned_square(complement(given.wide(), partition), "schur_complement: the number of entries");
+    }
+
+private:
+    using wide = double_of<Value>;
+
+    static void raise(const status& found) {
+        if (!found.ok()) {
+            throw factor_error(join("schur_complement: ", found.message()),
+                               static_cast<std::int64_t>(found.row));
         }
-        rows_draft<Value> S =
-            complement_rows<wide>(A, partition, F ? &*F : nullptr).template summed<Value>(A.threads);
-        checked_size<std::int32_t>(S.values.size(), "schur_complement: the number of entries");
-        csr_draft<Value, std::int32_t, std::int32_t> result{{}, std::move(S.columns), std::move(S.values)};
-        for (const std::int64_t offset : S.offsets) {
-            result.offsets.push_back(static_cast<std::int32_t>(offset));
+    }
+
+    /// By Cholesky's method where the interior is definite, and otherwise by fronts.
+    static rows_draft<Value> complement(const prepared_matrix<wide>& A, const row_partition& partition) {
+        complement_rows<wide> rows(A, partition);
+        if (partition.interior.empty()) {
+            return rows.template summed<Value>(A.threads);
         }
-        return {partition.kept.size(), partition.kept.size(), std::move(result)};
+        const factor_means<wide> with{A.threads, factor_kernels_for<Arch, wide>()};
+        const monitor watch{"schur_complement", available_memory(), /*is_all_memory=*/true};
+        if (std::ranges::all_of(A.diagonal(), [](wide entry) { return std::real(entry) > 0; }) &&
+            A.is_hermitian()) {
+            cholesky_engine<wide> F(A);
+            F.ordered = std::make_shared<ordered_graph>(
+                A.size(), A.row_offsets().data(), A.col_indices().data(), node_list(), watch.ordering_pulse(),
+                by_node<node_index>(), partition.is_kept);
+            F.analyse({A, with, {}, watch});
+            if (F.factor({A, with, {}, watch}).ok()) {
+                rows.add(F);
+                return rows.template summed<Value>(A.threads);
+            }
+        }
+        const rows_draft<wide> block = partition.interior_of(A);
+        prepared_matrix<wide> interior(A.threads, view_of_draft(block, partition.interior.size()));
+        interior.data_epsilon = A.data_epsilon;
+        interior_factor<wide> F(A, partition, interior);
+        raise(F.factor({interior, with, {}, watch}));
+        rows.add(F);
+        return rows.template summed<Value>(A.threads);
     }
 };
 

@@ -47,6 +47,17 @@ void end_row(rows_draft<Value>& A) {
     A.offsets.push_back(static_cast<std::int64_t>(A.columns.size()));
 }
 
+/// As a caller gets a square matrix. `what` names its entries, for an overflow.
+template <field Value>
+csr_matrix<Value> owned_square(rows_draft<Value> A, const char* what) {
+    checked_size<std::int32_t>(A.values.size(), what);
+    csr_draft<Value, std::int32_t, std::int32_t> result{{}, std::move(A.columns), std::move(A.values)};
+    for (const std::int64_t offset : A.offsets) {
+        result.offsets.push_back(static_cast<std::int32_t>(offset));
+    }
+    return {A.offsets.size() - 1, A.offsets.size() - 1, std::move(result)};
+}
+
 /// A's values, each times the scale of its row and any of its column.
 template <field Value>
 QUADSPARSE_NOINLINE buffer<Value> values_times(const rows_view<Value>& A, const buffer<real_of<Value>>& rows,

@@ -45,7 +45,7 @@ struct factor_layout {
 
     /// Only for fronts.
     node_list parents;
-    /// Likewise. A kept front is not eliminated.
+    /// For each supernode: whether it belongs to a Schur complement, and is not eliminated.
     buffer<bool> is_kept;
 
     task_graph graph;

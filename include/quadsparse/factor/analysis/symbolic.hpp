@@ -33,7 +33,7 @@ public:
         fill_rows(order);
         if (as_fronts_) {
             for (const node_index s : sequence_) {
-                layout_.is_kept.push_back(tree_.is_kept[s]);
+
                 layout_.parents.push_back(tree_.parents[s] == no_node
                                               ? no_node
                                               : static_cast<node_index>(first_pieces_[tree_.parents[s]]));
@@ -123,6 +123,7 @@ private:
                 layout_.supernodes.push_back({static_cast<node_index>(col + done),
                                               static_cast<node_index>(own), height - done, row_count_ + done,
                                               layout_.values});
+                layout_.is_kept.push_back(tree_.is_kept[s]);
                 layout_.values += own * layout_.padded(height - done);
             }
             col += width;
@@ -230,7 +231,7 @@ private:
             const node_index* const rows = layout_.rows_of(all[s]);
             listed* next = found.extend(all[s].height);
             node_index last = no_node;
-            for (node_index k = all[s].width; as_size(k) < all[s].height; ++k) {
+            for (node_index k = all[s].width; as_size(k) < all[s].height && !layout_.is_kept[s]; ++k) {
                 *next = {owners[rows[k]], {static_cast<node_index>(s), k}};
                 const node_index before = std::exchange(last, next->target);
                 next += before != last ? 1 : 0;

@@ -31,7 +31,8 @@ public:
         const std::shared_ptr<ordered_graph> graph = this->take_order(request);
         analysis = {request.with.threads,
                     *graph,
-                    graph->tree.has_at_most(6) ? factor_form::columns : factor_form::strips,
+                    graph->tree.has_at_most(6) && graph->kept_nodes.empty() ? factor_form::columns
+                                                                            : factor_form::strips,
                     request.watch,
                     sizeof(Value),
                     [&](std::size_t elements) { L.stores[0].resize(elements); }};
@@ -85,17 +86,15 @@ public:
 
     [[nodiscard]] csr_matrix<Value> selected_inverse(const strip_kernels<Value>& kernels) const {
         const pattern<>& given = this->A.given;
-        checked_size<std::int32_t>(given.columns.size(), "selected_inverse: the number of entries");
         const inverse_on_pattern<Value> Z(analysis.layout, L, kernels);
         const by_node<node_index> places = places_in(analysis.layout.matrix_rows);
-        csr_draft<Value, std::int32_t, std::int32_t> result{{1, 0}, given.columns, {}};
+        rows_draft<Value> result{given.offsets, given.columns, {}};
         for (std::size_t row = 0; row < rows(); ++row) {
             for (const node_index col : given.row(row)) {
                 result.values.push_back(Z(places[row], places[col]));
             }
-            result.offsets.push_back(static_cast<std::int32_t>(result.values.size()));
         }
-        return {rows(), rows(), std::move(result)};
+        return owned_square(std::move(result), "selected_inverse: the number of entries");
     }
 
 private:

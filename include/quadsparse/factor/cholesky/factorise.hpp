@@ -101,13 +101,27 @@ private:
         };
         thread.share(blocks.count(), sum, [&](std::size_t worker, std::size_t b) {
             const panel<Value>& sums = spaces[worker].sums;
-            if (is_wanted(own)) {
+            if (layout_.is_kept[s]) {
+                keep_rows(own, blocks[b], sums);
+            } else if (is_wanted(own)) {
                 factor_rows(s, blocks[b], sums);
                 if (b == 0) {
                     check_pivots(own);
                 }
             }
         });
+    }
+
+    /// Stores the sums as they are. With no inverses, a solve leaves zeros in these rows, and so solves with
+    /// the others.
+    void keep_rows(const supernode& own, interval rows, const panel<Value>& sums) {
+        for (std::size_t j = 0; j < as_size(own.width); ++j) {
+            for (std::size_t top = rows.first; top < rows.last; top += strip_height) {
+                std::copy_n(sums.values + j * sums.stride + (top - rows.first), strip_height,
+                            entries_ + layout_.place_of(own, top, j));
+            }
+        }
+        std::fill_n(inverses_ + own.first_col, rows.first == 0 ? own.width : 0, 0);
     }
 
     void factor_rows(std::size_t s, interval rows, panel<Value> sums) {
@@ -138,7 +152,10 @@ private:
         for (std::size_t k = block.first; k < block.last; ++k) {
             space.places[as_size(rows[k])] = static_cast<node_index>(k - block.first);
         }
-        load_entries(own, reach, target);
+        std::memset(static_cast<void*>(target.values), 0, target.stride * as_size(own.width) * sizeof(Value));
+        if (!layout_.is_kept[s]) {
+            load_entries(own, reach, target);
+        }
         for (const auto [from, first] : layout_.updates_of(s)) {
             const supernode_view<Value> source = L_[as_size(from)];
             interval part{as_size(first), source.height};
@@ -162,7 +179,6 @@ private:
 
     /// The panel has the matrix's rows in `reach`.
     void load_entries(const supernode& own, interval reach, const panel<Value>& target) const {
-        std::memset(static_cast<void*>(target.values), 0, target.stride * as_size(own.width) * sizeof(Value));
         for (std::size_t j = 0; j < as_size(own.width); ++j) {
             Value* const column = target.values + j * target.stride;
             for (interval k = places_.by_column.entries(as_size(own.first_col) + j); k.size() > 0;

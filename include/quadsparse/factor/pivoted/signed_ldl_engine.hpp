@@ -30,9 +30,7 @@ public:
 
     status factor(const request_type& request) override {
         if (const std::vector<std::int64_t>& signs = request.options.pivot_signs.items; !signs.empty()) {
-            if (signs_.empty()) {
-                fail<std::invalid_argument>("update_values: the first pivot_signs need a new factorisation");
-            }
+
             signs_ = signs;
         }
         return signs_.empty() ? base::factor(request) : factor_with_signs(request);

@@ -1,43 +1,58 @@
 #pragma once
 
+#include <quadsparse/factor/cholesky/cholesky_engine.hpp>
 #include <quadsparse/factor/schur/interior_factor.hpp>
 #include <quadsparse/formats/sparse_accumulator.hpp>
 
 namespace quadsparse::detail {
 
-/// Sums a Schur complement row by row: the matrix's kept block, and the contribution of each connected part
-/// of the interior.
+/// Sums a Schur complement row by row: the matrix's kept block, and the dense blocks that a factorisation has
+/// left.
 template <field Value>
 class complement_rows {
 public:
-    /// It borrows all. F is null where there is no interior.
-    complement_rows(const rows_view<Value>& A, const row_partition& partition,
-                    const interior_factor<Value>* F)
-        : A_(A), partition_(partition), F_(F) {
-        counting_sort<std::int64_t> by_row(size());
-        for (std::size_t s = 0; F != nullptr && size() > 0 && s < F->analysis.layout.supernodes.size(); ++s) {
-            const factor_layout& layout = F->analysis.layout;
-            const supernode& own = layout.supernodes[s];
-            if (const buffer<Value>& values = F->fronts.contribution_of(s); !values.empty()) {
-                blocks_.push_back(
-                    {values.data(), {lines_.size(), lines_.size() + own.height - as_size(own.width)}});
-                for (std::size_t k = as_size(own.width); k < own.height; ++k) {
-                    const std::size_t row = as_size(layout.matrix_rows[as_size(layout.rows_of(own)[k])]);
-                    lines_.push_back({partition.places[row], blocks_.size() - 1,
-                                      1 / F->whole_scales.rows[row], 1 / F->whole_scales.cols[row]});
-                    by_row.count(as_size(lines_.back().place));
-                }
+    /// How the blocks are stored.
+    enum class form : std::uint8_t { square, triangle, strips };
+
+    /// It borrows all, and the blocks too.
+    complement_rows(const rows_view<Value>& A, const row_partition& partition)
+        : A_(A), partition_(partition) {}
+
+    void add(const cholesky_engine<Value>& F) {
+        form_ = form::strips;
+        const factor_layout& layout = F.analysis.layout;
+        for (std::size_t s = 0; s < layout.supernodes.size(); ++s) {
+            if (const supernode& own = layout.supernodes[s]; layout.is_kept[s]) {
+                add_block(F.L.stores[0].data() + own.first_value, as_size(own.width), layout,
+                          {layout.rows_of(own), own.height}, {});
             }
         }
+    }
+
+    void add(const interior_factor<Value>& F) {
+        form_ = F.A.is_symmetric ? form::triangle : form::square;
+        conjugates_ = F.A.conjugates;
+        const factor_layout& layout = F.analysis.layout;
+        for (std::size_t s = 0; size() > 0 && s < layout.supernodes.size(); ++s) {
+            const supernode& own = layout.supernodes[s];
+            const std::size_t below = own.height - as_size(own.width);
+            if (const buffer<Value>& values = F.fronts.contribution_of(s); !values.empty()) {
+                add_block(values.data(), below, layout, {layout.rows_of(own) + own.width, below},
+                          F.whole_scales);
+            }
+        }
+    }
+
+    template <field Result>
+    [[nodiscard]] rows_draft<Result> summed(int threads) {
+        counting_sort<std::int64_t> by_row(size());
+        std::ranges::for_each(lines_, [&](const line& own) { by_row.count(as_size(own.place)); });
         lines_of_rows_.columns.resize(by_row.start_placing());
         for (std::size_t k = 0; k < lines_.size(); ++k) {
             lines_of_rows_.columns[by_row.place(as_size(lines_[k].place))] = static_cast<std::int64_t>(k);
         }
         lines_of_rows_.offsets = by_row.take_offsets();
-    }
 
-    template <field Result>
-    [[nodiscard]] rows_draft<Result> summed(int threads) const {
         buffer<std::size_t> room_before(1, 0);
         for (std::size_t row = 0; row < size(); ++row) {
             std::size_t terms = entries_of(A_, as_size(partition_.kept[row])).size();
@@ -70,6 +85,8 @@ private:
     struct block {
         const Value* values;
         interval lines;
+        /// It has the columns of so many of its first lines.
+        std::size_t width;
     };
 
     /// A row and column of a block.
@@ -83,6 +100,29 @@ private:
 
     [[nodiscard]] std::size_t size() const { return partition_.kept.size(); }
 
+    void add_block(const Value* values, std::size_t width, const factor_layout& layout,
+                   array_ref<node_index> rows, const matrix_scales<Value>& scales) {
+        blocks_.push_back({values, {lines_.size(), lines_.size() + rows.size()}, width});
+        for (const node_index listed : rows) {
+            const std::size_t row = as_size(layout.matrix_rows[as_size(listed)]);
+            lines_.push_back({partition_.places[row], blocks_.size() - 1,
+                              scales.rows.empty() ? 1 : 1 / scales.rows[row],
+                              scales.cols.empty() ? 1 : 1 / scales.cols[row]});
+        }
+    }
+
+    [[nodiscard]] Value entry_of(const block& B, std::size_t i, std::size_t j) const {
+        if (form_ == form::square) {
+            return B.values[j * B.width + i];
+        }
+        const std::size_t row = std::max<>(i, j);
+        const std::size_t col = std::min<>(i, j);
+        const Value stored = form_ == form::strips
+                                 ? strips<Value>{B.values, B.width}.row(row)[col * strip_height]
+                                 : B.values[values_before(/*is_symmetric=*/true, B.width, col) + row - col];
+        return !conjugates_ || i > j ? stored : i == j ? std::real(stored) : conjugated(stored);
+    }
+
     void add_terms(std::size_t row, typename sparse_accumulator<Value>::cursor& sums) const {
         for (interval k = entries_of(A_, as_size(partition_.kept[row])); k.size() > 0; ++k.first) {
             if (const node_index col = A_.col_indices()[k.first]; partition_.is_kept[col]) {
@@ -91,22 +131,13 @@ private:
         }
         for (const std::int64_t k : lines_of_rows_.row(row)) {
             const line own = lines_[as_size(k)];
-            const auto [values, lines] = blocks_[own.block];
-            const std::size_t i = as_size(k) - lines.first;
-            const bool is_symmetric = F_->A.is_symmetric;
-            const bool conjugates = F_->A.conjugates;
+            const block B = blocks_[own.block];
+            const std::size_t i = as_size(k) - B.lines.first;
             sums.make_room();
-            for (std::size_t j = 0; j < lines.size(); ++j) {
-                const bool is_mirrored = is_symmetric && j > i;
-                const Value value =
-                    is_mirrored
-                        ? values[values_before(true, lines.size(), i) + j - i]
-                        : values[values_before(is_symmetric, lines.size(), j) + (is_symmetric ? i - j : i)];
-                if (const line& other = lines_[lines.first + j]; value != Value{}) {
-                    const Value mirrored = conjugates && is_mirrored ? conjugated(value)
-                                           : conjugates && i == j    ? std::real(value)
-                                                                     : value;
-                    sums.sums[sums.touch(other.place)] += mirrored * own.row_factor * other.col_factor;
+            for (std::size_t j = 0, end = i < B.width ? B.lines.size() : B.width; j < end; ++j) {
+                if (const Value value = entry_of(B, i, j); value != Value{}) {
+                    const line& other = lines_[B.lines.first + j];
+                    sums.sums[sums.touch(other.place)] += value * own.row_factor * other.col_factor;
                 }
             }
         }
@@ -115,7 +146,8 @@ private:
 
     const rows_view<Value>& A_;
     const row_partition& partition_;
-    const interior_factor<Value>* F_;
+    form form_ = form::square;
+    bool conjugates_ = true;
     buffer<block> blocks_;
     buffer<line> lines_;
     pattern<std::int64_t> lines_of_rows_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/factor/substitution/factor_pair.hpp>
-#include <quadsparse/formats/csr_matrix.hpp>
+#include <quadsparse/system/rows.hpp>
 
 namespace quadsparse::detail {
 
@@ -55,19 +55,16 @@ struct factor_matrix_job : job<factor_unit, precompiled_for<Value>> {
         counting_sort<std::int64_t> by_row(F.layout.size());
         for_each_entry(
             F, [&](std::size_t row, std::size_t /*col*/, Value /*value*/) { by_row.count(place_of(row)); });
-        const std::size_t entries =
-            as_size(checked_size<std::int32_t>(by_row.start_placing(), "lower: the number of entries"));
-        csr_draft<Value, std::int32_t, std::int32_t> result{{}, node_list(entries), buffer<Value>(entries)};
+        const std::size_t entries = by_row.start_placing();
+        rows_draft<Value> result{{}, node_list(entries), buffer<Value>(entries)};
         for_each_entry(F, [&](std::size_t row, std::size_t col, Value value) {
             const std::size_t k = by_row.place(place_of(row));
             result.columns[k] = static_cast<node_index>(place_of(col));
             result.values[k] = value;
         });
-        for (const std::int64_t offset : by_row.take_offsets()) {
-            result.offsets.push_back(static_cast<std::int32_t>(offset));
-        }
+        result.offsets = by_row.take_offsets();
         result.sort(duplicates::sum);
-        return {F.layout.size(), F.layout.size(), std::move(result)};
+        return owned_square(std::move(result), "lower: the number of entries");
     }
 
 private:
@@ -121,7 +118,7 @@ struct half_solve_job : job<factor_unit, precompiled_for<Value>> {
         const node_list places = F.places();
         buffer<real_of<Value>> scales(F.pivots != nullptr ? F.layout.size() : 0);
         for (std::size_t col = 0; col < scales.size(); ++col) {
-            scales[places.empty() ? col : as_size(places[col])] = 1 / F.excess_of(col);
+            scales[places.empty() ? col : as_size(places[col])] = F.excess_of(col);
         }
         const bool is_lower = half == factor_half::lower;
         // L^T x = y is L^H conj(x) = conj(y).
