@@ -116,6 +116,21 @@ def factorisations(logs: Logs) -> Table:
     ]
 
 
+def factor_uses(logs: Logs) -> Table:
+    parts = {"1% of the rows, scattered": "1%, scattered", "5%, scattered": "5%, scattered", "the last 3%": "the last 3%"}
+    jobs = [(f"`schur_complement` on {shown}", "schur", "MUMPS, PARDISO", logs.column("schur", own, first_column="Schur complement")) for shown, own in parts.items()]
+    jobs.append(("`pivot_signs`: new values and a solve", "signs", "QDLDL in AMD's order", best_ratios(logs, "signs", "new values")))
+    jobs.append(("`pivot_signs`: a solve alone", "signs", "the same", best_ratios(logs, "signs", "1 vector")))
+    halves = logs.column("halves", "both half solves", first_column="over one solve")
+    jobs.append(("both half solves", "halves", "our own `solve`", {name: 1 / time for name, time in halves.items()}))
+    return [["job", "run", "peers", "matrices", "ratio"]] + [[what, f"`{run}`", peers, str(len(own)), mean_and_worst(own, named=True)] for what, run, peers, own in jobs]
+
+
+def factor_threads(logs: Logs) -> Table:
+    columns = ["first solve", "new values", "1 vector", "32 vectors"]
+    return [["", *columns], ["two threads over one", *(mean_and_worst(logs.column("threads", own, first_column="two threads over one")) for own in columns)]]
+
+
 def orderings(logs: Logs) -> Table:
     lines = [[cell.strip() for cell in line.split("|")[2:-1]] for line in logs.texts("orderings")[0].splitlines() if line.startswith("|")]
     cells = [f"{mean} ({worst})" for mean, worst in zip(*lines[-2:])]
@@ -228,5 +243,5 @@ def paper(logs: Logs) -> Table:
 
 TABLES: dict[str, Callable[[Logs], Table]] = {
     make.__name__: make
-    for make in (headline, product, setup, large, vectors, factorisations, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
+    for make in (headline, product, setup, large, vectors, factorisations, factor_uses, factor_threads, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
 }

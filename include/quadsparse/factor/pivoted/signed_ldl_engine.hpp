@@ -30,7 +30,6 @@ public:
 
     status factor(const request_type& request) override {
         if (const std::vector<std::int64_t>& signs = request.options.pivot_signs.items; !signs.empty()) {
-
             signs_ = signs;
         }
         return signs_.empty() ? base::factor(request) : factor_with_signs(request);
