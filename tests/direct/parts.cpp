@@ -38,7 +38,7 @@ void check_parts(const Factor& F, const qs::csr_matrix<Value>& A, double toleran
     CHECK(lower == qs::to_triangle(lower, qs::triangle::lower));
     const test::dense_rows L = test::dense_of(lower);
     const test::dense_rows U = mirror_of(L, conjugates);
-    test::dense_rows right = U;
+    test::dense_rows right = mirror_of(L, conjugates);
     if constexpr (requires { F.block_diagonal(); }) {
         CHECK(qs::diagonal(lower) == std::vector<Value>(L.size(), 1));
         const qs::csr_matrix<Value> D = F.block_diagonal();
@@ -208,8 +208,8 @@ TEST_CASE("a pivot that is zero or has the wrong sign is replaced, and refinemen
     CHECK(std::abs(test::solution(F, {1.0, 1.0})[0]) < 1e9);
     F.update_values(A, {.pivot_signs = {1, 1}});
     CHECK(F.replaced_pivots() == 0);
-    CHECK_ERROR(std::invalid_argument, "+1 or -1 for each of 2 rows", qs::ldl(A, {.pivot_signs = {1, 0}}));
-    CHECK_ERROR(std::invalid_argument, "pivot_signs has 1 elements", qs::ldl(A, {.pivot_signs = {1}}));
+    CHECK_ERROR(std::invalid_argument, "has 0 for row 1", qs::ldl(A, {.pivot_signs = {1, 0}}));
+    CHECK_ERROR(std::invalid_argument, "are 1 pivot_signs", qs::ldl(A, {.pivot_signs = {1}}));
     CHECK_ERROR(std::invalid_argument, "only ldl", qs::lu(A, {.pivot_signs = {1, 1}}));
     qs::ldl pivoted(A);
     CHECK_ERROR(std::invalid_argument, "need a new factorisation",
@@ -232,5 +232,13 @@ TEMPLATE_TEST_CASE("an update may have fewer entries, but none outside the patte
     test::sample outside = fewer;
     outside.entries.push_back({40, 7, 1});
     CHECK_ERROR(std::invalid_argument, "no entry at (40, 7)", F.update_values(test::csr_of(outside)));
+    CHECK_ERROR(std::invalid_argument, "shift of row 2 is not finite",
+                F.update_values(test::csr_of(s), {.shifts = {0.0, 0.0, HUGE_VAL}}));
+    if constexpr (!std::same_as<TestType, qs::lu<double>>) {
+        CHECK_ERROR(std::invalid_argument, "the first matrix had both",
+                    F.update_values(qs::to_triangle(test::csr_of(s), qs::triangle::upper)));
+    }
     CHECK(test::relative_residual(fewer, b, test::solution(F, b)) < 1e-13);
+    F.update_values(qs::identity<double>(s.rows));
+    CHECK(test::solution(F, b) == b);
 }

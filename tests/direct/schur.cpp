@@ -108,6 +108,13 @@ TEST_CASE("a Schur complement is as sparse as the elimination leaves it", "[schu
     CHECK(qs::diagonal(qs::schur_complement(whole_numbers, {1})) == std::vector{1.5});
 }
 
+TEST_CASE("a Schur complement of one triangle needs a symmetry", "[schur]") {
+    const auto lower = qs::from_diagonals(3, 3, {-1, 0}, {1.0, 4.0});
+    CHECK_ERROR(std::invalid_argument, "only the lower triangle", qs::schur_complement(lower, {1}));
+    CHECK(qs::diagonal(qs::schur_complement(lower, {1}, qs::matrix_symmetry::symmetric)) == std::vector{3.5});
+    CHECK(qs::diagonal(qs::schur_complement(lower, {1}, qs::matrix_symmetry::general)) == std::vector{4.0});
+}
+
 TEST_CASE("threads change no bit of a Schur complement", "[schur]") {
     for (const test::sample& s : {test::diffusion(17, 3), test::diffusion(17, 3, {.flow = 1, .shift = -1})}) {
         const auto A = test::csr_of(s);

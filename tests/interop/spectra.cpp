@@ -38,6 +38,8 @@ TEST_CASE("Spectra finds the eigenvalues near a target on our LU", "[spectra]") 
         return 2 - 2 * coupling * std::cos(k * std::numbers::pi / (n + 1));
     };
     qs::spectra_shift_solver general(qs::from_diagonals(n, n, {-1, 0, 1}, {-1.1, 2.0, -0.9}));
+    std::vector<double> x(n);
+    CHECK_ERROR(std::invalid_argument, "call set_shift", general.perform_op(x.data(), x.data()));
     for (const int k : {20, 33}) {
         Spectra::GenEigsRealShiftSolver<decltype(general)> solver(general, 2, 12,
                                                                   exact(std::sqrt(0.99), k) + 0.01);

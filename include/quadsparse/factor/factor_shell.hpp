@@ -272,6 +272,11 @@ private:
             Engine::name, with.threads, A, [&](const prepared_matrix<value_type>& given) {
                 const std::optional<prepared_matrix<value_type>> spread =
                     spread_over(own_.engine->A.given, given);
+                if (spread && own_.engine->A.is_symmetric && given.part() != stored_part::both &&
+                    spread->part() == stored_part::both && spread->first_asymmetry(/*conjugates=*/false)) {
+                    fail<std::invalid_argument>(
+                        "update_values: only one triangle is stored, but the first matrix had both");
+                }
                 const std::vector<std::int64_t>& wanted = options.order.items;
                 if (!wanted.empty() && own_.last.before != unfinished.before && wanted != own_.given_order &&
                     !std::ranges::equal(wanted, engine().order())) {
@@ -298,8 +303,11 @@ private:
 
     static void check_options(const direct_options& options, std::size_t rows) {
         const std::vector<double>& shifts = options.shifts.items;
-        if (!std::isfinite(options.shift) || first_not_finite(shifts.data(), shifts.size()) < shifts.size()) {
+        if (!std::isfinite(options.shift)) {
             fail<std::invalid_argument>(Engine::name, ": the shift is not finite");
+        }
+        if (const std::size_t row = first_not_finite(shifts.data(), shifts.size()); row < shifts.size()) {
+            fail<std::invalid_argument>(Engine::name, ": the shift of row ", row, " is not finite");
         }
         if (!shifts.empty() && shifts.size() != rows) {
             fail<std::invalid_argument>(Engine::name, ": there are ", shifts.size(), " shifts, but A has ",
@@ -309,10 +317,15 @@ private:
             if (std::string_view(Engine::name) != "ldl") {
                 fail<std::invalid_argument>(Engine::name, ": only ldl takes pivot_signs");
             }
-            if (signs.size() != rows ||
-                std::ranges::any_of(signs, [](std::int64_t sign) { return sign != 1 && sign != -1; })) {
-                fail<std::invalid_argument>("ldl: pivot_signs has ", signs.size(),
-                                            " elements, but needs +1 or -1 for each of ", rows, " rows");
+            if (signs.size() != rows) {
+                fail<std::invalid_argument>("ldl: there are ", signs.size(), " pivot_signs, but A has ", rows,
+                                            " rows");
+            }
+            for (std::size_t row = 0; row < rows; ++row) {
+                if (signs[row] != 1 && signs[row] != -1) {
+                    fail<std::invalid_argument>("ldl: pivot_signs has ", signs[row], " for row ", row,
+                                                ", but needs +1 or -1");
+                }
             }
         }
         if (options.symmetry == matrix_symmetry::skew_symmetric) {

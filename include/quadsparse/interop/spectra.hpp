@@ -1,53 +1,10 @@
 #pragma once
 
 #include <quadsparse/algorithms/multiply.hpp>
-#include <quadsparse/convert/to_csr.hpp>
-#include <quadsparse/core/mirror.hpp>
 #include <quadsparse/solvers/lu.hpp>
-
-#include <memory>
-#include <optional>
+#include <quadsparse/system/whole_rows.hpp>
 
 namespace quadsparse {
-namespace detail {
-
-/// The whole matrix that one triangle of A stands for, or null where A is taken as it is.
-template <any_matrix Matrix, number Scalar = value_of<Matrix>>
-auto mirrored_copy(const char* caller, const Matrix& A, std::optional<matrix_symmetry> symmetry) {
-    using index = index_of<Matrix>;
-    using result = std::shared_ptr<const csr_matrix<Scalar, index, std::int64_t>>;
-    check_square(caller, A);
-    if (symmetry == matrix_symmetry::general) {
-        return result();
-    }
-    bool has_lower = false;
-    bool has_upper = false;
-    for_each_stored(A, [&](std::size_t row, std::size_t col, Scalar value) {
-        has_lower = has_lower || (col < row && value != Scalar{});
-        has_upper = has_upper || (col > row && value != Scalar{});
-    });
-    if (!symmetry && has_lower != has_upper) {
-        fail<std::invalid_argument>(
-            caller, ": only the ", has_lower ? "lower" : "upper",
-            " triangle is stored; pass matrix_symmetry::symmetric if it stands for a symmetric matrix, "
-            "or matrix_symmetry::general if the matrix is triangular");
-    }
-    if (!symmetry) {
-        return result();
-    }
-    coo_matrix<Scalar, index> whole(A.rows(), A.cols());
-    for_each_stored(A, [&](std::size_t row, std::size_t col, Scalar value) {
-        if (row == col) {
-            whole.add(row, col, value);
-        } else if ((col < row) == has_lower) {
-            whole.add(row, col, value);
-            whole.add(col, row, mirror_image(value, *symmetry));
-        }
-    });
-    return result(std::make_shared<csr_matrix<Scalar, index, std::int64_t>>(to_csr<std::int64_t>(whole)));
-}
-
-} // namespace detail
 
 /// Any of our matrices, for Spectra's SymEigsSolver and GenEigsSolver. It borrows the matrix, and a solver in
 /// turn borrows the operator.
@@ -116,11 +73,7 @@ public:
     spectra_shift_solver(const Policy& policy, const Matrix& A, std::optional<matrix_symmetry> symmetry = {})
         : policy_(policy) {
         const auto keep = [&](const detail::rows_view<Value>& rows) { A_ = to_csr<std::int64_t>(rows); };
-        if (const auto mirrored = detail::mirrored_copy("spectra_shift_solver", A, symmetry)) {
-            detail::with_rows<Value>("spectra_shift_solver", policy.threads(), *mirrored, keep);
-        } else {
-            detail::with_rows<Value>("spectra_shift_solver", policy.threads(), A, keep);
-        }
+        detail::with_whole_rows<Value>("spectra_shift_solver", policy.threads(), A, symmetry, keep);
     }
     /// The same on one thread.
     template <detail::matrix_for<Value> Matrix>
@@ -144,6 +97,9 @@ public:
 
     /// y = (A - sigma I)^-1 x, after set_shift().
     void perform_op(const Scalar* x, Scalar* y) const {
+        if (factor_.rows() != rows()) {
+            detail::fail<std::invalid_argument>("spectra_shift_solver: call set_shift before perform_op");
+        }
         factor_.solve(std::span(x, detail::as_size(rows())), std::span(y, detail::as_size(rows())));
     }
 

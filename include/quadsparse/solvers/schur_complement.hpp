@@ -4,7 +4,7 @@
 #include <quadsparse/factor/factor_error.hpp>
 #include <quadsparse/factor/schur/complement_rows.hpp>
 #include <quadsparse/system/exact_arithmetic.hpp>
-#include <quadsparse/system/square_rows.hpp>
+#include <quadsparse/system/whole_rows.hpp>
 
 namespace quadsparse {
 
@@ -77,17 +77,18 @@ node_list checked_kept_rows(const Rows& kept, std::size_t rows) {
 
 } // namespace detail
 
-/// A(kept, kept) - A(kept, rest) A(rest, rest)^-1 A(rest, kept), in the order of `kept`, for a whole square
-/// matrix. Throws factor_error if A(rest, rest) is singular or A is not finite, and std::invalid_argument for
-/// a row that is out of range or repeated.
+/// A(kept, kept) - A(kept, rest) A(rest, rest)^-1 A(rest, kept), in the order of `kept`, for a square matrix.
+/// One triangle alone needs a `symmetry`, which is `general` for a triangular matrix. Throws factor_error if
+/// A(rest, rest) is singular or A is not finite, and std::invalid_argument for a row that is out of range or
+/// repeated.
 template <execution_policy Policy, detail::any_matrix Matrix, detail::index_array Rows = detail::index_list,
           class Value = detail::as_field<detail::value_of<Matrix>>>
-[[nodiscard]] csr_matrix<Value> schur_complement(const Policy& policy, const Matrix& A, const Rows& kept) {
+[[nodiscard]] csr_matrix<Value> schur_complement(const Policy& policy, const Matrix& A, const Rows& kept,
+                                                 std::optional<matrix_symmetry> symmetry = {}) {
     detail::require_exact_arithmetic<Value>();
-    detail::check_square("schur_complement", A);
     csr_matrix<Value> S;
-    detail::with_rows<Value>(
-        "schur_complement", policy.threads(), A, [&](const detail::prepared_matrix<Value>& rows) {
+    detail::with_whole_rows<Value>(
+        "schur_complement", policy.threads(), A, symmetry, [&](const detail::prepared_matrix<Value>& rows) {
             S = detail::function_of<detail::schur_job<typename Policy::arch_type, Value>>()(
                 rows, detail::checked_kept_rows(kept, rows.size()));
         });
@@ -96,8 +97,9 @@ template <execution_policy Policy, detail::any_matrix Matrix, detail::index_arra
 
 /// The same on one thread.
 template <detail::any_matrix Matrix, detail::index_array Rows = detail::index_list>
-[[nodiscard]] auto schur_complement(const Matrix& A, const Rows& kept) {
-    return quadsparse::schur_complement(serial<>{}, A, kept);
+[[nodiscard]] auto schur_complement(const Matrix& A, const Rows& kept,
+                                    std::optional<matrix_symmetry> symmetry = {}) {
+    return quadsparse::schur_complement(serial<>{}, A, kept, symmetry);
 }
 
 } // namespace quadsparse
