@@ -6,7 +6,7 @@ import sys
 
 ROOT = pathlib.Path("include/quadsparse")
 LAYERS = """core simd execution dispatch formats dense graph
-    kernels qcsr convert product algorithms/structure algorithms/assembly algorithms/algebra algorithms io tensor
+    kernels qcsr convert product algorithms/structure algorithms/assembly algorithms/algebra algorithms io/stream io tensor
     system factor/analysis factor/substitution factor/scaling factor/interface factor/checks factor/cholesky
     factor/fronts factor/sparse factor/pivoted factor/schur factor  precondition/triangular precondition/multigrid krylov solvers solvers/choice
     spectral/basis spectral/eigen spectral/fit spectral precompiled interop""".split()
@@ -16,8 +16,8 @@ CHOOSERS = {"solvers/solve.hpp", "solvers/solver.hpp", "solvers/solvers.hpp"}
 
 def layer_of(header: pathlib.PurePath) -> int:
     folder = "solvers/choice" if header.as_posix() in CHOOSERS else header.parent.as_posix()
-    # The parts of QCSR include each other.
-    return LAYERS.index("qcsr" if folder.startswith("qcsr") else folder)
+    # The parts of QCSR include each other, and so do io and io/edges.
+    return LAYERS.index("qcsr" if folder.startswith("qcsr") else folder.removesuffix("/edges"))
 
 
 def faults(header: pathlib.Path) -> list[str]:

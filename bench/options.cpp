@@ -3,7 +3,7 @@
 #include "matrices/generators.hpp"
 
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/io/numbers.hpp>
+#include <quadsparse/io/stream/numbers.hpp>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "harness/outcome.hpp"
 
-#include <quadsparse/io/xml_text.hpp>
+#include <quadsparse/io/stream/xml_text.hpp>
 
 #include <algorithm>
 #include <array>

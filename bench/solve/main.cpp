@@ -3,7 +3,7 @@
 #include "direct/ratios.hpp"
 #include "solve/race.hpp"
 
-#include <quadsparse/io/numbers.hpp>
+#include <quadsparse/io/stream/numbers.hpp>
 
 #include <petscsys.h>
 

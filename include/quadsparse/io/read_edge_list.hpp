@@ -1,8 +1,8 @@
 #pragma once
 
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/io/edge_graph.hpp>
-#include <quadsparse/io/edge_lines.hpp>
+#include <quadsparse/io/edges/edge_graph.hpp>
+#include <quadsparse/io/edges/edge_lines.hpp>
 
 #include <istream>
 #include <unordered_map>

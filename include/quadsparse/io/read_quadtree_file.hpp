@@ -5,9 +5,9 @@
 #include <quadsparse/core/exact_cast.hpp>
 #include <quadsparse/execution/policy.hpp>
 #include <quadsparse/execution/tasks.hpp>
-#include <quadsparse/io/byte_source.hpp>
-#include <quadsparse/io/foreign_files.hpp>
 #include <quadsparse/io/quadtree_format.hpp>
+#include <quadsparse/io/stream/byte_source.hpp>
+#include <quadsparse/io/stream/foreign_files.hpp>
 
 #include <optional>
 

@@ -2,7 +2,7 @@
 
 #include <quadsparse/core/default_arithmetic.hpp>
 #include <quadsparse/execution/tasks.hpp>
-#include <quadsparse/io/line_reader.hpp>
+#include <quadsparse/io/stream/line_reader.hpp>
 
 #include <algorithm>
 #include <optional>

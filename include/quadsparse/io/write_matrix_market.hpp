@@ -6,7 +6,7 @@
 #include <quadsparse/formats/is_mirrored.hpp>
 #include <quadsparse/io/file_options.hpp>
 #include <quadsparse/io/market_header.hpp>
-#include <quadsparse/io/text_sink.hpp>
+#include <quadsparse/io/stream/text_sink.hpp>
 
 namespace quadsparse {
 

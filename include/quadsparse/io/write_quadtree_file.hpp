@@ -3,8 +3,8 @@
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/convert/to_minimal_quadtree.hpp>
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/io/output.hpp>
 #include <quadsparse/io/quadtree_format.hpp>
+#include <quadsparse/io/stream/output.hpp>
 
 namespace quadsparse {
 namespace detail {

@@ -2,8 +2,8 @@
 
 #include <quadsparse/convert/entries.hpp>
 #include <quadsparse/execution/policy.hpp>
-#include <quadsparse/io/output.hpp>
-#include <quadsparse/io/xml_text.hpp>
+#include <quadsparse/io/stream/output.hpp>
+#include <quadsparse/io/stream/xml_text.hpp>
 
 #include <algorithm>
 #include <array>

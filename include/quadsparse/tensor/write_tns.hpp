@@ -2,8 +2,8 @@
 
 #include <quadsparse/execution/policy.hpp>
 #include <quadsparse/io/file_options.hpp>
-#include <quadsparse/io/numbers.hpp>
-#include <quadsparse/io/text_sink.hpp>
+#include <quadsparse/io/stream/numbers.hpp>
+#include <quadsparse/io/stream/text_sink.hpp>
 #include <quadsparse/tensor/tns_extents.hpp>
 
 namespace quadsparse {

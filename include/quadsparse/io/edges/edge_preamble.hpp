@@ -2,8 +2,8 @@
 
 // Lines at the top of an edge list that are neither its header nor an edge.
 
-#include <quadsparse/io/edge_fields.hpp>
-#include <quadsparse/io/edge_header.hpp>
+#include <quadsparse/io/edges/edge_fields.hpp>
+#include <quadsparse/io/edges/edge_header.hpp>
 
 namespace quadsparse::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/io/output_file.hpp>
+#include <quadsparse/io/stream/output_file.hpp>
 
 #include <optional>
 #include <ostream>

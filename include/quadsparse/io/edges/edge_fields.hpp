@@ -2,7 +2,7 @@
 
 // The fields of one line of an edge list, before its layout is known.
 
-#include <quadsparse/io/line_reader.hpp>
+#include <quadsparse/io/stream/line_reader.hpp>
 
 #include <vector>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/core/errors.hpp>
-#include <quadsparse/io/system_files.hpp>
+#include <quadsparse/io/stream/system_files.hpp>
 
 #include <cerrno>
 #include <cstdio>

@@ -2,7 +2,7 @@
 
 // The edges of an edge list, one a line.
 
-#include <quadsparse/io/edge_format.hpp>
+#include <quadsparse/io/edges/edge_format.hpp>
 #include <quadsparse/io/market_entries.hpp>
 
 namespace quadsparse::detail {

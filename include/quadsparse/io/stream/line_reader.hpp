@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/io/numbers.hpp>
+#include <quadsparse/io/stream/numbers.hpp>
 
 #include <string_view>
 

@@ -2,7 +2,7 @@
 
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/default_arithmetic.hpp>
-#include <quadsparse/io/output.hpp>
+#include <quadsparse/io/stream/output.hpp>
 
 #include <charconv>
 #include <sstream>

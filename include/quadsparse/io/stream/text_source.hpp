@@ -1,8 +1,8 @@
 #pragma once
 
 #include <quadsparse/core/buffer.hpp>
-#include <quadsparse/io/byte_source.hpp>
-#include <quadsparse/io/foreign_files.hpp>
+#include <quadsparse/io/stream/byte_source.hpp>
+#include <quadsparse/io/stream/foreign_files.hpp>
 
 #include <string>
 #include <string_view>

@@ -2,7 +2,7 @@
 
 // How an edge list is laid out, from its comments, any header, and its first edge.
 
-#include <quadsparse/io/edge_preamble.hpp>
+#include <quadsparse/io/edges/edge_preamble.hpp>
 
 namespace quadsparse::detail {
 

@@ -3,7 +3,7 @@
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/core/errors.hpp>
 #include <quadsparse/core/precompiled.hpp>
-#include <quadsparse/io/system_files.hpp>
+#include <quadsparse/io/stream/system_files.hpp>
 
 #include <algorithm>
 #include <cerrno>

@@ -2,8 +2,8 @@
 
 // The spellings of numbers that std::from_chars does not take as they are.
 
-#include <quadsparse/io/from_chars.hpp>
-#include <quadsparse/io/text_source.hpp>
+#include <quadsparse/io/stream/from_chars.hpp>
+#include <quadsparse/io/stream/text_source.hpp>
 
 #include <algorithm>
 #include <charconv>
