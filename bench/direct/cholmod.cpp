@@ -13,19 +13,19 @@ namespace {
 class cholmod_factorisation : public factorisation {
 public:
     cholmod_factorisation(const problem& p, int ordering, int method)
-        : upper_(quadsparse::to_triangle(p.A, quadsparse::triangle::upper)) {
+        : lower_(quadsparse::to_triangle(p.A, quadsparse::triangle::lower)) {
         cholmod_start(&common_);
         common_.print = 0;
         common_.supernodal = method;
         common_.nmethods = 1;
         common_.method[0].ordering = ordering;
-        // By columns, these arrays are the lower triangle.
-        A_.nrow = A_.ncol = static_cast<std::size_t>(upper_.rows());
-        A_.nzmax = upper_.values().size();
-        A_.p = const_cast<int*>(upper_.row_offsets().data());
-        A_.i = const_cast<int*>(upper_.col_indices().data());
-        A_.x = upper_.values().data();
-        A_.stype = -1;
+        // By columns, these arrays are the upper triangle, which it takes fastest.
+        A_.nrow = A_.ncol = static_cast<std::size_t>(lower_.rows());
+        A_.nzmax = lower_.values().size();
+        A_.p = const_cast<int*>(lower_.row_offsets().data());
+        A_.i = const_cast<int*>(lower_.col_indices().data());
+        A_.x = lower_.values().data();
+        A_.stype = 1;
         A_.xtype = CHOLMOD_REAL;
         A_.sorted = A_.packed = 1;
     }
@@ -59,7 +59,7 @@ public:
     }
 
 private:
-    quadsparse::csr_matrix<double> upper_;
+    quadsparse::csr_matrix<double> lower_;
     cholmod_common common_{};
     cholmod_sparse A_{};
     cholmod_factor* L_ = nullptr;

@@ -62,8 +62,9 @@ void add_cholmod(matrix_class kind, std::vector<direct_contender>& all);
 void add_klu_and_umfpack(std::vector<direct_contender>& all);
 void add_mumps(matrix_class kind, std::vector<direct_contender>& all);
 void add_eigen(matrix_class kind, std::vector<direct_contender>& all);
-/// It adds nothing where QDLDL was not found.
+/// These add nothing where their library was not found.
 void add_qdldl(std::vector<direct_contender>& all);
+void add_spral(matrix_class kind, std::vector<direct_contender>& all);
 
 /// Computes the Schur complement on some rising rows, and returns its seconds. It then sets `sums` to the
 /// result's row sums.

@@ -12,12 +12,12 @@ namespace bench {
 namespace {
 
 constexpr const char* usage =
-    R"(usage: OMP_THREAD_LIMIT=1 quadsparse_bench_direct [OPTION] PROBLEM...
-Times cholesky, ldl or lu, whichever fits the matrix, on one thread beside its peers. CHOLMOD takes threads unless that limit is set.
+    R"(usage: OMP_THREAD_LIMIT=1 OMP_CANCELLATION=true quadsparse_bench_direct [OPTION] PROBLEM...
+Times cholesky, ldl or lu, whichever fits the matrix, on one thread beside its peers. The variables are for CHOLMOD and SPRAL.
   PROBLEM      a Matrix Market file of a square matrix, or KIND:SIDE as for quadsparse_bench_solve
   --orderings  compares minimum_degree with AMD, and nested_dissection with METIS
   --alone      leaves the peers out
-  --threads    compares two threads with one; do not set the limit
+  --threads    compares two threads with one; do not set OMP_THREAD_LIMIT
   --signs      compares ldl's pivot_signs with QDLDL, on KKT systems
   --schur      compares schur_complement with MUMPS and PARDISO
   --halves     compares solve_lower and solve_upper with one solve, on definite matrices
@@ -61,6 +61,18 @@ double backward_error_of(const problem& p, std::span<const double> B, std::span<
     return worst;
 }
 
+/// A first call may allocate or prepare, and is left out unless it is long. Short calls are timed together.
+double repeated_seconds_of(const std::function<void()>& work) {
+    const double first = seconds_of(work);
+    const int calls = 1 + static_cast<int>(2e-4 / first);
+    const auto repeat = [&] {
+        for (int call = 0; call < calls; ++call) {
+            work();
+        }
+    };
+    return first > 0.2 ? first : seconds_of(repeat) / calls;
+}
+
 void take_turn(const problem& p, const direct_contender& contender, bool is_peer,
                const std::vector<double>& B, double max_backward_error, record& own) try {
     std::vector<double> X(B.size());
@@ -75,11 +87,9 @@ void take_turn(const problem& p, const direct_contender& contender, bool is_peer
                                                        [&] { F->refactor(), solve(); }, solve,
                                                        [&] { solve_refined(p, *F, B, X, own.refinements); }};
     for (std::size_t j = 0; j < jobs; ++j) {
-        if (j == many_vectors) {
-            runs.at(j)(); // The first call allocates.
-        }
         std::ranges::fill(x, 0);
-        own.seconds.at(j).push_back(seconds_of(runs.at(j)));
+        own.seconds.at(j).push_back(j == first_solve ? seconds_of(runs.at(j))
+                                                     : repeated_seconds_of(runs.at(j)));
         if (own.seconds.at(j).size() == 1) {
             own.backward_error =
                 std::max(own.backward_error,
@@ -161,7 +171,7 @@ std::vector<record> race(const problem& p, matrix_class kind, const std::vector<
     for (std::size_t c = 0; c < all.size(); ++c) {
         std::printf("  %-26s", all[c].name.c_str());
         for (const std::vector<double>& seconds : records[c].seconds) {
-            std::printf(" %10.2f", 1e3 * median_of(seconds));
+            std::printf(" %10.4g", 1e3 * median_of(seconds));
         }
         std::printf(" %8.1f  %.0e %s\n", records[c].megabytes, records[c].backward_error,
                     records[c].failure.c_str());

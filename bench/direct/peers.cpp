@@ -7,7 +7,11 @@ namespace bench {
 std::vector<direct_contender> direct_peers(matrix_class kind) {
     std::vector<direct_contender> all;
     add_cholmod(kind, all);
+    if (kind != matrix_class::general) {
+        add_qdldl(all);
+    }
     add_pardiso(kind, all);
+    add_spral(kind, all);
     add_eigen(kind, all);
     if (kind != matrix_class::definite) {
         add_klu_and_umfpack(all);

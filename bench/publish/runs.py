@@ -42,7 +42,7 @@ def all_runs(programs: pathlib.Path, data: pathlib.Path, figures: pathlib.Path) 
 
     def each(program: str, options: list[str], problems: list[str], **environment: str) -> list[Command]:
         words = [str(programs / f"quadsparse_bench_{program}"), *options]
-        return [Command([*words, problem], {"OMP_THREAD_LIMIT": "1", **environment}) for problem in problems]
+        return [Command([*words, problem], {"OMP_THREAD_LIMIT": "1", "OMP_CANCELLATION": "true", "OPENBLAS_NUM_THREADS": "1", **environment}) for problem in problems]
 
     def script(name: str, *arguments: str) -> list[Command]:
         return [Command([sys.executable, str(BENCH / "compare" / name), *arguments])]

@@ -11,12 +11,13 @@ namespace bench {
 namespace {
 
 constexpr const char* usage =
-    R"(usage: OMP_THREAD_LIMIT=1 quadsparse_bench_solve [OPTION...] PROBLEM...
+    R"(usage: OMP_THREAD_LIMIT=1 OMP_CANCELLATION=true quadsparse_bench_solve [OPTION...] PROBLEM...
        mpirun -n N --bind-to none quadsparse_bench_solve [OPTION...] PROBLEM...
-Times solves to a true relative residual of 1e-8, set-up included. CHOLMOD takes threads unless that limit is set.
+Times solves to a true relative residual of 1e-8, set-up included. The variables are for CHOLMOD and SPRAL.
 With N ranks for PETSc, Eigen and quadsparse have N threads, and the direct peers are left out.
   PROBLEM      a Matrix Market file, or KIND:SIDE for a cubic grid, where KIND is
-               poisson, rough, anisotropic, convection or elasticity
+               poisson, rough, anisotropic, convection, drift, reducible or elasticity;
+               or KIND:ROWS, where KIND is control, network or circuit
   --only=TEXT  only contenders with this in their names; it may be repeated
   --iterative  leaves the direct peers out
   --limit=N    the seconds after which a peer is stopped (default 20)

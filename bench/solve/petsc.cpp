@@ -162,6 +162,10 @@ void add_petsc(const problem& p, matrix_class kind, std::vector<contender>& all)
         add("MINRES, Jacobi",
             "-ksp_type minres -ksp_norm_type preconditioned -pc_type jacobi -pc_jacobi_abs");
     }
+    if (p.symmetric && has_diagonal) {
+        add("MINRES, SOR", "-ksp_type minres -ksp_norm_type preconditioned -pc_type sor");
+        add("MINRES, Eisenstat", "-ksp_type minres " + eisenstat);
+    }
     if (kind != matrix_class::definite) {
         add_method("BiCGSTAB, ", "-ksp_type bcgs -ksp_pc_side right ", false);
     }

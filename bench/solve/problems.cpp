@@ -74,6 +74,85 @@ void convection(int side, problem& p) {
     });
 }
 
+/// A carrier's continuity equation in a junction, by Scharfetter and Gummel's differences. Each row is in
+/// units of its own concentration, which spans twelve orders of magnitude.
+void drift(int side, problem& p) {
+    const auto potential = [=](int cell) {
+        const point at = point_of(cell, side);
+        return 14 * std::tanh((6.0 * at[0] + 3.0 * at[1] + at[2]) / side - 5);
+    };
+    p.A = seven_points(side, [=](int cell, int other, std::size_t, int) {
+        const double step = potential(cell) - potential(other);
+        return std::exp(potential(cell)) * (step == 0 ? 1 : step / std::expm1(step));
+    });
+}
+
+/// side^3 rows that each depend on four earlier ones, in a random order. One in fifty also closes a short
+/// cycle.
+void reducible(int side, problem& p) {
+    const int rows = side * side * side;
+    std::mt19937_64 engine(1);
+    std::uniform_real_distribution<double> value(-1, 1);
+    std::vector<int> labels(static_cast<std::size_t>(rows));
+    std::iota(labels.begin(), labels.end(), 0);
+    std::ranges::shuffle(labels, engine);
+    qs::coo_matrix<double> A(rows, rows);
+    const auto add = [&](int row, int col, double entry) {
+        A.add(labels[static_cast<std::size_t>(row)], labels[static_cast<std::size_t>(col)], entry);
+    };
+    for (int row = 0; row < rows; ++row) {
+        add(row, row, 1.5);
+        for (int k = 0; k < 4 && row > 0; ++k) {
+            add(row, std::uniform_int_distribution(std::max(0, row - (k == 0 ? 1 : 500)), row - 1)(engine),
+                value(engine));
+        }
+        if (row % 50 == 0 && row + 3 < rows) {
+            add(row, row + 3, value(engine));
+        }
+    }
+    p.A = qs::to_csr(A);
+}
+
+/// The KKT system of a mass under optimal control, with `rows` rows: each step has two states, a
+/// control and two multipliers.
+void control(int rows, problem& p) {
+    qs::coo_matrix<double> A(rows, rows);
+    const auto tie = [&](int row, int col, double entry) {
+        if (col >= 0 && row < rows) {
+            A.add(row, col, entry);
+            A.add(col, row, entry);
+        }
+    };
+    for (int row = 0; row < rows; ++row) {
+        A.add(row, row, row % 5 < 3 ? 1 + row % 5 : -1e-4);
+        if (row % 5 >= 3) {
+            tie(row, row - 3, -1);
+            tie(row, row - 8, 1);
+            tie(row, row % 5 == 3 ? row - 7 : row - 2, 0.1);
+        }
+    }
+    p.A = qs::to_csr(A);
+}
+
+/// A network of `rows` nodes: a random tree with a few short loops. With `skew`, a branch conducts better one
+/// way.
+qs::csr_matrix<double> network_of(int rows, double skew) {
+    std::mt19937_64 engine(1);
+    qs::coo_matrix<double> A(rows, rows);
+    for (int node = 0; node < rows; ++node) {
+        A.add(node, node, 0.01);
+        for (int branch = 0; node > 0 && branch < (node % 3 == 0 ? 2 : 1); ++branch) {
+            const int other = std::uniform_int_distribution(std::max(0, node - 20), node - 1)(engine);
+            const double weight = std::pow(10, std::uniform_real_distribution<double>(-1, 1)(engine));
+            A.add(node, node, weight);
+            A.add(node, other, -weight);
+            A.add(other, other, weight * (1 + skew));
+            A.add(other, node, -weight * (1 + skew));
+        }
+    }
+    return qs::to_csr(A);
+}
+
 /// The stiffness of a unit cube between unknowns i and j of two of its corners, for Poisson's ratio 0.3.
 double cube_stiffness(int corner, std::size_t i, int other, std::size_t j) {
     const point a = point_of(corner, 2);
@@ -166,21 +245,29 @@ std::vector<std::vector<double>> problem::rigid_motions() const {
 }
 
 problem load_problem(const std::string& argument) {
-    const std::map<std::string, void (*)(int, problem&)> kinds{{"poisson", poisson},
-                                                               {"rough", rough},
-                                                               {"anisotropic", anisotropic},
-                                                               {"convection", convection},
-                                                               {"elasticity", elasticity}};
+    const std::map<std::string, void (*)(int, problem&)> kinds{
+        {"poisson", poisson},
+        {"rough", rough},
+        {"anisotropic", anisotropic},
+        {"convection", convection},
+        {"drift", drift},
+        {"reducible", reducible},
+        {"elasticity", elasticity},
+        {"control", control},
+        {"network", [](int rows, problem& own) { own.A = network_of(rows, 0); }},
+        {"circuit", [](int rows, problem& own) { own.A = network_of(rows, 0.5); }}};
     const std::string kind = argument.substr(0, argument.find(':'));
+    const int most = kind == "control" || kind == "network" || kind == "circuit" ? 8'000'000 : 200;
     problem p;
     p.name = std::filesystem::path(argument).stem().stem().string();
     if (int side = 0; !kinds.contains(kind)) {
         p.A = qs::to_csr(qs::read_matrix_market<double>(argument));
     } else if (kind != argument && qs::detail::parse_whole(argument.substr(kind.size() + 1), side) &&
-               side >= 2 && side <= 200) {
+               side >= 2 && side <= most) {
         kinds.at(kind)(side, p);
     } else {
-        throw std::invalid_argument(argument + ": write " + kind + ":SIDE, with a side from 2 to 200");
+        throw std::invalid_argument(argument + ": write " + kind + ":SIZE, with a size from 2 to " +
+                                    std::to_string(most));
     }
     if (p.A.rows() != p.A.cols()) {
         throw std::invalid_argument(argument + " is not square");

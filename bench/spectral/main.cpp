@@ -11,11 +11,12 @@
 namespace bench {
 namespace {
 
-constexpr const char* usage = R"(usage: OMP_THREAD_LIMIT=1 quadsparse_bench_spectral JOB FILE...
-Times a job on one thread beside its peers, set-up included. CHOLMOD takes threads unless that limit is set.
-  modes       the 20 lowest eigenvalues, beside Spectra. NAME_K.mtx is paired with NAME_M.mtx
-  largest     the 20 largest eigenvalues, beside Spectra
-  triplets    50 singular triplets, beside Spectra
+constexpr const char* usage =
+    R"(usage: OMP_THREAD_LIMIT=1 OMP_CANCELLATION=true quadsparse_bench_spectral JOB FILE...
+Times a job on one thread beside its peers, set-up included. The variables are for CHOLMOD and SPRAL.
+  modes       the 20 lowest eigenvalues, beside Spectra and SLEPc. NAME_K.mtx is paired with NAME_M.mtx
+  largest     the 20 largest eigenvalues, beside Spectra and SLEPc
+  triplets    50 singular triplets, beside Spectra and SLEPc
   fits        least squares, beside SPQR and Eigen
   traversals  only our times, for compare/traversals.py
 )";

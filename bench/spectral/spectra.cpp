@@ -16,7 +16,7 @@ namespace bench {
 namespace {
 
 namespace qs = quadsparse;
-using product = std::function<void(const double*, double*)>;
+
 using columns = Eigen::Map<const Eigen::MatrixXd>;
 
 /// Any operator, as Spectra takes it.
@@ -79,10 +79,20 @@ spectral_answer answer_of(Solver& solver, Spectra::SortRule wanted, Spectra::Sor
     return {0, {values.begin(), values.end()}, {vectors.data(), vectors.data() + vectors.size()}};
 }
 
-spectral_answer largest_of(const spectra_function& A, int count, int basis, double asked) {
-    spectra_function own = A;
-    Spectra::SymEigsSolver<spectra_function> solver(own, count, std::min<Eigen::Index>(basis, A.size));
+spectral_answer spectra_largest(int rows, const product& multiply, int count, int basis, double asked) {
+    spectra_function own{rows, multiply};
+    Spectra::SymEigsSolver<spectra_function> solver(own, count, std::min(basis, rows));
     return answer_of(solver, Spectra::SortRule::LargestAlge, Spectra::SortRule::LargestAlge, asked);
+}
+
+const std::vector<eigen_peer>& eigen_peers() {
+    static const std::vector<eigen_peer> peers = [] {
+        std::vector<eigen_peer> all;
+        add_slepc(all);
+        all.push_back({"Spectra", spectra_largest});
+        return all;
+    }();
+    return peers;
 }
 
 /// A peer's residual may be a little larger than ours may.
@@ -130,8 +140,9 @@ struct eigenproblem {
         return diagonal.empty() ? 1 : diagonal[diagonal.size() / 2];
     }
 
-    /// The shift is just below zero, since K may be singular.
-    [[nodiscard]] timed_answer lowest_by(const direct_contender& peer, int basis, double asked) const {
+    /// The shift is just below zero, since K may be singular. With a mass matrix, the library is Spectra.
+    [[nodiscard]] timed_answer lowest_by(const eigen_peer& library, const direct_contender& peer, int basis,
+                                         double asked) const {
         const double shift = -1e-9 * typical_diagonal(K) / typical_diagonal(M);
         problem shifted;
         shifted.A = qs::add(1.0, K, -shift, M.rows() > 0 ? M : qs::identity<double>(K.rows()));
@@ -148,7 +159,7 @@ struct eigenproblem {
                 solver(inverse, mass, count, basis, shift);
             found = answer_of(solver, Spectra::SortRule::LargestMagn, Spectra::SortRule::SmallestAlge, asked);
         } else {
-            found = largest_of(inverse, count, basis, asked);
+            found = library.largest(K.rows(), inverse.multiply, count, basis, asked);
             std::ranges::transform(found.values, found.values.begin(),
                                    [=](double value) { return shift + 1 / value; });
         }
@@ -176,20 +187,21 @@ struct singular_problem {
     }
 
     /// On the smaller Gram matrix, as Spectra's own PartialSVDSolver does.
-    [[nodiscard]] timed_answer solved_by(product (*make)(const matrix&, bool), int basis,
-                                         double asked) const {
+    [[nodiscard]] timed_answer solved_by(const eigen_peer& library, product (*make)(const matrix&, bool),
+                                         int basis, double asked) const {
         const bool is_wide = A.rows() < A.cols();
         const auto [few, many] = std::minmax({A.rows(), A.cols()});
         const stopwatch clock;
         const product first = make(A, is_wide);
         const product second = make(A, !is_wide);
         std::vector<double> between(static_cast<std::size_t>(many));
-        spectral_answer found = largest_of({few,
-                                            [&](const double* x, double* y) {
-                                                first(x, between.data());
-                                                second(between.data(), y);
-                                            }},
-                                           count, basis, asked);
+        spectral_answer found = library.largest(
+            few,
+            [&](const double* x, double* y) {
+                first(x, between.data());
+                second(between.data(), y);
+            },
+            count, basis, asked);
         found.lefts.reserve(between.size() * count);
         for (std::size_t j = 0; j < found.values.size(); ++j) {
             const double value = found.values[j] = std::sqrt(found.values[j]);
@@ -204,8 +216,8 @@ struct singular_problem {
     }
 };
 
-std::string spectra_name(const std::string& with, int basis) {
-    return "Spectra, " + with + ", " + std::to_string(basis) + " vectors";
+std::string name_of(const eigen_peer& library, const std::string& with, int basis) {
+    return library.name + (", " + with) + ", " + std::to_string(basis) + " vectors";
 }
 
 } // namespace
@@ -223,19 +235,22 @@ std::vector<spectral_contender> eigen_contenders(const std::string& path, bool l
                                              return p->judge(found, found.seconds);
                                          }}};
     for (const int basis : {50, 41, 70}) {
-        for (const direct_contender& peer :
-             lowest ? direct_peers(matrix_class::definite) : std::vector<direct_contender>{}) {
-            all.push_back({spectra_name(peer.name, basis),
-                           [=](double asked) { return p->lowest_by(peer, basis, asked); }});
-        }
-        for (const auto& peer : lowest ? decltype(peer_products()){} : peer_products()) {
-            all.push_back({spectra_name(peer.first, basis), [=](double asked) {
-                               const stopwatch clock;
-                               const spectral_answer found =
-                                   largest_of({p->K.rows(), peer.second(p->K, false)}, eigenproblem::count,
-                                              basis, asked);
-                               return p->judge(found, clock.seconds());
-                           }});
+        for (const eigen_peer& library :
+             std::span(eigen_peers()).last(p->M.rows() > 0 ? 1 : eigen_peers().size())) {
+            for (const direct_contender& peer :
+                 lowest ? direct_peers(matrix_class::definite) : std::vector<direct_contender>{}) {
+                all.push_back({name_of(library, peer.name, basis),
+                               [=](double asked) { return p->lowest_by(library, peer, basis, asked); }});
+            }
+            for (const auto& peer : lowest ? decltype(peer_products()){} : peer_products()) {
+                all.push_back({name_of(library, peer.first, basis), [=](double asked) {
+                                   const stopwatch clock;
+                                   const spectral_answer found =
+                                       library.largest(p->K.rows(), peer.second(p->K, false),
+                                                       eigenproblem::count, basis, asked);
+                                   return p->judge(found, clock.seconds());
+                               }});
+            }
         }
     }
     return all;
@@ -251,9 +266,12 @@ std::vector<spectral_contender> triplet_contenders(const std::string& path) {
                                              return p->judge(found, found.seconds);
                                          }}};
     for (const int basis : {101, 80}) {
-        for (const auto& peer : peer_products()) {
-            all.push_back({spectra_name(peer.first, basis),
-                           [=](double asked) { return p->solved_by(peer.second, basis, asked); }});
+        for (const eigen_peer& library : eigen_peers()) {
+            for (const auto& peer : peer_products()) {
+                all.push_back({name_of(library, peer.first, basis), [=](double asked) {
+                                   return p->solved_by(library, peer.second, basis, asked);
+                               }});
+            }
         }
     }
     return all;
