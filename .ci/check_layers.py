@@ -7,8 +7,8 @@ import sys
 ROOT = pathlib.Path("include/quadsparse")
 LAYERS = """core simd execution dispatch formats dense graph
     kernels qcsr convert product algorithms/structure algorithms/assembly algorithms/algebra algorithms io/stream io tensor
-    system factor/analysis factor/substitution factor/scaling factor/interface factor/checks factor/cholesky
-    factor/fronts factor/sparse factor/pivoted factor/schur factor  precondition/triangular precondition/multigrid krylov solvers solvers/choice
+    system factor/analysis factor/substitution factor/scaling factor/interface factor/checks factor/sparse
+    factor/cholesky factor/fronts factor/pivoted factor/schur factor  precondition/triangular precondition/multigrid krylov solvers solvers/choice
     spectral/basis spectral/eigen spectral/fit spectral precompiled interop""".split()
 # These choose among the other public solvers.
 CHOOSERS = {"solvers/solve.hpp", "solvers/solver.hpp", "solvers/solvers.hpp"}

@@ -84,8 +84,7 @@ matrix_class class_of(const problem& p) {
 
 std::string describe_our_factor(const problem& p) {
     const auto F = qs::detail::factor_access::analysed<qs::cholesky<double>>(qs::serial{}, p.A, {});
-    const qs::detail::symbolic_factor& analysis = qs::detail::factor_access::engine(F).analysis;
-    return qs::detail::join(F.nnz(), " entries in L, stored as ", analysis.layout.values);
+    return qs::detail::join(F.nnz(), " entries in L");
 }
 
 } // namespace bench

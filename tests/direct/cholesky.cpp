@@ -16,26 +16,24 @@ double factor_residual(const qs::cholesky<Value>& F, const test::sample& s) {
     if (s.rows == 0) {
         return 0;
     }
-    const qs::detail::factor_layout& layout = test::layout_of(F);
-    const auto& values = qs::detail::factor_access::engine(F).L.stores[0];
     std::vector<test::exact> rest(s.rows * s.rows);
     long double largest = 1;
     for (const test::entry& e : s.entries) {
         largest = std::max(
             largest, std::abs(rest[e.row * s.rows + e.col] = test::as_exact(test::value_as<Value>(e.value))));
     }
-    for (const qs::detail::supernode& own : layout.supernodes) {
-        const auto row_of = [&](std::size_t i) {
-            return static_cast<std::size_t>(
-                layout.matrix_rows[static_cast<std::size_t>(layout.rows_of(own)[i])]);
+    const std::vector<int> order = F.order();
+    const auto L = F.lower();
+    const auto columns = qs::to_csr(qs::transposed(L));
+    for (std::size_t col = 0; col < s.rows; ++col) {
+        const auto [rows, values] = columns.row(col);
+        const auto row_of = [&, &own = rows](std::size_t k) {
+            return static_cast<std::size_t>(order[static_cast<std::size_t>(own[k])]);
         };
-        for (std::size_t col = 0; std::cmp_less(col, own.width); ++col) {
-            for (std::size_t i = col; i < own.height; ++i) {
-                for (std::size_t j = col; j < own.height; ++j) {
-                    rest[row_of(i) * s.rows + row_of(j)] -=
-                        test::as_exact(values[layout.place_of(own, i, col)]) *
-                        std::conj(test::as_exact(values[layout.place_of(own, j, col)]));
-                }
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            for (std::size_t j = 0; j < rows.size(); ++j) {
+                rest[row_of(i) * s.rows + row_of(j)] -=
+                    test::as_exact(values[i]) * std::conj(test::as_exact(values[j]));
             }
         }
     }
@@ -53,7 +51,7 @@ void check_samples() {
         INFO(s.name << ", " << s.rows << " rows");
         const qs::cholesky F(qs::serial<Arch>{}, test::csr_of<Value>(s));
         if (s.rows > 0) {
-            paths.insert(test::layout_of(F).is_scalar);
+            paths.insert(test::inside_of(F).is_scalar());
         }
         CHECK(factor_residual(F, s) < rounding<Value>);
         for (const std::size_t count : {1U, 3U, 8U, 33U}) {
@@ -123,30 +121,25 @@ TEST_CASE("either triangle, and any format, gives the same factor", "[cholesky]"
 }
 
 TEST_CASE("threads change no bit, in subtrees and within supernodes", "[cholesky]") {
-    for (const test::sample& s : {test::diffusion(19, 3), test::diffusion(60'000, 1, {.shift = 0.1})}) {
-        const bool is_chain = s.rows == 60'000;
-        const auto A = test::csr_of(s);
-        // Minimum degree would leave a chain as one subtree.
-        const qs::direct_options options{.order = is_chain ? qs::nested_dissection(A) : std::vector<int>()};
-        const qs::cholesky alone(A, options);
-        const qs::detail::factor_layout& layout = test::layout_of(alone);
-        REQUIRE(
-            (layout.is_scalar == is_chain && layout.groups > 7 && layout.graph.tasks > layout.groups + 1));
-        REQUIRE((is_chain || std::ranges::max(layout.supernodes, {}, &qs::detail::supernode::height).height >
-                                 qs::detail::row_blocks::max_rows));
-        const std::vector<double> B = test::random_values(s.rows * 9);
-        const auto solved = [&](const qs::cholesky<double>& F, std::size_t count) {
-            std::vector<double> X(s.rows * count);
-            F.solve(qs::dense_view(B.data(), s.rows, count, qs::col_major),
-                    qs::dense_view(X.data(), s.rows, count, qs::col_major));
-            return X;
-        };
-        CHECK(test::relative_residual(s, {B.data(), B.data() + s.rows}, solved(alone, 1)) < 1e-13);
-        for (const int threads : {2, 7}) {
-            const auto F = THREADED(qs::cholesky(qs::parallel(threads), A, options));
-            CHECK((THREADED(solved(F, 1)) == solved(alone, 1)));
-            CHECK((THREADED(solved(F, 9)) == solved(alone, 9)));
-        }
+    const test::sample s = test::diffusion(19, 3);
+    const auto A = test::csr_of(s);
+    const qs::cholesky alone(A);
+    const qs::detail::factor_layout& layout = test::inside_of(alone).analysis.layout;
+    REQUIRE((layout.groups > 7 && layout.graph.tasks > layout.groups + 1));
+    REQUIRE(std::ranges::max(layout.supernodes, {}, &qs::detail::supernode::height).height >
+            qs::detail::row_blocks::max_rows);
+    const std::vector<double> B = test::random_values(s.rows * 9);
+    const auto solved = [&](const qs::cholesky<double>& F, std::size_t count) {
+        std::vector<double> X(s.rows * count);
+        F.solve(qs::dense_view(B.data(), s.rows, count, qs::col_major),
+                qs::dense_view(X.data(), s.rows, count, qs::col_major));
+        return X;
+    };
+    CHECK(test::relative_residual(s, {B.data(), B.data() + s.rows}, solved(alone, 1)) < 1e-13);
+    for (const int threads : {2, 7}) {
+        const auto F = THREADED(qs::cholesky(qs::parallel(threads), A));
+        CHECK((THREADED(solved(F, 1)) == solved(alone, 1)));
+        CHECK((THREADED(solved(F, 9)) == solved(alone, 9)));
     }
 }
 

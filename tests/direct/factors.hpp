@@ -63,8 +63,8 @@ inline sample triangle_in(sample s, qs::triangle side) {
 }
 
 template <class Value>
-const qs::detail::factor_layout& layout_of(const qs::cholesky<Value>& F) {
-    return qs::detail::factor_access::engine(F).analysis.layout;
+const qs::detail::fixed_order_factor<Value>& inside_of(const qs::cholesky<Value>& F) {
+    return qs::detail::factor_access::engine(F).F;
 }
 
 template <class Factor, class Value = typename Factor::value_type>

@@ -72,3 +72,31 @@ TEST_CASE("a wide band is ordered, though all of its rows are long", "[orderings
     }
     CHECK(qs::cholesky(qs::add(1, band, 1, qs::transposed(band))).nnz() < band.nnz() * 21 / 20);
 }
+
+TEST_CASE("bands, cliques, trees and rings need no search", "[orderings]") {
+    const auto peeled = [](const test::sample& s) {
+        const auto A = test::csr_of(s);
+        const std::vector<std::int64_t> offsets(A.row_offsets().begin(), A.row_offsets().end());
+        const qs::detail::merged_graph G =
+            qs::detail::merged_graph_of(s.rows, offsets.data(), A.col_indices().data());
+        const qs::cholesky F(A);
+        CHECK(F.nnz() == test::plain_fill(s, F.order()));
+        return std::pair(qs::detail::peeling(G, true).steps.size() == G.rows(), F.nnz());
+    };
+    const auto linked = [](const std::function<bool(std::size_t, std::size_t)>& has_link) {
+        test::sample s{"links", 200, 200, {}};
+        for (std::size_t k = 0; k < s.rows * s.rows; ++k) {
+            if (k / s.rows > k % s.rows && has_link(k / s.rows, k % s.rows)) {
+                s.entries.push_back({k / s.rows, k % s.rows, 1});
+            }
+        }
+        return test::dominant(s, true);
+    };
+    using found = std::pair<bool, std::int64_t>;
+    CHECK(peeled(linked([](std::size_t i, std::size_t j) { return i - j <= 4; })) == found(true, 990));
+    CHECK(peeled(linked([](std::size_t i, std::size_t j) { return i % 40 == j % 40; })) == found(true, 600));
+    CHECK(peeled(linked([](std::size_t i, std::size_t j) { return (i - 1) / 3 == j; })) == found(true, 399));
+    CHECK(peeled(linked([](std::size_t i, std::size_t j) { return (i - j) % 198 == 1; })) ==
+          found(true, 597));
+    CHECK(!peeled(test::diffusion(12, 2)).first);
+}

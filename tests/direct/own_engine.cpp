@@ -25,7 +25,7 @@ public:
     }
 
     status factor(const factor_request<double>& request) override {
-        A.take(request.A, request.shifted_diagonal());
+        A.take(request.A, request.options);
         scales = {{rows(), 1}, {rows(), 1}};
         entries = static_cast<std::int64_t>(rows() * rows());
         LU_.reset(rows(), rows());

@@ -39,14 +39,21 @@ public:
     byte_buffer(const byte_buffer& other) { append(other.data_, other.size_); }
     byte_buffer(byte_buffer&& other) noexcept { swap(other); }
     byte_buffer& operator=(const byte_buffer& other) {
-        byte_buffer(other).swap(*this);
+        if (this != &other) {
+            size_ = 0;
+            append(other.data_, other.size_);
+        }
         return *this;
     }
     byte_buffer& operator=(byte_buffer&& other) noexcept {
         byte_buffer(std::move(other)).swap(*this);
         return *this;
     }
-    QUADSPARSE_NOINLINE ~byte_buffer() { ::operator delete(data_, alignment(capacity_)); }
+    QUADSPARSE_NOINLINE ~byte_buffer() {
+        if (data_ != nullptr) {
+            ::operator delete(data_, alignment(capacity_));
+        }
+    }
 
 protected:
     QUADSPARSE_NOINLINE void reserve(std::size_t bytes) {
@@ -85,7 +92,10 @@ protected:
 
 private:
     static std::align_val_t alignment(std::size_t bytes) {
-        return std::align_val_t{bytes >= 2 * huge_page ? huge_page : cache_line};
+        // An allocator takes several times as long for more than its own alignment.
+        return std::align_val_t{bytes >= 2 * huge_page ? huge_page
+                                : bytes > 1024         ? cache_line
+                                                       : alignof(std::max_align_t)};
     }
 
     void swap(byte_buffer& other) noexcept {
@@ -97,8 +107,8 @@ private:
     std::size_t capacity_ = 0;
 };
 
-/// A growing array of plain data. Unlike std::vector it starts on a cache line, leaves new elements
-/// uninitialised, and costs a user's build almost nothing for each further element type.
+/// A growing array of plain data. Unlike std::vector it starts on a cache line unless it is short, leaves new
+/// elements uninitialised, and costs a user's build almost nothing for each further element type.
 template <class T>
 class buffer : byte_buffer {
 public:
@@ -121,7 +131,7 @@ public:
 
     void clear() { size_ = 0; }
     void reserve(std::size_t count) {
-        static_assert(std::is_trivially_copyable_v<T>);
+        static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= alignof(std::max_align_t));
         if (count > PTRDIFF_MAX / sizeof(T)) {
             throw std::bad_array_new_length();
         }

@@ -41,7 +41,18 @@ QUADSPARSE_INLINE bool is_finite(Value value) {
 /// Returns their number if all are finite.
 template <field Value>
 std::size_t first_not_finite(const Value* values, std::size_t count) {
+    // A block has no branch, and so becomes vector instructions.
+    constexpr std::size_t block = 64;
     std::size_t k = 0;
+    for (; k + block <= count; k += block) {
+        std::size_t finite = 0;
+        for (std::size_t i = k; i < k + block; ++i) {
+            finite += is_finite(values[i]) ? 1U : 0U;
+        }
+        if (finite < block) {
+            break;
+        }
+    }
     while (k < count && is_finite(values[k])) {
         ++k;
     }

@@ -78,26 +78,6 @@ QUADSPARSE_NOINLINE void scale_each_over(std::size_t first, std::size_t last, co
     });
 }
 
-/// The sum of values[k] * x[places[k]].
-template <architecture Arch, field Value>
-QUADSPARSE_INLINE Value gathered_sum(const Value* values, const std::int32_t* places, std::size_t count,
-                                     const Value* x) {
-    using quad = pack<Value, 4, gather_arch<Arch>>;
-    Value sum{};
-    std::size_t k = 0;
-    if (count >= 2 * quad::size) {
-        quad sums = quad::broadcast(Value{});
-        for (; k + quad::size <= count; k += quad::size) {
-            sums = sums.plus_product(quad::load(values + k), quad::gather(x, places + k));
-        }
-        sum = sums.fold(sum_of{});
-    }
-    for (; k < count; ++k) {
-        sum += times(values[k], x[places[k]]);
-    }
-    return sum;
-}
-
 /// Cuts vectors into blocks that follow from their length alone, and adds the blocks' sums in order. So no
 /// bit depends on the threads.
 template <architecture Arch, field Value>

@@ -5,6 +5,7 @@
 #include <quadsparse/execution/tasks.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 
 namespace quadsparse::detail {
@@ -75,12 +76,14 @@ inline void for_each_range(int allowed, std::size_t items, range_action body) {
 inline bool all_ranges(int allowed, std::size_t items, cumulative_work work_before,
                        function_ref<bool(std::size_t, std::size_t)> test) {
     const std::size_t parts = as_size(threads_for(work_before(items), allowed));
-    buffer<bool> held(parts);
+    std::atomic<bool> holds = true;
     for_each_task(allowed, parts, [&](std::size_t part) {
-        held[part] = test(part_start(part, parts, items, work_before),
-                          part_start(part + 1, parts, items, work_before));
+        if (!test(part_start(part, parts, items, work_before),
+                  part_start(part + 1, parts, items, work_before))) {
+            holds = false;
+        }
     });
-    return std::memchr(held.data(), 0, parts) == nullptr;
+    return holds;
 }
 
 } // namespace quadsparse::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <quadsparse/system/status.hpp>
+
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -19,5 +21,16 @@ public:
 private:
     std::int64_t row_;
 };
+
+namespace detail {
+
+/// Unless the status is fine.
+inline void raise_factor_error(const char* caller, const status& found) {
+    if (!found.ok()) {
+        throw factor_error(join(caller, ": ", found.message()), static_cast<std::int64_t>(found.row));
+    }
+}
+
+} // namespace detail
 
 } // namespace quadsparse

@@ -3,6 +3,7 @@
 #include <quadsparse/dense/norm_estimate.hpp>
 #include <quadsparse/factor/checks/solve_columns.hpp>
 #include <quadsparse/factor/factor_error.hpp>
+#include <quadsparse/factor/interface/check_options.hpp>
 #include <quadsparse/system/engine.hpp>
 #include <quadsparse/system/exact_arithmetic.hpp>
 #include <quadsparse/system/solve_error.hpp>
@@ -224,12 +225,7 @@ private:
         });
     }
 
-    static void raise(const status& result) {
-        if (!result.ok()) {
-            throw factor_error(join(Engine::name, ": ", result.message()),
-                               static_cast<std::int64_t>(result.row));
-        }
-    }
+    static void raise(const status& result) { raise_factor_error(Engine::name, result); }
 
     /// For a new object.
     template <execution_policy Policy, any_matrix Matrix>
@@ -268,8 +264,9 @@ private:
         if (!own_.has_signs && !options.pivot_signs.items.empty()) {
             fail<std::invalid_argument>("update_values: the first pivot_signs need a new factorisation");
         }
-        with_square_rows<value_type>(
-            Engine::name, with.threads, A, [&](const prepared_matrix<value_type>& given) {
+        with_rows<value_type>(
+            Engine::name, with.threads, A,
+            [&](const prepared_matrix<value_type>& given) {
                 const std::optional<prepared_matrix<value_type>> spread =
                     spread_over(own_.engine->A.given, given);
                 if (spread && own_.engine->A.is_symmetric && given.part() != stored_part::both &&
@@ -283,9 +280,12 @@ private:
                     fail<std::invalid_argument>("update_values: another order needs a new factorisation");
                 }
                 own_.last = unfinished;
-                own_.last =
-                    own_.engine->take_values({spread ? *spread : given, with, options, monitor_for(options)});
-            });
+                const prepared_matrix<value_type>& own = spread ? *spread : given;
+                own.take_facts(std::exchange(own_.facts, {}));
+                own_.last = own_.engine->take_values({own, with, options, monitor_for(options)});
+                own_.facts = own.give_facts();
+            },
+            &own_.room);
         return own_.last;
     }
 
@@ -302,36 +302,7 @@ private:
     }
 
     static void check_options(const direct_options& options, std::size_t rows) {
-        const std::vector<double>& shifts = options.shifts.items;
-        if (!std::isfinite(options.shift)) {
-            fail<std::invalid_argument>(Engine::name, ": the shift is not finite");
-        }
-        if (const std::size_t row = first_not_finite(shifts.data(), shifts.size()); row < shifts.size()) {
-            fail<std::invalid_argument>(Engine::name, ": the shift of row ", row, " is not finite");
-        }
-        if (!shifts.empty() && shifts.size() != rows) {
-            fail<std::invalid_argument>(Engine::name, ": there are ", shifts.size(), " shifts, but A has ",
-                                        rows, " rows");
-        }
-        if (const std::vector<std::int64_t>& signs = options.pivot_signs.items; !signs.empty()) {
-            if (std::string_view(Engine::name) != "ldl") {
-                fail<std::invalid_argument>(Engine::name, ": only ldl takes pivot_signs");
-            }
-            if (signs.size() != rows) {
-                fail<std::invalid_argument>("ldl: there are ", signs.size(), " pivot_signs, but A has ", rows,
-                                            " rows");
-            }
-            for (std::size_t row = 0; row < rows; ++row) {
-                if (signs[row] != 1 && signs[row] != -1) {
-                    fail<std::invalid_argument>("ldl: pivot_signs has ", signs[row], " for row ", row,
-                                                ", but needs +1 or -1");
-                }
-            }
-        }
-        if (options.symmetry == matrix_symmetry::skew_symmetric) {
-            fail<std::invalid_argument>(Engine::name, ": the symmetry may be symmetric or hermitian; for a "
-                                                      "skew-symmetric matrix, give both triangles to lu");
-        }
+        check_direct_options(Engine::name, options, rows, requires { Engine::takes_signs; });
     }
 
     static constexpr status unfinished{"no values have been factored from row ", 0, " on"};
@@ -342,6 +313,9 @@ private:
         monitor watch;
         std::vector<std::int64_t> given_order;
         bool has_signs = false;
+        /// So that an update allocates nothing.
+        matrix_facts<value_type> facts;
+        rows_draft<value_type> room;
         status last;
     };
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <quadsparse/factor/cholesky/symmetric_parts.hpp>
 #include <quadsparse/factor/factor_shell.hpp>
-#include <quadsparse/factor/substitution/symmetric_parts.hpp>
 
 namespace quadsparse::detail {
 

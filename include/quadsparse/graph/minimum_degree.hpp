@@ -5,6 +5,7 @@
 
 #include <quadsparse/core/counting_sort.hpp>
 #include <quadsparse/graph/elimination_tree.hpp>
+#include <quadsparse/graph/peeling.hpp>
 
 namespace quadsparse::detail {
 
@@ -15,13 +16,15 @@ public:
     QUADSPARSE_NOINLINE explicit minimum_degree_search(const weighted_graph& G,
                                                        by_node<node_index> stages = {},
                                                        function_ref<void()> pulse = {})
-        : G_(G), stages_(std::move(stages)), nodes_(G.rows()), next_members_(G.rows(), no_node),
-          last_members_(G.rows()) {
+        : G_(G), stages_(std::move(stages)) {
+
         constexpr std::size_t updates_a_pulse = 1U << 15U;
         std::size_t updates = 0;
+        peeling peeled(G, /*peels=*/stages_.empty());
         stages_.resize(G.rows(), 0);
-        load(G);
-        const node_list staged = by_stage();
+        load(G, peeled);
+        peeled_ = std::move(peeled.steps);
+        const node_list staged = left_ > 0 ? by_stage() : node_list();
         for (std::size_t k = 0; k < staged.size();) {
             stage_ = stages_[staged[k]];
             for (; k < staged.size() && stages_[staged[k]] == stage_; ++k) {
@@ -51,8 +54,16 @@ public:
         if (!dense_.empty()) {
             return {G_, std::move(tree_.order)};
         }
-        for (node_index& parent : tree_.parents) {
+        for (node_index& parent : std::span(tree_.parents).subspan(peeled_.size())) {
             parent = parent < 0 ? nodes_[~parent].next : parent;
+        }
+        const by_node<node_index> places = peeled_.empty() ? by_node<node_index>() : places_in(tree_.order);
+        for (std::size_t k = 0; k < peeled_.size(); ++k) {
+            for (const node_index heir : peeled_[k].heirs) {
+                if (heir != no_node && (tree_.parents[k] == no_node || places[heir] < tree_.parents[k])) {
+                    tree_.parents[k] = places[heir];
+                }
+            }
         }
         tree_.sum_up(G_);
         return std::move(tree_);
@@ -80,32 +91,38 @@ private:
 
     static constexpr node_index unlisted = INT32_MAX;
 
-    void load(const weighted_graph& G) {
-        for (node_index node = 0; node < G.nodes(); ++node) {
-            nodes_[node] = {0, 0, 0, G.is_dense(node) ? 0 : G.weights[node], 0, 1, no_node, unlisted};
-            last_members_[node] = node;
-            left_ += nodes_[node].weight;
-            if (nodes_[node].weight == 0) {
-                dense_.push_back(node);
-            }
-        }
-        lists_.resize(
-            checked_size<std::uint32_t>(G.columns.size() * 3 / 2 + 2 * G.rows(), "an ordering's work space"));
-        for (node_index node = 0; node < G.nodes(); ++node) {
-            variable& v = nodes_[node];
-            v.start = end_;
-            for (const node_index other : v.weight > 0 ? G.neighbours(node) : array_ref<node_index>{}) {
-                const node_index weight = dense_.empty() ? G.weights[other] : nodes_[other].weight;
-                lists_[end_] = other;
-                end_ += weight > 0 ? 1 : 0;
-                v.degree += weight;
-            }
-            v.length = static_cast<node_index>(end_ - v.start);
-        }
-        heads_.resize(4 * as_size(left_) + 1, no_node);
+    void load(const weighted_graph& G, const peeling& peeled) {
         tree_.order.reserve(G.rows());
         tree_.parents.reserve(G.rows());
         tree_.below.reserve(G.rows());
+        for (const peeling::step& own : peeled.steps) {
+            tree_.order.push_back(own.node);
+            tree_.below.push_back(own.below);
+        }
+        tree_.parents.resize(peeled.steps.size(), no_node);
+        eliminated_ = static_cast<node_index>(peeled.steps.size());
+        dense_ = peeled.dense;
+        if (peeled.steps.size() + dense_.size() == G.rows()) {
+            return;
+        }
+        nodes_.resize(G.rows());
+        next_members_.resize(G.rows(), no_node);
+        last_members_.resize(G.rows());
+        lists_.resize(
+            checked_size<std::uint32_t>(G.columns.size() * 3 / 2 + 2 * G.rows(), "an ordering's work space"));
+        for (node_index node = 0; node < G.nodes(); ++node) {
+            variable v{end_, 0, 0, peeled.weights[node], 0, 1, no_node, unlisted};
+            for (const node_index other : v.weight > 0 ? peeled.neighbours(node) : array_ref<node_index>{}) {
+                lists_[end_] = other;
+                end_ += peeled.weights[other] > 0 ? 1U : 0U;
+                v.degree += peeled.weights[other];
+            }
+            v.length = static_cast<node_index>(end_ - v.start);
+            nodes_[node] = v;
+            last_members_[node] = node;
+            left_ += v.weight;
+        }
+        heads_.resize(4 * as_size(left_) + 1, no_node);
     }
 
     [[nodiscard]] node_list by_stage() const {
@@ -242,6 +259,7 @@ private:
     node_index update_variable(node_index node, node_index pivot, std::size_t mask) {
         variable& v = nodes_[node];
         const std::span<node_index> own = list_of(v);
+
         const node_index stamp = stamp_;
         node_index* last = own.data();
         std::int64_t degree = 0;
@@ -348,6 +366,8 @@ private:
     /// Until the end, a parent is the complement of an element where it is that one's.
     elimination_tree tree_;
     node_index eliminated_ = 0;
+
+    buffer<peeling::step> peeled_;
     by_node<node_index> stages_;
     node_index stage_ = 0;
     by_node<variable> nodes_;

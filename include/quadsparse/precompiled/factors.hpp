@@ -23,7 +23,7 @@ template <number Value, integer Index>
 void keep_factors() {
     listed_types<Value, Index>::template keep_for_views<ordering_job>();
     if constexpr (field<Value>) {
-        keep_factor_engines<cholesky_engine<Value>, signed_ldl_engine<Value>, lu_engine<Value>>();
+        keep_factor_engines<cholesky_engine<Value>, ldl_engine<Value>, lu_engine<Value>>();
         keep<new_factor_job<ldl_engine<Value>>, factor_matrix_job<Value>, half_solve_job<Value>,
              schur_job<default_arch, Value>>();
         keep<factor_kernels_job<default_arch, Value, false>, factor_kernels_job<default_arch, Value, true>,

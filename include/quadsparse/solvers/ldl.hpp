@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quadsparse/factor/pivoted/signed_ldl_engine.hpp>
+#include <quadsparse/factor/pivoted/ldl_engine.hpp>
 #include <quadsparse/factor/symmetric_shell.hpp>
 
 namespace quadsparse {
@@ -9,9 +9,9 @@ namespace quadsparse {
 /// 2 pivots. It takes the whole matrix, or either triangle alone. It bears a singular matrix: the unknowns of
 /// zero pivots are 0. A solve is backward stable, or throws factor_error.
 template <detail::field Value>
-class ldl : public detail::symmetric_shell<detail::signed_ldl_engine<Value>> {
+class ldl : public detail::symmetric_shell<detail::ldl_engine<Value>> {
 public:
-    using detail::symmetric_shell<detail::signed_ldl_engine<Value>>::symmetric_shell;
+    using detail::symmetric_shell<detail::ldl_engine<Value>>::symmetric_shell;
 
     /// Throws std::invalid_argument for a complex symmetric matrix, whose eigenvalues have no signs.
     [[nodiscard]] matrix_inertia inertia() const {
@@ -30,7 +30,7 @@ public:
 
     /// With `pivot_signs`: how many pivots had the wrong sign or were lost in rounding, and so were replaced.
     [[nodiscard]] std::int64_t replaced_pivots() const {
-        return this->rows() == 0 ? 0 : this->factored().replaced_pivots;
+        return this->rows() == 0 ? 0 : this->factored().replaced_pivots();
     }
 };
 

@@ -13,20 +13,13 @@ namespace detail {
 template <architecture Arch, field Value>
 struct schur_job : job<factor_unit, precompiled_for<Arch, Value>> {
     static csr_matrix<Value> run(const prepared_matrix<Value>& given, node_list kept) {
-        raise(given.check_finite());
+        raise_factor_error("schur_complement", given.check_finite());
         const row_partition partition(given.size(), std::move(kept));
         return owned_square(complement(given.wide(), partition), "schur_complement: the number of entries");
     }
 
 private:
     using wide = double_of<Value>;
-
-    static void raise(const status& found) {
-        if (!found.ok()) {
-            throw factor_error(join("schur_complement: ", found.message()),
-                               static_cast<std::int64_t>(found.row));
-        }
-    }
 
     /// By Cholesky's method where the interior is definite, and otherwise by fronts.
     static rows_draft<Value> complement(const prepared_matrix<wide>& A, const row_partition& partition) {
@@ -44,7 +37,7 @@ private:
                 by_node<node_index>(), partition.is_kept);
             F.analyse({A, with, {}, watch});
             if (F.factor({A, with, {}, watch}).ok()) {
-                rows.add(F);
+                rows.add(F.F);
                 return rows.template summed<Value>(A.threads);
             }
         }
@@ -52,7 +45,7 @@ private:
         prepared_matrix<wide> interior(A.threads, view_of_draft(block, partition.interior.size()));
         interior.data_epsilon = A.data_epsilon;
         interior_factor<wide> F(A, partition, interior);
-        raise(F.factor({interior, with, {}, watch}));
+        raise_factor_error("schur_complement", F.factor({interior, with, {}, watch}));
         rows.add(F);
         return rows.template summed<Value>(A.threads);
     }

@@ -13,6 +13,21 @@ namespace quadsparse::detail {
 /// Which side of the diagonal a pattern has entries on.
 enum class stored_part : std::uint8_t { lower, upper, both };
 
+/// What a prepared_matrix has found. The next one with the same pattern can take it over, and then allocates
+/// nothing.
+template <field Value>
+struct matrix_facts {
+
+    buffer<Value> diagonal;
+    buffer<real_of<Value>> sums;
+    /// The rest holds for the pattern.
+    buffer<std::int64_t> diagonal_places;
+    std::optional<stored_part> part;
+    bool is_reused = false;
+    /// Empty unless it is reused, and symmetric.
+    buffer<std::array<std::uint32_t, 2>> pairs;
+};
+
 /// A matrix with sorted rows, and the facts about it that solvers ask for. Each is found when it is first
 /// needed, and then kept. So the values must not change, and one thread at a time may ask.
 template <field Value>
@@ -43,28 +58,45 @@ public:
 
     [[nodiscard]] std::size_t size() const { return as_size(this->rows()); }
 
+    /// From an earlier matrix with this pattern, before any question.
+    void take_facts(matrix_facts<Value> earlier) const {
+        facts_ = std::move(earlier);
+        facts_.diagonal.clear();
+        facts_.sums.clear();
+        facts_.is_reused = true;
+    }
+    [[nodiscard]] matrix_facts<Value> give_facts() const { return std::exchange(facts_, {}); }
+
     /// Zero where none is stored.
     [[nodiscard]] QUADSPARSE_NOINLINE const buffer<Value>& diagonal() const {
-        if (diagonal_.size() < size()) {
-            diagonal_places_.resize(size());
-            diagonal_.resize(size());
-            for_each_range(threads, size(), work_before_row(*this), [&](std::size_t first, std::size_t last) {
-                for (std::size_t row = first; row < last; ++row) {
-                    const interval entries = entries_of(*this, row);
-                    const std::size_t k = first_from(this->col_indices().data(), entries, row);
-                    const bool is_stored = k < entries.last && as_size(this->col_indices()[k]) == row;
-                    diagonal_[row] = is_stored ? this->values()[k] : Value{};
-                    diagonal_places_[row] = static_cast<std::int64_t>(k);
-                }
-            });
+        if (facts_.diagonal.size() < size()) {
+            const bool has_places = facts_.diagonal_places.size() == size();
+            facts_.diagonal_places.resize(size());
+            facts_.diagonal.resize(size());
+            for_each_range(threads, size(), work_before_row(*this),
+                           [=, this, A = this->view()](std::size_t first, std::size_t last) {
+                               std::int64_t* const places = facts_.diagonal_places.data();
+                               Value* const found = facts_.diagonal.data();
+                               for (std::size_t row = first; row < last && !has_places; ++row) {
+                                   places[row] = static_cast<std::int64_t>(
+                                       first_from(A.col_indices().data(), entries_of(A, row), row));
+                               }
+                               for (std::size_t row = first; row < last; ++row) {
+                                   const std::size_t k = as_size(places[row]);
+                                   found[row] =
+                                       k < entries_of(A, row).last && as_size(A.col_indices()[k]) == row
+                                           ? A.values()[k]
+                                           : Value{};
+                               }
+                           });
         }
-        return diagonal_;
+        return facts_.diagonal;
     }
 
     /// Each row's first entry that is not in the strict lower triangle.
     [[nodiscard]] const buffer<std::int64_t>& diagonal_places() const {
         static_cast<void>(diagonal());
-        return diagonal_places_;
+        return facts_.diagonal_places;
     }
 
     [[nodiscard]] QUADSPARSE_NOINLINE const row_sizes<real>& sizes() const {
@@ -76,26 +108,28 @@ public:
 
     /// Of the absolute values.
     [[nodiscard]] QUADSPARSE_NOINLINE const buffer<real>& row_sums() const {
-        if (sums_.size() < size()) {
-            sums_.resize(size(), 0);
+        if (facts_.sums.size() < size()) {
+            facts_.sums.resize(size(), 0);
             const auto add = [](real& sum, std::size_t /*col*/, Value entry) { sum += std::abs(entry); };
-            fold_rows<Value>(threads, this->view(), sums_.data(), add, std::plus<>{});
+            fold_rows<Value>(threads, this->view(), facts_.sums.data(), add, std::plus<>{});
         }
-        return sums_;
+        return facts_.sums;
     }
 
     [[nodiscard]] QUADSPARSE_NOINLINE status check_finite() const {
-        const buffer<real>& sums = row_sums();
-        for (std::size_t row = 0; row < size(); ++row) {
-            if (!std::isfinite(sums[row]) &&
-                !std::ranges::all_of(this->row(row).values, [](Value v) { return is_finite(v); })) {
-                return {"row ", row, " holds NaN or infinity"};
-            }
-        }
-        return {};
+        const auto k =
+            static_cast<std::int64_t>(first_not_finite(this->values().data(), this->values().size()));
+        return k == this->nnz() ? status{}
+                                : status{"row ",
+                                         as_size(std::ranges::upper_bound(this->row_offsets(), k) -
+                                                 this->row_offsets().begin() - 1),
+                                         " holds NaN or infinity"};
     }
 
     [[nodiscard]] stored_part part() const {
+        if (facts_.part) {
+            return *facts_.part;
+        }
         bool lower = false;
         bool upper = false;
         for (std::size_t row = 0; row < size() && !(lower && upper); ++row) {
@@ -104,7 +138,9 @@ public:
                 upper = upper || as_size(this->col_indices()[k.last - 1]) > row;
             }
         }
-        return !upper ? stored_part::lower : lower ? stored_part::both : stored_part::upper;
+        return facts_.part.emplace(!upper  ? stored_part::lower
+                                   : lower ? stored_part::both
+                                           : stored_part::upper);
     }
 
     /// The first row whose diagonal entry is not real, to rounding; or else their number.
@@ -126,11 +162,12 @@ public:
             return root_of_size ? root_of_size(row) : std::sqrt(rough_size(diagonal()[row]));
         };
         const real inverse_noise = 1 / (4 * data_noise());
-        return first_unmirrored(*this, [&](std::size_t row, std::size_t col, Value a, Value given) {
+        const auto matches = [&](std::size_t row, std::size_t col, Value a, Value given) {
             const Value b = conjugates ? conjugated(given) : given;
             const real excess = rough_size(a - b) * inverse_noise;
             return a == b || excess <= rough_size(a) || excess <= root(row) * root(col);
-        });
+        };
+        return have_equal_pairs(conjugates, inverse_noise) ? std::nullopt : first_unmirrored(*this, matches);
     }
 
     [[nodiscard]] bool is_hermitian() const {
@@ -165,11 +202,24 @@ private:
         return data_epsilon < epsilon_of<float> ? noise<Value> : real{noise<float>};
     }
 
+    /// The quick test for a pattern that comes again and again. False leaves the question open.
+    [[nodiscard]] bool have_equal_pairs(bool conjugates, real inverse_noise) const {
+        if (facts_.is_reused && facts_.pairs.empty()) {
+            facts_.pairs = mirrored_pairs(this->view());
+        }
+        const Value* const values = this->values().data();
+        return !facts_.pairs.empty() &&
+               std::ranges::all_of(facts_.pairs, [=](std::array<std::uint32_t, 2> pair) {
+                   const Value own = values[pair[0]];
+                   const Value image = conjugates ? conjugated(values[pair[1]]) : values[pair[1]];
+                   return own == image || rough_size(own - image) * inverse_noise <= rough_size(own);
+               });
+    }
+
     rows_draft<Value> own_;
-    mutable buffer<Value> diagonal_;
-    mutable buffer<std::int64_t> diagonal_places_;
+    mutable matrix_facts<Value> facts_;
     mutable row_sizes<real> sizes_;
-    mutable buffer<real> sums_;
+
     mutable std::optional<bool> is_hermitian_;
     mutable std::unique_ptr<prepared_matrix<double_of<Value>>> wide_;
 };

@@ -61,8 +61,9 @@ csr_matrix<Value> owned_square(rows_draft<Value> A, const char* what) {
 /// A's values, each times the scale of its row and any of its column.
 template <field Value>
 QUADSPARSE_NOINLINE buffer<Value> values_times(const rows_view<Value>& A, const buffer<real_of<Value>>& rows,
-                                               const buffer<real_of<Value>>& cols = {}) {
-    buffer<Value> scaled(A.values().size());
+                                               const buffer<real_of<Value>>& cols = {},
+                                               buffer<Value> scaled = {}) {
+    scaled.resize(A.values().size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
         for (interval k = entries_of(A, row); k.size() > 0; ++k.first) {
             scaled[k.first] = A.values()[k.first] * rows[row] *

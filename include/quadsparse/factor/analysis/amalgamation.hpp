@@ -20,9 +20,9 @@ struct supernode_tree {
     by_node<node_index> below;
     by_node<bool> is_kept;
 
-    /// If `relaxed`, a child is merged wherever that saves time, though it stores zeros. Otherwise only if it
-    /// stores none. The places from `first_kept` on are not eliminated, and stay apart from the others.
-    QUADSPARSE_NOINLINE supernode_tree(const weighted_graph& G, const elimination_tree& T, bool relaxed,
+    /// A child is merged wherever that saves time, though it stores zeros. The places from `first_kept` on
+    /// are not eliminated, and stay apart from the others.
+    QUADSPARSE_NOINLINE supernode_tree(const weighted_graph& G, const elimination_tree& T,
                                        node_index first_kept)
         : owners(G.rows()) {
         by_node<node_index> own_widths(G.rows());
@@ -37,9 +37,9 @@ struct supernode_tree {
                 }
                 const node_index joined = own_widths[child] + width;
                 if (T.below[child] == width + T.below[node] ||
-                    (relaxed && supernode_cost(joined, T.below[node]) <
-                                    supernode_cost(width, T.below[node]) +
-                                        supernode_cost(own_widths[child], T.below[child]))) {
+                    supernode_cost(joined, T.below[node]) <
+                        supernode_cost(width, T.below[node]) +
+                            supernode_cost(own_widths[child], T.below[child])) {
                     owners[child] = node;
                     width = joined;
                 }

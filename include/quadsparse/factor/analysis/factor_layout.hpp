@@ -31,8 +31,7 @@ struct supernode_update {
 struct factor_layout {
     /// For each column, that of the matrix.
     node_list matrix_rows;
-    /// In a very sparse factor, each column is a supernode, and strips have one row.
-    bool is_scalar = true;
+
     buffer<supernode> supernodes;
     by_node<node_index> supernode_of_col;
     node_list rows;
@@ -58,6 +57,9 @@ struct factor_layout {
     /// Those rows of all tasks in rising order, and where each stands in `outer_rows`.
     node_list sorted_outer_rows;
     buffer<std::size_t> outer_places;
+    /// Work space of list_outer_rows(), which fronts call for each set of values.
+    by_node<std::size_t> last_tasks;
+    counting_sort<std::size_t> by_row;
 
     [[nodiscard]] std::size_t size() const { return matrix_rows.size(); }
     [[nodiscard]] interval supernodes_of(std::size_t task) const {
@@ -69,18 +71,22 @@ struct factor_layout {
                                                      : static_cast<node_index>(size());
     }
     [[nodiscard]] const node_index* rows_of(const supernode& s) const { return rows.data() + s.first_row; }
-    [[nodiscard]] std::size_t padded(std::size_t height) const {
-        return is_scalar ? height : divide_up(height, strip_height) * strip_height;
+    [[nodiscard]] static std::size_t padded(std::size_t height) {
+        return divide_up(height, strip_height) * strip_height;
     }
     [[nodiscard]] array_ref<supernode_update> updates_of(std::size_t s) const {
         return {updates.data() + update_starts[s], update_starts[s + 1] - update_starts[s]};
     }
 
     /// The place of an element, by its row and column within the supernode.
-    [[nodiscard]] std::size_t place_of(const supernode& s, std::size_t row, std::size_t col) const {
-        return s.first_value + (is_scalar ? row
-                                          : (row - row % strip_height) * as_size(s.width) +
-                                                col * strip_height + row % strip_height);
+    [[nodiscard]] static std::size_t place_of(const supernode& s, std::size_t row, std::size_t col) {
+        return s.first_value + (row - row % strip_height) * as_size(s.width) + col * strip_height +
+               row % strip_height;
+    }
+    /// The same for an entry of the factor, by its own row and column.
+    [[nodiscard]] std::size_t place_of(node_index row, node_index col) const {
+        const supernode& s = supernodes[as_size(supernode_of_col[col])];
+        return place_of(s, first_from(rows_of(s), {0, s.height}, as_size(row)), as_size(col - s.first_col));
     }
 
     /// Calls visit(thread, task) in the order of the graph. A group is too small for threads to share.
@@ -98,9 +104,11 @@ struct factor_layout {
 
     QUADSPARSE_NOINLINE void list_outer_rows() {
         const node_index first_top = first_col_of(groups);
-        by_node<std::size_t> last_tasks(size() - as_size(first_top), SIZE_MAX);
-        counting_sort<std::size_t> by_row(last_tasks.size());
-        outer_rows = {{1, 0}, {}};
+        last_tasks.clear();
+        last_tasks.resize(size() - as_size(first_top), SIZE_MAX);
+        by_row.restart(last_tasks.size());
+        outer_rows.offsets.resize(1, 0);
+        outer_rows.columns.clear();
         for (std::size_t task = 0; task < graph.tasks; ++task) {
             const node_index end = first_col_of(task + 1);
             for (interval s = supernodes_of(task); s.size() > 0 && !last_tasks.empty(); ++s.first) {

@@ -10,7 +10,7 @@
 
 namespace quadsparse::detail {
 
-enum class factor_form : std::uint8_t { columns, strips, fronts };
+enum class factor_form : std::uint8_t { strips, fronts };
 
 class layout_builder {
 public:
@@ -19,9 +19,8 @@ public:
     QUADSPARSE_NOINLINE layout_builder(const ordered_graph& ordered, factor_form form, factor_layout& layout)
         : G_(ordered.graph), T_(ordered.tree), layout_(layout), may_reorder_(!ordered.is_given),
           as_fronts_(form == factor_form::fronts),
-          tree_(G_, T_, form != factor_form::columns,
-                G_.nodes() - static_cast<node_index>(ordered.kept_nodes.size())) {
-        layout.is_scalar = form == factor_form::columns;
+          tree_(G_, T_, G_.nodes() - static_cast<node_index>(ordered.kept_nodes.size())) {
+
         find_groups();
         link_tasks();
         cut_supernodes();
@@ -108,7 +107,7 @@ private:
 
     /// A wide supernode becomes several, which share the ends of its list of rows.
     void cut_supernodes() {
-        const std::size_t max_width = as_fronts_ ? SIZE_MAX : layout_.is_scalar ? 1 : max_supernode_width;
+        const std::size_t max_width = as_fronts_ ? SIZE_MAX : max_supernode_width;
         first_pieces_.resize(sequence_.size());
         layout_.supernodes.reserve(sequence_.size());
         std::size_t col = 0;

@@ -35,22 +35,27 @@ struct factor_verdict {
 template <field Value>
 struct trial_solve {
     /// A few steps of refinement leave only rounding.
-    bool is_stable;
+    bool is_stable = false;
     /// The residual is so small that A is not singular, even to the precision of its data.
-    bool is_regular;
+    bool is_regular = false;
     /// The backward error before any refinement, if it is above rounding.
-    double first_error;
+    double first_error = 0;
 
     QUADSPARSE_NOINLINE trial_solve(const factored_system<Value>& system, int steps, double data_epsilon) {
+        system.F.scratch.lend(3 * system.rows(),
+                              [&](Value* room) { run(system, steps, data_epsilon, room); });
+    }
+
+private:
+    void run(const factored_system<Value>& system, int steps, double data_epsilon, Value* b) {
         const std::size_t rows = system.rows();
-        buffer<Value> b(rows);
+        Value* const x = b + rows;
+        Value* const r = x + rows;
         for (std::size_t row = 0; row < rows; ++row) {
-            b[row] = pseudo_random<real_of<Value>>(row) / system.row_scales()[row];
+            x[row] = b[row] = pseudo_random<real_of<Value>>(row) / system.row_scales()[row];
         }
-        buffer<Value> x = b;
-        buffer<Value> r(rows);
-        system.substitute(x.data());
-        refinement<Value, 1> refined(system, {b.data(), rows}, x.data(), r.data());
+        system.substitute(x);
+        refinement<Value, 1> refined(system, {b, rows}, x, r);
         const backward_errors<Value> first = refined.improve(0)[0];
         first_error = first.is_stable() ? 0 : static_cast<double>(first.by_terms);
         // After a larger first error, the next right-hand side may not converge.
@@ -58,10 +63,12 @@ struct trial_solve {
             first.is_stable() || (steps > 0 && refined.improve(steps)[0].is_stable() && 64 * first_error < 1);
         // No x removes the part of b along a null vector. That part is about 1, and seldom below this.
         const double least_part = 1e-6 * epsilon_of<Value> / data_epsilon;
-        const real_of<Value> left =
-            vector_passes<default_arch, Value>(1, rows).norm(r.data(), system.row_scales().data());
+        double squares = 0;
+        for (std::size_t row = 0; row < rows; ++row) {
+            squares += static_cast<double>(std::norm(r[row] * system.row_scales()[row]));
+        }
         // A small residual may be luck where the matrix is small, and its entries are whole numbers.
-        is_regular = rows > 100 && static_cast<double>(left) < least_part;
+        is_regular = rows > 100 && std::sqrt(squares) < least_part;
     }
 };
 

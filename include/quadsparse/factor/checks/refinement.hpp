@@ -7,7 +7,7 @@ namespace quadsparse::detail {
 /// The largest backward errors over the rows. Both are infinite unless the residual is finite.
 template <field Value>
 struct backward_errors {
-    /// |r| / (|A| |x| + |b|), which is the same in any units. It is exact only above max_backward_error.
+    /// |r| / (|A| |x| + |b|), which is the same in any units. It is exact only above `enough`.
     real_of<Value> by_terms = 0;
     /// |r| / (|A's row| max |x| + |b|). It is exact only above `enough`.
     real_of<Value> by_norms = 0;
@@ -89,13 +89,8 @@ private:
     }
 
     errors measure() {
-        reals largest = reals::broadcast(0);
+        const reals largest = largest_unknowns();
         row_errors all;
-        for (std::size_t row = 0; row < system_.rows(); ++row) {
-            const reals size = rough_sizes(lanes::load(x_ + row * Lanes));
-            largest = largest.combine(size, larger_lane{});
-            all.total = all.total + size;
-        }
         if (system_.is_adjoint) {
             scatter_adjoint();
         }
@@ -123,49 +118,61 @@ private:
         return found;
     }
 
+    /// NaN where one is not finite.
+    [[nodiscard]] reals largest_unknowns() const {
+        using wide = lane_pack<real, strip_height>;
+        const std::size_t size = system_.rows() * Lanes;
+        wide largest = wide::broadcast(0);
+        wide total = largest;
+        for (std::size_t k = 0; k < size; k += strip_height) {
+            const wide sizes =
+                k + strip_height <= size
+                    ? rough_sizes(lane_pack<Value, strip_height>::load(x_ + k))
+                    : wide::generate([&](std::size_t j) { return k + j < size ? rough_size(x_[k + j]) : 0; });
+            largest = largest.combine(sizes, larger_lane{});
+            total = total.plus_product(sizes, wide::broadcast(0));
+        }
+        if constexpr (Lanes == 1) {
+            return {largest.fold(larger_lane{}) + total.fold(sum_of{})};
+        } else {
+            return largest + total;
+        }
+    }
+
     /// `largest` is that of x.
     [[nodiscard]] row_errors measure_rows(interval rows, const reals largest) const {
-        const real* const sums = system_.is_adjoint ? adjoint_sums_.data() : system_.F.A.row_sums.data();
         const pattern_view<node_index, std::int64_t> A = system_.F.A.places().view();
         const Value* const values = system_.F.A.values.data();
         const bool is_adjoint = system_.is_adjoint;
         const lane_vectors<const Value> b = b_;
-        row_errors found;
+        const Value* const x = x_;
+        Value* const r = r_;
+        row_errors found{.total = largest};
         for (std::size_t row = rows.first; row < rows.last; ++row) {
-            const interval k = A.entries(row);
             const lanes given = b.template load<Lanes>(row);
-            if (!is_adjoint) {
-                minus(given, row_times_lanes<Lanes>(values + k.first, A.columns + k.first, k.size(), x_))
-                    .store(r_ + row * Lanes);
-            }
-            const reals size = rough_sizes(lanes::load(r_ + row * Lanes));
             // Underflow leaves an error that is no share of the terms.
             const reals right = rough_sizes(given) +
                                 reals::broadcast(smallest_of<real> / std::numeric_limits<real>::epsilon());
-            const reals norm = right.plus_product(reals::broadcast(sums[row]), largest);
+            reals terms = right;
+            if (is_adjoint) {
+                terms = terms + reals::load(&adjoint_terms_[row * Lanes]);
+            } else {
+                const interval k = A.entries(row);
+                minus(given,
+                      row_times_lanes<Lanes>(values + k.first, A.columns + k.first, k.size(), x, terms))
+                    .store(r + row * Lanes);
+            }
+            const reals size = rough_sizes(lanes::load(r + row * Lanes));
             found.total = found.total + size;
-            // Most rows pass beside b alone, and so need neither their terms nor a division.
-            const reals excess =
-                size.plus_product(right, reals::broadcast(-max_backward_error<Value>))
-                    .combine(size.plus_product(norm, reals::broadcast(-enough)), larger_lane{});
-            if (excess.fold(larger_lane{}) > 0) {
-                const reals terms = is_adjoint ? reals::load(&adjoint_terms_[row * Lanes])
-                                               : terms_of(values + k.first, A.row(row));
-                found.by_terms =
-                    found.by_terms.combine(size.combine(right + terms, std::divides<>{}), larger_lane{});
+            // Most rows pass both tests at once, and so need no division.
+            if (size.plus_product(terms, reals::broadcast(-enough)).fold(larger_lane{}) > 0) {
+                const reals norm = right.plus_product(
+                    reals::broadcast(is_adjoint ? adjoint_sums_[row] : system_.F.A.row_sum(row)), largest);
+                found.by_terms = found.by_terms.combine(size.combine(terms, std::divides<>{}), larger_lane{});
                 found.by_norms = found.by_norms.combine(size.combine(norm, std::divides<>{}), larger_lane{});
             }
         }
         return found;
-    }
-
-    [[nodiscard]] reals terms_of(const Value* values, array_ref<node_index> cols) const {
-        reals sum = reals::broadcast(0);
-        for (std::size_t k = 0; k < cols.size(); ++k) {
-            sum = sum.plus_product(reals::broadcast(rough_size(values[k])),
-                                   rough_sizes(lanes::load(x_ + as_size(cols[k]) * Lanes)));
-        }
-        return sum;
     }
 
     /// The adjoint has no rows to gather from.

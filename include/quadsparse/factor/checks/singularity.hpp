@@ -4,6 +4,8 @@
 
 #include <quadsparse/factor/checks/factored_system.hpp>
 
+#include <bit>
+
 namespace quadsparse::detail {
 
 /// Two solves give nearly null vectors y and x on the two sides of A. If y^H A x is not zero, it takes a
@@ -120,24 +122,20 @@ private:
     /// same digits have been rounded alike, and change together: the elements of a regular mesh stay
     /// balanced.
     [[nodiscard]] double independent_terms() const {
-        struct term {
-            real digits;
-            wide value;
-        };
-        buffer<term> all;
+        // Groups that meet in a bucket have random signs too.
+        buffer<wide> groups(std::min<std::size_t>(64 * A_.F.A.values.size(), 1U << 15U), wide{});
         A_.for_each_entry([&](std::size_t row, std::size_t col, Value value) {
-            int exponent = 0;
-            all.push_back({std::frexp(rough_size(value), &exponent),
-                           std::conj(static_cast<wide>(y_[row])) * static_cast<wide>(times(value, x_[col]))});
+            const std::uint64_t digits =
+                std::bit_cast<std::uint64_t>(static_cast<double>(rough_size(value))) %
+                (std::uint64_t{1} << 52U);
+            const auto mixed = pseudo_random<double>(digits);
+            groups[static_cast<std::size_t>(std::abs(mixed) * static_cast<double>(groups.size() - 1))] +=
+                std::copysign(1.0, mixed) *
+                times(std::conj(static_cast<wide>(y_[row])), static_cast<wide>(times(value, x_[col])));
         });
-        std::sort(all.begin(), all.end(), [](const term& a, const term& b) { return a.digits < b.digits; });
         double length = 0;
-        wide group;
-        for (std::size_t k = 0; k < all.size(); ++k) {
-            group += all[k].value;
-            if (k + 1 == all.size() || all[k + 1].digits != all[k].digits) {
-                length = std::hypot(length, std::abs(std::exchange(group, {})));
-            }
+        for (const wide group : groups) {
+            length = group == wide{} ? length : std::hypot(length, std::abs(group));
         }
         return length;
     }

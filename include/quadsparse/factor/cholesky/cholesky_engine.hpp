@@ -1,9 +1,8 @@
 #pragma once
 
 #include <quadsparse/factor/checks/judge.hpp>
-#include <quadsparse/factor/cholesky/factorise.hpp>
+#include <quadsparse/factor/cholesky/fixed_order_factor.hpp>
 #include <quadsparse/factor/cholesky/selected_inverse.hpp>
-#include <quadsparse/factor/substitution/symmetric_parts.hpp>
 #include <quadsparse/system/symmetry.hpp>
 
 namespace quadsparse::detail {
@@ -12,32 +11,25 @@ template <field Value>
 class cholesky_engine final : public factorisation<Value> {
 public:
     using real = real_of<Value>;
-    using factorisation<Value>::rows;
+    using factorisation<Value>::A, factorisation<Value>::rows;
     static constexpr const char* name = "cholesky";
     static constexpr bool pivots = false;
     static constexpr factor_costs costs{.work = 1, .elements = 1.5};
 
-    symbolic_factor analysis;
-    factor_values<Value> L;
+    fixed_order_factor<Value> F;
 
     explicit cholesky_engine(const prepared_matrix<Value>& given)
         : factorisation<Value>(given, /*is_symmetric=*/true) {}
 
-    [[nodiscard]] const node_list& order() const { return analysis.order; }
-    [[nodiscard]] double norm() const { return norm_; }
-    [[nodiscard]] std::size_t bytes() const { return this->A.bytes() + analysis.bytes() + L.bytes(); }
+    [[nodiscard]] const node_list& order() const { return F.order(); }
+    [[nodiscard]] double norm() const {
+        return static_cast<double>(F.is_scalar() ? A.largest_row_sum() : (std::ranges::max)(row_sums_));
+    }
+    [[nodiscard]] std::size_t bytes() const { return A.bytes() + F.bytes(); }
 
     void analyse(const factor_request<Value>& request) override {
         const std::shared_ptr<ordered_graph> graph = this->take_order(request);
-        analysis = {request.with.threads,
-                    *graph,
-                    graph->tree.has_at_most(6) && graph->kept_nodes.empty() ? factor_form::columns
-                                                                            : factor_form::strips,
-                    request.watch,
-                    sizeof(Value),
-                    [&](std::size_t elements) { L.stores[0].resize(elements); }};
-        analysis.place_triangle(this->A.given, request.A.part());
-        L.inverses.resize(rows());
+        F.analyse(request, *graph, A);
         this->entries = graph->tree.entries;
     }
 
@@ -46,48 +38,40 @@ public:
         if (complex_number<Value> && request.options.symmetry == matrix_symmetry::symmetric) {
             fail<std::invalid_argument>("cholesky: a complex symmetric matrix needs ldl");
         }
-        buffer<Value> diagonal = request.shifted_diagonal();
-        const auto root_of_size = [&](std::size_t row) { return std::sqrt(rough_size(diagonal[row])); };
-        if (const status checked = check_symmetry<Value>(
-                request.A, /*may_be_triangle=*/true, symmetry::hermitian, root_of_size, this->A.conjugates);
+        F.is_scalar() ? static_cast<void>(A.take(request.A, request.options))
+                      : A.take_diagonal(request.A, request.options);
+        const auto root_of_size = [&](std::size_t row) { return std::sqrt(rough_size(A.diagonal[row])); };
+        if (const status checked = check_symmetry<Value>(request.A, /*may_be_triangle=*/true,
+                                                         symmetry::hermitian, root_of_size, A.conjugates);
             !checked.ok()) {
             return checked;
         }
-        cholesky_factoriser<Value> factoriser(analysis.layout, analysis.places, *request.with.kernels.strips,
-                                              request.A.values().data(), diagonal.data(), L);
-        if (const std::size_t col = factoriser.run(request.with.threads, request.watch); col < rows()) {
-            return {"the matrix is not positive definite: the pivot in row ",
-                    as_size(analysis.layout.matrix_rows[col]),
+        if (const std::size_t col = F.factor(request, A); col < rows()) {
+            return {"the matrix is not positive definite: the pivot in row ", as_size(F.listed()[col]),
                     " is not positive, so it is indefinite or singular"};
         }
-        find_norm(request.A, diagonal);
+        if (!F.is_scalar()) {
+            sum_rows(request.A);
+        }
         this->findings = {.inertia = {request.A.rows()}, .is_verified = true, .is_stable_as_is = true};
-        return has_doubtful_pivot(diagonal, request.A.data_epsilon) && may_be_singular(request, diagonal)
-                   ? check_regular(request, std::move(diagonal))
-                   : status{};
+        return has_doubtful_pivot(request.A.data_epsilon) && may_be_singular(request) ? check_regular(request)
+                                                                                      : status{};
     }
 
     void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
-                    bool /*adjoint*/) const override {
-        const row_mapping<Value> permutation{analysis.layout.matrix_rows.data()};
-        factor_pair<Value>{analysis.layout, L, analysis.layout, L, permutation, permutation}.solve(
-            with.threads, *with.kernels.strips, permuted_, b, x);
+                    bool adjoint) const override {
+        F.substitute(with, b, x, adjoint);
     }
 
-    [[nodiscard]] symmetric_parts<Value> parts() const { return {analysis.layout, L, order(), permuted_}; }
-
-    [[nodiscard]] determinant_parts<Value> determinant() const {
-        double sum = 0;
-        for (const real inverse : L.inverses) {
-            sum -= 2 * std::log(static_cast<double>(inverse));
-        }
-        return {sum};
-    }
+    [[nodiscard]] symmetric_parts<Value> parts() const { return F.parts(); }
+    [[nodiscard]] determinant_parts<Value> determinant() const { return {F.determinant().log}; }
 
     [[nodiscard]] csr_matrix<Value> selected_inverse(const strip_kernels<Value>& kernels) const {
-        const pattern<>& given = this->A.given;
-        const inverse_on_pattern<Value> Z(analysis.layout, L, kernels);
-        const by_node<node_index> places = places_in(analysis.layout.matrix_rows);
+        const pattern<>& given = A.given;
+        const fixed_order_factor<Value> copy = F.is_scalar() ? in_strips() : fixed_order_factor<Value>();
+        const fixed_order_factor<Value>& strips = F.is_scalar() ? copy : F;
+        const inverse_on_pattern<Value> Z(strips.analysis.layout, strips.L, kernels);
+        const by_node<node_index> places = places_in(strips.listed());
         rows_draft<Value> result{given.offsets, given.columns, {}};
         for (std::size_t row = 0; row < rows(); ++row) {
             for (const node_index col : given.row(row)) {
@@ -98,34 +82,51 @@ public:
     }
 
 private:
-    void find_norm(const prepared_matrix<Value>& given, const buffer<Value>& diagonal) {
-        buffer<real> sums = given.row_sums();
+    /// The same factor, from a scalar one.
+    [[nodiscard]] fixed_order_factor<Value> in_strips() const {
+        fixed_order_factor<Value> copy;
+        ordered_graph graph(rows(), A.given.offsets.data(), A.given.columns.data(), order(), {});
+        copy.analysis = {
+            1,  graph,         factor_form::strips,
+            {}, sizeof(Value), [&](std::size_t elements) { copy.L.stores[0].resize(elements, Value{}); }};
+        copy.L.inverses.resize(rows());
+        const by_node<node_index> places = places_in(copy.listed());
+        factor_matrix_job<Value>::for_each_of_lower(
+            parts(), [&](std::size_t row, std::size_t col, Value value) {
+                const node_index own = places[order()[col]];
+                copy.L.stores[0][copy.analysis.layout.place_of(places[order()[row]], own)] = value;
+                if (row == col) {
+                    copy.L.inverses[as_size(own)] = 1 / std::real(value);
+                }
+            });
+        return copy;
+    }
+
+    void sum_rows(const prepared_matrix<Value>& given) {
+        row_sums_ = given.row_sums();
+        for (std::size_t row = 0; row < rows(); ++row) {
+            row_sums_[row] += rough_size(A.diagonal[row]) - rough_size(given.diagonal()[row]);
+        }
         if (given.part() != stored_part::both) {
             for_each_stored(given.view(), [&](std::size_t row, std::size_t col, Value value) {
-                sums[col] += col == row ? 0 : std::abs(value);
+                row_sums_[col] += col == row ? 0 : std::abs(value);
             });
-        }
-        norm_ = 0;
-        for (std::size_t row = 0; row < rows(); ++row) {
-            norm_ = std::max<>(norm_, static_cast<double>(sums[row] - rough_size(given.diagonal()[row]) +
-                                                          rough_size(diagonal[row])));
         }
     }
 
     /// Whether a pivot is so small, beside its own diagonal entry or beside all of them, that it may be only
     /// rounding.
-    [[nodiscard]] bool has_doubtful_pivot(const buffer<Value>& diagonal, double data_epsilon) const {
+    [[nodiscard]] bool has_doubtful_pivot(double data_epsilon) const {
         double trace = 0;
-        for (const Value entry : diagonal) {
+        for (const Value entry : A.diagonal) {
             trace += static_cast<double>(std::real(entry));
         }
         const double share =
             std::max<>(std::sqrt(data_epsilon), 64 * data_epsilon * static_cast<double>(rows()));
         for (std::size_t col = 0; col < rows(); ++col) {
-            const auto inverse = static_cast<double>(L.inverses[col]);
-            const auto own =
-                static_cast<double>(std::real(diagonal[as_size(analysis.layout.matrix_rows[col])]));
-            if (inverse * std::max<>(share * own, 64 * data_epsilon * trace) * inverse > 1) {
+            const auto own = static_cast<double>(std::real(A.diagonal[as_size(F.listed()[col])]));
+            if (F.over_pivot(static_cast<real>(std::max<>(share * own, 64 * data_epsilon * trace)), col) >
+                1) {
                 return true;
             }
         }
@@ -135,11 +136,15 @@ private:
     /// Rounding can leave a small positive pivot where a singular matrix has a zero. A solve then returns
     /// nearly a null vector: one whose x^H A x is no more than the rounding of its terms. This spares most
     /// stiff matrices the judge, which needs a copy of them.
-    [[nodiscard]] bool may_be_singular(const factor_request<Value>& request,
-                                       const buffer<Value>& diagonal) const {
-        const auto root = [&](std::size_t row) { return std::sqrt(std::real(diagonal[row])); };
-        buffer<Value> x(rows());
-        buffer<Value> start(rows());
+    [[nodiscard]] bool may_be_singular(const factor_request<Value>& request) const {
+        bool found = false;
+        this->scratch.lend(2 * rows(),
+                           [&](Value* room) { found = finds_null_vector(request, room, room + rows()); });
+        return found;
+    }
+
+    [[nodiscard]] bool finds_null_vector(const factor_request<Value>& request, Value* start, Value* x) const {
+        const auto root = [&](std::size_t row) { return std::sqrt(std::real(A.diagonal[row])); };
         // In float, one step misses a null vector that the start is nearly orthogonal to.
         for (int step = 0; step < (std::same_as<real, float> ? 2 : 1); ++step) {
             for (std::size_t row = 0; row < rows(); ++row) {
@@ -147,38 +152,36 @@ private:
                                        : x[row] * root(row) * std::numeric_limits<real>::epsilon();
                 x[row] = start[row] * root(row);
             }
-            substitute(request.with, {x.data(), rows()}, {x.data(), rows()}, /*adjoint=*/false);
+            substitute(request.with, {x, rows()}, {x, rows()}, /*adjoint=*/false);
         }
-        const factor_layout& layout = analysis.layout;
-        const pattern<>& given = this->A.given;
+
+        const pattern<>& given = A.given;
+        const std::size_t usual_length = 2 * given.columns.size() / rows();
         double energy = 0;
         double terms = 0;
         for (std::size_t col = 0; col < rows(); ++col) {
-            const std::size_t row = as_size(layout.matrix_rows[col]);
+            const std::size_t row = as_size(F.listed()[col]);
             // Many equal terms all round the same way, as in the row of a hub. float has no room for a
             // margin.
             const std::size_t hub_length =
-                given.row(row).size() - std::min<>(given.row(row).size(), 2 * given.columns.size() / rows());
-            const double roundings =
-                (std::same_as<real, float> ? 5 : 16) +
-                static_cast<double>(hub_length +
-                                    layout.updates_of(as_size(layout.supernode_of_col[col])).size()) /
-                    4;
-            const auto scaled = static_cast<std::complex<double>>(x[row] * root(row));
-            energy += (std::conj(scaled) * static_cast<std::complex<double>>(start[row])).real();
-            terms += roundings * std::norm(scaled);
+                given.row(row).size() - std::min<>(given.row(row).size(), usual_length);
+            const double roundings = (std::same_as<real, float> ? 5 : 16) +
+                                     static_cast<double>(hub_length + F.updates_of(col)) / 4;
+            const auto scaled = static_cast<double_of<Value>>(x[row] * root(row));
+            energy += static_cast<double>(
+                std::real(times(conjugated(scaled), static_cast<double_of<Value>>(start[row]))));
+            terms += roundings * static_cast<double>(std::norm(scaled));
         }
         return !(energy > request.A.data_epsilon * terms);
     }
 
-    /// Only a nearly singular
-    /// matrix stays, for refinement.
-    QUADSPARSE_NOINLINE status check_regular(const factor_request<Value>& request, buffer<Value> diagonal) {
+    /// Strips keep only a nearly singular matrix, for refinement.
+    QUADSPARSE_NOINLINE status check_regular(const factor_request<Value>& request) {
         this->scales.rows.resize(rows());
-        std::ranges::transform(diagonal, this->scales.rows.begin(),
+        std::ranges::transform(A.diagonal, this->scales.rows.begin(),
                                [](Value entry) { return power_of_two<real>(-half_of(rough_log(entry))); });
         this->scales.cols = this->scales.rows;
-        this->A.take(request.A, std::move(diagonal));
+        A.take(request.A, request.options);
         const std::size_t row =
             judge<Value>(*this, request, {.may_be_unstable = false, .may_be_singular = true}).dependent_row;
         if (row < rows()) {
@@ -186,14 +189,13 @@ private:
                     row, " depends on others"};
         }
         this->findings.is_stable_as_is = !this->findings.is_nearly_singular;
-        if (this->findings.is_stable_as_is) {
-            this->A.values = {};
+        if (this->findings.is_stable_as_is && !F.is_scalar()) {
+            A.values = {};
         }
         return {};
     }
 
-    double norm_ = 0;
-    kept_scratch<Value> permuted_;
+    buffer<real> row_sums_;
 };
 
 } // namespace quadsparse::detail

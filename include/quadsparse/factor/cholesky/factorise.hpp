@@ -35,43 +35,11 @@ struct row_blocks {
     }
 };
 
-/// If it is `Signed`, it factors into L S L^H.
-template <field Value, bool Signed = false>
+template <field Value>
 class cholesky_factoriser {
 public:
     using real = real_of<Value>;
 
-    /// `diagonal` takes the place of the matrix's own.
-    cholesky_factoriser(const factor_layout& layout, const entry_places& places,
-                        const strip_kernels<Value>& kernels, const Value* given, const Value* diagonal,
-                        factor_values<Value>& L, signed_pivots<Value>* signs = nullptr)
-        : layout_(layout), places_(places), kernels_(kernels), given_(given), diagonal_(diagonal),
-          entries_(L.stores[0].data()), inverses_(L.inverses.data()), L_(L.reader(layout)), signs_(signs),
-          failed_(layout.size()) {}
-
-    /// Returns the first column whose pivot is not positive and finite, or else their number.
-    QUADSPARSE_NOINLINE std::size_t run(int allowed, const monitor& watch) {
-        const std::size_t threads = as_size(layout_.threads_among(allowed));
-        const object_array<workspace> spaces(threads);
-        for (std::size_t t = 0; t < threads; ++t) {
-            spaces[t].values.resize(layout_.is_scalar
-                                        ? layout_.size()
-                                        : (row_blocks::max_rows + strip_height) * max_supernode_width);
-            spaces[t].signed_rows.resize(Signed ? (max_supernode_width + strip_height) * max_supernode_width
-                                                : 0);
-            spaces[t].places.resize(layout_.is_scalar ? 0 : layout_.size() + 1);
-        }
-        run_factor_tasks(
-            allowed, layout_, watch, [&](const task_thread& thread, std::size_t /*task*/, interval range) {
-                for (std::size_t s = range.first; s < range.last && is_wanted(layout_.supernodes[s]); ++s) {
-                    layout_.is_scalar ? factor_column(s, spaces[thread.index].values.data())
-                                      : factor_supernode(s, thread, spaces);
-                }
-            });
-        return failed_;
-    }
-
-private:
     struct workspace {
         buffer<Value> values;
         node_list places;
@@ -79,6 +47,34 @@ private:
         buffer<Value> signed_rows;
     };
 
+    /// `diagonal` takes the place of the matrix's own. With `signs`, it factors into L S L^H.
+    cholesky_factoriser(const factor_layout& layout, const entry_places& places,
+                        const strip_kernels<Value>& kernels, const Value* given, const Value* diagonal,
+                        factor_values<Value>& L, signed_pivots<Value>* signs)
+        : layout_(layout), places_(places), kernels_(kernels), given_(given), diagonal_(diagonal),
+          entries_(L.stores[0].data()), inverses_(L.inverses.data()), L_(L.reader(layout)), signs_(signs),
+          failed_(layout.size()) {}
+
+    /// Returns the first column whose pivot is not positive and finite, or else their number.
+    QUADSPARSE_NOINLINE std::size_t run(int allowed, const monitor& watch, std::vector<workspace>& spaces) {
+        spaces.resize(as_size(layout_.threads_among(allowed)));
+        const std::size_t width = std::min<>(max_supernode_width, layout_.size());
+        for (workspace& own : spaces) {
+            own.values.resize(
+                (std::min<>(row_blocks::max_rows, layout_.padded(layout_.size())) + strip_height) * width);
+            own.signed_rows.resize(signs_ != nullptr ? (layout_.padded(width) + strip_height) * width : 0);
+            own.places.resize(layout_.size() + 1);
+        }
+        run_factor_tasks(
+            allowed, layout_, watch, [&](const task_thread& thread, std::size_t /*task*/, interval range) {
+                for (std::size_t s = range.first; s < range.last && is_wanted(layout_.supernodes[s]); ++s) {
+                    factor_supernode(s, thread, spaces.data());
+                }
+            });
+        return failed_;
+    }
+
+private:
     /// What follows a failure would be thrown away.
     [[nodiscard]] bool is_wanted(const supernode& s) const {
         return as_size(s.first_col) < failed_.load(std::memory_order_relaxed);
@@ -93,7 +89,7 @@ private:
     }
 
     /// The first block has the supernode's own rows, which the others wait for once they have their sums.
-    void factor_supernode(std::size_t s, const task_thread& thread, const object_array<workspace>& spaces) {
+    void factor_supernode(std::size_t s, const task_thread& thread, workspace* spaces) {
         const supernode& own = layout_.supernodes[s];
         const row_blocks blocks(layout_, own, thread.team);
         const auto sum = [&](std::size_t worker, std::size_t b) {
@@ -127,15 +123,13 @@ private:
     void factor_rows(std::size_t s, interval rows, panel<Value> sums) {
         const supernode& own = layout_.supernodes[s];
         Value* const values = entries_ + own.first_value;
-        if constexpr (Signed) {
-            if (rows.first == 0) {
-                signs_->factor_own_rows(L_[s], sums, values, inverses_ + own.first_col);
-                rows.first = layout_.padded(as_size(own.width));
-                sums.values += rows.first;
-            }
+        if (signs_ != nullptr && rows.first == 0) {
+            signs_->factor_own_rows(L_[s], sums, values, inverses_ + own.first_col);
+            rows.first = layout_.padded(as_size(own.width));
+            sums.values += rows.first;
         }
         kernels_.factor_panel(L_[s], rows, sums, values, inverses_ + own.first_col);
-        if constexpr (Signed) {
+        if (signs_ != nullptr) {
             signs_->take_off_signs(L_[s], rows, values);
         }
     }
@@ -167,7 +161,7 @@ private:
             part.last = block.last < own.height ? first_from(source.rows, part, reach.last) : part.last;
             if (part.size() > 0 && is_wanted(own)) {
                 strips_from<Value> right{source};
-                if constexpr (Signed) {
+                if (signs_ != nullptr) {
                     right = signs_->signed_rows(source, cols, space.signed_rows.data(),
                                                 /*adds_terms=*/block.first == 0);
                 }
@@ -192,42 +186,6 @@ private:
                 column[j] = diagonal_[layout_.matrix_rows[as_size(own.first_col) + j]];
             }
         }
-    }
-
-    /// `sums` has an element for each row.
-    void factor_column(std::size_t col, Value* sums) {
-        const supernode& own = layout_.supernodes[col];
-        const node_index* const rows = layout_.rows_of(own);
-        for (std::size_t k = 0; k < own.height; ++k) {
-            sums[rows[k]] = Value{};
-        }
-        for (interval k = places_.by_column.entries(col); k.size() > 0; ++k.first) {
-            sums[places_.by_column.columns[k.first]] = places_.value(k.first, given_);
-        }
-        sums[col] = diagonal_[layout_.matrix_rows[col]];
-        for (const auto [from, first] : layout_.updates_of(col)) {
-            const supernode_view<Value> source = L_[as_size(from)];
-            Value factor = conjugated(source.values[first]);
-            if constexpr (Signed) {
-                signs_->terms[col] += std::real(times(factor, source.values[first]));
-                factor *= signs_->signs[from];
-            }
-            for (std::size_t k = as_size(first); k < source.height; ++k) {
-                sums[source.rows[k]] -= times(source.values[k], factor);
-            }
-        }
-        const real pivot = std::real(sums[col]);
-        real inverse = 0;
-        if constexpr (Signed) {
-            inverses_[col] = signs_->inverse_root(col, pivot);
-            inverse = signs_->signs[col] * inverses_[col];
-        } else {
-            inverse = inverses_[col] = pivot > 0 ? 1 / std::sqrt(pivot) : 0;
-        }
-        for (std::size_t k = 0; k < own.height; ++k) {
-            entries_[own.first_value + k] = sums[rows[k]] * inverse;
-        }
-        check_pivots(own);
     }
 
     const factor_layout& layout_;

@@ -22,11 +22,7 @@ public:
 
     /// For a place of the factor or its mirror image.
     [[nodiscard]] Value operator()(node_index row, node_index col) const {
-        const node_index left = std::min<>(row, col);
-        const supernode& s = layout_.supernodes[as_size(layout_.supernode_of_col[left])];
-        const std::size_t k = first_from(layout_.rows_of(s), {0, s.height}, as_size(std::max<>(row, col)));
-        const Value value = Z_[layout_.place_of(s, k, as_size(left - s.first_col))];
-        return row < col ? conjugated(value) : value;
+        return row < col ? conjugated(Z_[layout_.place_of(col, row)]) : Z_[layout_.place_of(row, col)];
     }
 
 private:

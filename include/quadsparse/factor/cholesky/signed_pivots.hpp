@@ -3,33 +3,16 @@
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/dense/strip_cholesky.hpp>
 #include <quadsparse/dense/vector_passes.hpp>
-
-#include <atomic>
+#include <quadsparse/factor/interface/pivot_signs.hpp>
 
 namespace quadsparse::detail {
 
-/// Turns Cholesky's L L^H into L S L^H, where the diagonal S has given signs. All arrays have the factor's
-/// order.
+/// Turns Cholesky's L L^H into L S L^H, where the diagonal S has signs.
 template <field Value>
-struct signed_pivots {
+struct signed_pivots : pivot_signs<Value> {
     using real = real_of<Value>;
     using Pack = strip_pack<Value, default_arch>;
-
-    const real* signs;
-    /// The size of each diagonal entry, to which those of the terms of its pivot are added.
-    real* terms;
-    std::atomic<std::int64_t> replaced = 0;
-
-    /// The inverse of L's diagonal entry. A pivot that is replaced is so large that its column's rounding is
-    /// small, and so small that refinement makes up for it.
-    real inverse_root(std::size_t col, real pivot) {
-        constexpr real epsilon = std::numeric_limits<real>::epsilon();
-        if (signs[col] * pivot > 16 * epsilon * terms[col]) {
-            return 1 / std::sqrt(signs[col] * pivot);
-        }
-        ++replaced;
-        return 1 / std::sqrt(std::sqrt(epsilon) * terms[col]);
-    }
+    using pivot_signs<Value>::signs, pivot_signs<Value>::terms;
 
     /// Some rows of L S, in `room`.
     strips_from<Value> signed_rows(const supernode_view<Value>& L, interval rows, Value* room,
@@ -69,7 +52,8 @@ struct signed_pivots {
                 pivot -= signs[first_col + k] * square;
                 terms[first_col + j] += square;
             }
-            inverses[j] = inverse_root(first_col + j, pivot);
+            pivot = std::abs(this->checked(first_col + j, pivot));
+            inverses[j] = pivot > 0 ? 1 / std::sqrt(pivot) : 0;
             const std::size_t first = j - j % strip_height;
             for (std::size_t top = first; top < L.width; top += strip_height) {
                 Pack rest = Pack::load(column + top);

@@ -45,25 +45,25 @@ public:
             }
         }
         link_children(fronts);
-        buffer<made_blocks> made(fronts.graph.tasks);
+        made_.resize(fronts.graph.tasks);
         std::atomic<std::int64_t> elements = static_cast<std::int64_t>(fronts.values);
         run_factor_tasks(allowed, fronts, task.watch,
                          [&](const task_thread& thread, std::size_t part, interval range) {
                              const buffer<supernode>& blocks = workers_[thread.index].blocks;
                              if (range.first == fronts.task_starts[part]) {
-                                 made[part] = {thread.index, {blocks.size(), 0}};
+                                 made_[part] = {thread.index, {blocks.size(), 0}};
                              }
                              for (std::size_t s = range.first; s < range.last; ++s) {
                                  if (!fronts.is_kept[s]) {
                                      factor_front(task, thread, s, fronts.supernodes_of(part), elements);
                                  }
                              }
-                             made[part].blocks.last = blocks.size();
+                             made_[part].blocks.last = blocks.size();
                          });
         factor.is_symmetric = task.is_symmetric;
         factor.conjugates = task.conjugates;
         for (std::size_t side = 0; side < sides; ++side) {
-            collect(side, made, fronts, originals[side]);
+            collect(side, fronts, originals[side]);
         }
     }
 
@@ -71,6 +71,9 @@ public:
     [[nodiscard]] const buffer<Value>& contribution_of(std::size_t s) const { return passed_[s].values; }
 
 private:
+    /// A smaller contribution keeps its memory for the next values.
+    static constexpr std::size_t max_kept_bytes = 1U << 16U;
+
     struct made_blocks {
         std::size_t worker;
         interval blocks;
@@ -78,11 +81,15 @@ private:
 
     void link_children(const factor_layout& fronts) {
         contributions_.resize(fronts.parents.size());
-        passed_.clear();
+        for (contribution_store<Value>& own : passed_) {
+            own.values.clear();
+            own.delayed.clear();
+        }
         passed_.resize(fronts.graph.tasks > 1 || std::ranges::count(fronts.is_kept, true) > 0
                            ? fronts.parents.size()
                            : 0);
-        first_children_ = {fronts.parents.size(), no_node};
+        first_children_.clear();
+        first_children_.resize(fronts.parents.size(), no_node);
         siblings_.resize(fronts.parents.size());
         for (std::size_t s = fronts.parents.size(); s-- > 0;) {
             if (fronts.parents[s] != no_node) {
@@ -116,8 +123,10 @@ private:
                        is_own ? worker.stack : passed_[as_size(child)]);
             if (is_own) {
                 kept = std::min<>(kept, contributions_[child].first_value);
-            } else {
+            } else if (bytes_of(passed_[as_size(child)].values) > max_kept_bytes) {
                 passed_[as_size(child)] = {};
+            } else {
+                passed_[as_size(child)].values.clear();
             }
         }
         worker.stack.values.resize(kept);
@@ -131,14 +140,14 @@ private:
     }
 
     /// Lists the workers' blocks as one triangle, and numbers its rows as they were eliminated.
-    QUADSPARSE_NOINLINE void collect(std::size_t side, const buffer<made_blocks>& made,
-                                     const factor_layout& fronts, const node_index* originals) {
+    QUADSPARSE_NOINLINE void collect(std::size_t side, const factor_layout& fronts,
+                                     const node_index* originals) {
         std::size_t size = 0;
         for (const front_worker<Value>& worker : workers_) {
             size += worker.inverses.size();
         }
         factor_layout& layout = factor.layouts[side];
-        layout.is_scalar = false;
+
         layout.values = fronts.values;
         layout.graph = fronts.graph;
         layout.groups = fronts.groups;
@@ -150,9 +159,11 @@ private:
         factor.inverses.resize(size);
         factor.triangles[side].inverses.resize(size, 1);
         // Kept rows, like those that pad a strip, become the spare row after the last.
-        by_node<node_index> places(fronts.size() + 1, static_cast<node_index>(size));
+        by_node<node_index>& places = new_places_;
+        places.clear();
+        places.resize(fronts.size() + 1, static_cast<node_index>(size));
         node_index col = 0;
-        for (const auto& [thread, blocks] : made) {
+        for (const auto& [thread, blocks] : made_) {
             const front_worker<Value>& worker = workers_[thread];
             layout.task_starts.push_back(layout.supernodes.size());
             factor.triangles[side].store_of_task.push_back(thread);
@@ -185,6 +196,8 @@ private:
     std::vector<contribution_store<Value>> passed_;
     by_node<node_index> first_children_;
     by_node<node_index> siblings_;
+    buffer<made_blocks> made_;
+    by_node<node_index> new_places_;
 };
 
 } // namespace quadsparse::detail

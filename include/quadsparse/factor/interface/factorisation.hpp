@@ -35,15 +35,6 @@ struct factor_request {
     /// Of these, the monitor stands in for `max_bytes` and `progress`.
     const direct_options& options;
     const monitor& watch;
-
-    [[nodiscard]] buffer<Value> shifted_diagonal() const {
-        buffer<Value> diagonal = A.diagonal();
-        const std::vector<double>& shifts = options.shifts.items;
-        for (std::size_t row = 0; row < diagonal.size() && (options.shift != 0 || !shifts.empty()); ++row) {
-            diagonal[row] += static_cast<real_of<Value>>(options.shift + (shifts.empty() ? 0 : shifts[row]));
-        }
-        return diagonal;
-    }
 };
 
 /// An engine's `costs`, by which solvers choose one.
@@ -103,7 +94,7 @@ public:
     virtual void analyse(const factor_request<Value>& request) = 0;
     /// It may take small pivots, and need not look at the result. A is finite. It sets `entries` and
     /// `findings`. Unless the factor is stable as it is, it also calls A.take(request.A,
-    /// request.shifted_diagonal()), and sets both `scales`, if only to ones. It heeds the monitor.
+    /// request.options), and sets both `scales`, if only to ones. It heeds the monitor.
     virtual status factor(const factor_request<Value>& request) = 0;
     /// Tests the factor with judge(), and factors again until it is stable. It gets the same values.
     virtual status verify(const factor_request<Value>& /*request*/) { return {}; }

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <quadsparse/factor/checks/judge.hpp>
+#include <quadsparse/factor/cholesky/fixed_order_factor.hpp>
 #include <quadsparse/factor/fronts/multifrontal.hpp>
 #include <quadsparse/factor/pivoted/pivot_pairs.hpp>
 #include <quadsparse/factor/scaling/symmetric_scaling.hpp>
-#include <quadsparse/factor/sparse/scalar_ldl.hpp>
-#include <quadsparse/factor/substitution/symmetric_parts.hpp>
 #include <quadsparse/system/symmetry.hpp>
 
 namespace quadsparse::detail {
 
+/// It keeps to its order while the pivots bear that, and with the option `pivot_signs` always. Otherwise it
+/// takes fronts.
 template <field Value>
-class ldl_engine : public factorisation<Value> {
+class ldl_engine final : public factorisation<Value> {
 public:
     using real = real_of<Value>;
     using request_type = factor_request<Value>;
@@ -19,6 +20,7 @@ public:
         factorisation<Value>::rows;
     static constexpr const char* name = "ldl";
     static constexpr bool pivots = true;
+    static constexpr bool takes_signs = true;
     static constexpr factor_costs costs{.work = 2, .elements = 2.25};
 
     explicit ldl_engine(const prepared_matrix<Value>& given)
@@ -26,6 +28,9 @@ public:
 
     /// That of the analysis, unless pivoting has changed it.
     [[nodiscard]] const node_list& order() const {
+        if (!has_fronts()) {
+            return fixed_.order();
+        }
         const pivoted_factor<Value>& F = fronts_.factor;
         const bool has_pairs = std::ranges::any_of(
             F.inverses, [](inverse_pivot<Value> pivot) { return pivot.below != Value{}; });
@@ -33,28 +38,53 @@ public:
                                !std::ranges::equal(F.layouts[0].matrix_rows, analysis_.layout.matrix_rows);
         return has_pairs || has_moved ? F.layouts[0].matrix_rows : analysis_.order;
     }
-    [[nodiscard]] double norm() const { return static_cast<double>((std::ranges::max)(A.row_sums)); }
-    [[nodiscard]] std::size_t bytes() const { return A.bytes() + analysis_.bytes() + fronts_.factor.bytes(); }
-    [[nodiscard]] bool has_fronts() const { return !scalar_order_; }
+    [[nodiscard]] double norm() const { return static_cast<double>(A.largest_row_sum()); }
+    [[nodiscard]] std::size_t bytes() const {
+        return A.bytes() + bytes_of(scaled_logs_) + analysis_.bytes() + fronts_.factor.bytes() +
+               fixed_.bytes();
+    }
+    [[nodiscard]] bool has_fronts() const { return !fixed_order_; }
+    [[nodiscard]] std::int64_t replaced_pivots() const { return fixed_.replaced_pivots; }
 
     void find_order(const request_type& request) override {
-        const bool takes_pairs = request.options.order.items.empty() && request.options.shift == 0;
-        this->order_with_pairs(request, takes_pairs ? pivot_pairs(request.A) : by_node<node_index>{});
+        const bool takes_pairs = request.options.order.items.empty() && request.options.shift == 0 &&
+                                 request.options.pivot_signs.items.empty();
+        by_node<node_index> partners = takes_pairs ? pivot_pairs(request.A) : by_node<node_index>{};
+        led_zeros_ = 0;
+        for (std::size_t row = 0; row < partners.size(); ++row) {
+            led_zeros_ += partners[row] != no_node && request.A.diagonal()[row] != Value{} ? 1U : 0U;
+        }
+        this->order_with_pairs(request, std::move(partners));
     }
 
     void analyse(const request_type& request) override {
         take_symmetry(request.options);
         const std::shared_ptr<ordered_graph> graph = this->take_order(request);
-        if (graph->tree.has_at_most(12) && std::ranges::count(request.A.diagonal(), Value{}) == 0) {
-            scalar_order_ = graph;
+        signs_ = request.options.pivot_signs.items;
+        const bool suits_kernel = !complex_number<Value> || fixed_.is_very_sparse(*graph) ||
+                                  (symmetry_ != symmetry::symmetric &&
+                                   (request.A.part() != stored_part::both || request.A.is_hermitian()));
+        A.take_diagonal(request.A, request.options);
+        if (signs_.empty() &&
+            !(suits_kernel && as_size(std::ranges::count(A.diagonal, Value{})) <= led_zeros_)) {
+            return lay_out_fronts(request, *graph);
         }
-        lay_out(request, *graph, has_fronts() ? factor_form::fronts : factor_form::columns);
+        fixed_.analyse(request, *graph, A);
+        fixed_order_ = graph;
     }
 
     /// With the laxest pivots. Delays can multiply the work, as in an interior-point method, and refinement
     /// mostly makes up for small pivots.
     status factor(const request_type& request) override {
         take_symmetry(request.options);
+        if (!request.options.pivot_signs.items.empty()) {
+            signs_ = request.options.pivot_signs.items;
+        }
+        if (complex_number<Value> && !signs_.empty() &&
+            request.options.symmetry == matrix_symmetry::symmetric) {
+            fail<std::invalid_argument>(
+                "ldl: pivot_signs are for a Hermitian matrix, and not for a complex symmetric one");
+        }
         // They are needed only where an entry differs from its mirror image by more than its own rounding.
         buffer<real> matched;
         const auto root_of_size = [&](std::size_t row) {
@@ -64,21 +94,34 @@ public:
             }
             return 1 / matched[row];
         };
-        const status checked =
-            check_symmetry<Value>(request.A, /*may_be_triangle=*/true, symmetry_, root_of_size, A.conjugates);
-        if (checked.ok()) {
-            keep_values(request);
-            scale();
-            // Where the diagonal has zeros, the smallest pivots of a front are mostly rounding.
-            first_level_ = std::ranges::count(A.diagonal, Value{}) > 0 ? 1 : 0;
-            eliminate(request, first_level_, least_tiny);
+        const status checked = check_symmetry<Value>(request.A, /*may_be_triangle=*/true,
+                                                     signs_.empty() ? symmetry_ : symmetry::hermitian,
+                                                     root_of_size, A.conjugates);
+        if (!checked.ok()) {
+            return checked;
         }
-        return checked;
+        keep_values(request);
+        const std::size_t failed =
+            has_fronts() || !(A.conjugates || fixed_.is_scalar()) ? 0 : factor_in_order(request);
+        if (failed < rows() && !signs_.empty()) {
+            return {"the pivot in row ", as_size(fixed_.listed()[failed]),
+                    " overflows, so the matrix is far from quasi-definite with these signs"};
+        }
+        if (failed < rows()) {
+            start_pivoting(request);
+        }
+        return {};
     }
 
     /// Factors again with better scales and stricter pivots, until the factor is stable and shows every zero
     /// pivot.
     status verify(const request_type& request) override {
+        if (!has_fronts()) {
+            if (!signs_.empty() || bears_fixed_order(request)) {
+                return {};
+            }
+            start_pivoting(request);
+        }
         factor_verdict found = test(request);
         if (!is_matched_ && (is_singular() || !found.is_stable || found.dependent_row < rows())) {
             if (match()) {
@@ -96,38 +139,33 @@ public:
 
     void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
                     bool adjoint) const override {
-        fronts_.factor.solve(with.threads, *with.kernels.strips, scales.for_solve(adjoint), b, x, adjoint);
+        has_fronts() ? fronts_.factor.solve(with.threads, *with.kernels.strips, scales.for_solve(adjoint), b,
+                                            x, adjoint)
+                     : fixed_.substitute(with, b, x, adjoint);
     }
 
     [[nodiscard]] symmetric_parts<Value> parts() const {
         const pivoted_factor<Value>& F = fronts_.factor;
-        return {F.layouts[0],      F.triangles[0],     order(),     F.scratch,
-                F.inverses.data(), scales.rows.data(), A.conjugates};
+        return has_fronts() ? symmetric_parts<Value>{.layout = F.layouts[0],
+                                                     .L = F.triangles[0],
+                                                     .order = order(),
+                                                     .scratch = F.scratch,
+                                                     .has_unit_diagonal = true,
+                                                     .pivots = F.inverses.data(),
+                                                     .scales = scales.rows.data(),
+                                                     .conjugates = A.conjugates}
+                            : fixed_.parts();
     }
 
     [[nodiscard]] determinant_parts<Value> determinant() const {
+        if (!has_fronts()) {
+            return fixed_.determinant();
+        }
         determinant_parts<Value> found{-scales.log_determinant()};
         fronts_.factor.for_each_pivot(
             [&](std::size_t, std::size_t, Value inverse, Value) { found.divide_by(inverse); });
         return found;
     }
-
-protected:
-    void lay_out(const request_type& request, ordered_graph& graph, factor_form form) {
-        pivoted_factor<Value>& F = fronts_.factor;
-        analysis_ = {
-            request.with.threads, graph, form, request.watch, sizeof(Value), [&](std::size_t elements) {
-                form == factor_form::fronts ? fronts_.reserve(elements, /*is_symmetric=*/true)
-                                            : F.triangles[0].stores[0].resize(elements);
-            }};
-        if (form != factor_form::fronts) {
-            F.layouts[0] = std::exchange(analysis_.layout, {});
-            analysis_.layout.matrix_rows = F.layouts[0].matrix_rows;
-        }
-    }
-
-    symbolic_factor analysis_;
-    multifrontal<Value> fronts_;
 
 private:
     static constexpr real least_tiny = 16 * std::numeric_limits<real>::epsilon();
@@ -140,12 +178,112 @@ private:
     [[nodiscard]] bool is_singular() const { return !findings.zero_rows.empty(); }
 
     void keep_values(const request_type& request) {
-        if (A.take(request.A, request.shifted_diagonal())) {
+        if (A.take(request.A, request.options)) {
             analysis_.places = {};
         }
     }
 
+    /// Returns the first column whose pivot has failed, or else their number.
+    QUADSPARSE_NOINLINE std::size_t factor_in_order(const request_type& request) {
+        const node_list& listed = fixed_.listed();
+        fixed_.signs.resize(rows());
+        fixed_.terms.resize(rows());
+        for (std::size_t col = 0; col < rows(); ++col) {
+            fixed_.terms[col] = rough_size(A.diagonal[as_size(listed[col])]);
+        }
+        if (!signs_.empty()) {
+            take_given_signs();
+        }
+        const std::size_t failed = fixed_.factor(request, A, /*has_given_signs=*/!signs_.empty());
+        std::int64_t positive = 0;
+        real cancellation = 0;
+        has_grown_ = false;
+        scales.rows.resize(rows());
+        for (std::size_t col = 0; col < rows(); ++col) {
+            const std::size_t row = as_size(listed[col]);
+            const real terms = fixed_.terms[col];
+            positive += fixed_.signs[col] > 0 ? 1 : 0;
+            cancellation = std::max<>(cancellation, fixed_.over_pivot(terms, col));
+            // They give each row of L |D|^1/2 the length 1, whatever the units are.
+            scales.rows[row] = power_of_two<real>(-half_of(rough_log(terms)));
+            if (const real least = static_cast<real>(thresholds[0]) * terms;
+                least > rough_size(A.diagonal[row]) && least > A.row_sum(row)) {
+                has_grown_ = true;
+            }
+        }
+        scales.cols = scales.rows;
+        smallest_ = 1 / cancellation;
+
+        findings = {.inertia = {positive, request.A.rows() - positive},
+                    .is_verified = !signs_.empty(),
+                    .takes_any_answer = !signs_.empty()};
+        this->entries = fixed_order_->tree.entries;
+        return signs_.empty() && fixed_.replaced_pivots > 0 ? 0 : failed;
+    }
+
+    /// A zero on the diagonal counts as the size that its neighbours would give it.
+    void take_given_signs() {
+        const buffer<std::int32_t> logs = std::ranges::count(fixed_.terms, real{0}) > 0
+                                              ? natural_scale_logs(A.view(), A.diagonal)
+                                              : buffer<std::int32_t>();
+        for (std::size_t col = 0; col < rows(); ++col) {
+            const std::size_t row = as_size(fixed_.listed()[col]);
+            fixed_.signs[col] = static_cast<real>(signs_[row]);
+            if (fixed_.terms[col] == 0) {
+                fixed_.terms[col] = power_of_two<real>(-2 * std::int64_t{logs[row]});
+            }
+        }
+    }
+
+    /// A factor in which no pivot has lost much to cancellation is right in its own scales. Where those are
+    /// far from the caller's units, it is tried in these.
+    QUADSPARSE_NOINLINE bool bears_fixed_order(const request_type& request) {
+        if (has_grown_) {
+            scale();
+        }
+        const bool is_doubtful = smallest_ < doubtful_pivot(request.A);
+        const factor_verdict found = judge<Value>(
+            *this, request, {.may_be_unstable = is_doubtful || has_grown_, .may_be_singular = is_doubtful});
+        return found.is_stable && found.dependent_row == rows();
+    }
+
+    void lay_out_fronts(const request_type& request, ordered_graph& graph) {
+        analysis_ = {request.with.threads,
+                     graph,
+                     factor_form::fronts,
+                     request.watch,
+                     sizeof(Value),
+                     [&](std::size_t elements) { fronts_.reserve(elements, /*is_symmetric=*/true); }};
+    }
+
+    /// The fronts stay, for all later values.
+    void start_pivoting(const request_type& request) {
+        if (!has_fronts()) {
+            lay_out_fronts(request, *fixed_order_);
+            fixed_order_.reset();
+            fixed_ = {};
+            scaled_logs_.clear();
+        }
+        // Where the diagonal has zeros, the smallest pivots of a front are mostly rounding.
+        first_level_ = std::ranges::count(A.diagonal, Value{}) > 0 ? 1 : 0;
+        const bool is_like_last = has_scaled_like_values();
+        if (!is_like_last) {
+            scale();
+        }
+        eliminate(request, is_like_last ? std::max<>(level_, first_level_) : first_level_, least_tiny);
+    }
+
+    /// Whether each entry is within a factor of 2 of the one that the scales were found for.
+    [[nodiscard]] bool has_scaled_like_values() const {
+        return std::ranges::equal(scaled_logs_, A.values, [](std::int32_t log, Value value) {
+            return std::abs(std::int64_t{log} - rough_log(value)) <= log_steps;
+        });
+    }
+
     void scale(const node_list& left_over = {}) {
+        scaled_logs_.resize(A.values.size());
+        std::ranges::transform(A.values, scaled_logs_.begin(), rough_log<Value>);
+        has_left_over_ = !left_over.empty();
         scales.cols = scales.rows =
             is_matched_ ? matching_scales(A, left_over) : equilibrating_scales(A, {rows(), 1});
         scales.damp_long_lines(A, 32);
@@ -167,9 +305,7 @@ private:
     /// Raises the level and the size of a zero pivot, as far as the verdicts demand.
     status settle(const request_type& request, factor_verdict found) {
         for (; !found.is_stable; found = test(request)) {
-            const std::size_t level = level_ + (has_fronts() ? 1 : 0);
-            give_up_columns(request);
-            eliminate(request, level, least_tiny);
+            eliminate(request, level_ + 1, least_tiny);
         }
         // Rounding can leave a larger pivot where a singular matrix has a zero. Strict pivots keep that one
         // small.
@@ -179,7 +315,6 @@ private:
                 return {"the matrix is singular, and rounding hides its rank: row ", found.dependent_row,
                         " depends on others"};
             }
-            give_up_columns(request);
             eliminate(request, strict_level, tiny);
         }
         return {};
@@ -195,7 +330,7 @@ private:
                 constraints.push_back(row);
             }
         }
-        if (constraints.empty() || constraints.size() == findings.zero_rows.size()) {
+        if (constraints.empty() || constraints.size() == findings.zero_rows.size() || has_left_over_) {
             return false;
         }
         scale(constraints);
@@ -206,14 +341,6 @@ private:
         if (options.symmetry != matrix_symmetry::general) {
             symmetry_ =
                 options.symmetry == matrix_symmetry::hermitian ? symmetry::hermitian : symmetry::symmetric;
-        }
-    }
-
-    /// For these values and all later ones.
-    void give_up_columns(const request_type& request) {
-        if (scalar_order_) {
-            lay_out(request, *scalar_order_, factor_form::fronts);
-            scalar_order_.reset();
         }
     }
 
@@ -232,36 +359,25 @@ private:
     /// Unless it `may_double`, it throws too_large once delays make the factor twice as large as planned.
     QUADSPARSE_NOINLINE void eliminate_within(const request_type& request, std::size_t level, real tiny,
                                               bool may_double) {
-        const buffer<Value> scaled = scales.applied_to(A);
+        scales.apply_to(A, scaled_);
         monitor watch = request.watch;
-        const auto task = [&](std::size_t own_level) {
-            if (analysis_.places.by_column.rows() == 0) {
-                analysis_.place_triangle(A.places(), stored_part::both);
-            }
-            return front_task<Value>{analysis_,
+        if (!may_double) {
+            watch.max_bytes = std::min<>(watch.max_bytes, 2 * (analysis_.layout.values + 1) * sizeof(Value));
+        }
+        if (analysis_.places.by_column.rows() == 0) {
+            analysis_.place_triangle(A.places(), stored_part::both);
+        }
+        const front_task<Value> task{analysis_,
                                      request.with.kernels,
                                      watch,
-                                     scaled.data(),
+                                     scaled_.data(),
                                      /*is_symmetric=*/true,
                                      A.conjugates,
                                      tiny,
-                                     static_cast<real>(thresholds[own_level])};
-        };
-        if (!has_fronts()) {
-            growth_ = factor_columns(task(0), fronts_.factor);
-            if (!std::isfinite(growth_)) {
-                give_up_columns(request);
-            }
-        }
-        if (has_fronts()) {
-            if (!may_double) {
-                watch.max_bytes =
-                    std::min<>(watch.max_bytes, 2 * (analysis_.layout.values + 1) * sizeof(Value));
-            }
-            const node_index* const originals = analysis_.layout.matrix_rows.data();
-            fronts_.run(request.with.threads, task(level), {originals, originals});
-            growth_ = fronts_.growth();
-        }
+                                     static_cast<real>(thresholds[level])};
+        const node_index* const originals = analysis_.layout.matrix_rows.data();
+        fronts_.run(request.with.threads, task, {originals, originals});
+        growth_ = fronts_.growth();
         level_ = level;
         this->entries = fronts_.factor.entries();
         count_signs();
@@ -302,13 +418,25 @@ private:
     symmetry symmetry_ = symmetry::hermitian_or_symmetric;
     /// Once the quick scales have failed, for these values and all later ones.
     bool is_matched_ = false;
-    /// Kept while the factor is scalar, in case its pivots fail.
-    std::shared_ptr<ordered_graph> scalar_order_;
+    /// What scale() has last seen.
+    buffer<std::int32_t> scaled_logs_;
+    bool has_left_over_ = false;
+    buffer<Value> scaled_;
+    /// Empty unless they are given.
+    std::vector<std::int64_t> signs_;
+    /// The zeros on the diagonal that the order fills in time.
+    std::size_t led_zeros_ = 0;
+    /// Null once it has fronts.
+    std::shared_ptr<ordered_graph> fixed_order_;
+    fixed_order_factor<Value> fixed_;
+    symbolic_factor analysis_;
+    multifrontal<Value> fronts_;
     /// Of the last factorisation.
     std::size_t first_level_ = 0;
     std::size_t level_ = 0;
     real growth_ = 0;
     real smallest_ = 0;
+    bool has_grown_ = false;
 };
 
 } // namespace quadsparse::detail

@@ -33,12 +33,12 @@ public:
             (std::ranges::max)(factored_system<Value>{*this, {}, /*is_adjoint=*/true}.terms_of(ones.data())));
     }
     [[nodiscard]] std::size_t bytes() const {
-        return A.bytes() + analysis_.bytes() + fronts_.factor.bytes() + scalar_.bytes();
+        return A.bytes() + analysis_.bytes() + fronts_.factor.bytes() + scalar_.bytes() + bytes_of(weights_);
     }
 
     /// It matches and orders, as the first factor() would. That must then get the same values.
     void find_order(const request_type& request) override {
-        A.take(request.A, request.shifted_diagonal());
+        A.take(request.A, request.options);
         make_plan(request, pivoting::lax);
         this->ordered = plan_->ordered;
     }
@@ -51,7 +51,7 @@ public:
     /// With the last pivots, or else lax ones.
     status factor(const request_type& request) override {
         const bool had_factor = std::exchange(is_factored_, false);
-        const bool has_new_places = plan_ || A.take(request.A, request.shifted_diagonal());
+        const bool has_new_places = plan_ || A.take(request.A, request.options);
         has_old_pivots_ = had_factor && !has_new_places && refactor(request);
         if (!has_old_pivots_) {
             eliminate(request, pivoting::lax);
@@ -81,9 +81,11 @@ public:
 
     void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
                     bool adjoint) const override {
-        has_fronts() ? fronts_.factor.solve(with.threads, *with.kernels.strips, scales.for_solve(adjoint), b,
-                                            x, adjoint)
-                     : scalar_.solve(with.threads, scales.for_solve(adjoint), b, x, adjoint);
+        const solve_scales<Value> own = scales.for_solve(adjoint);
+        has_fronts()
+            ? fronts_.factor.solve(with.threads, *with.kernels.strips, own, b, x, adjoint)
+            : scalar_.solve(with.threads, {(adjoint ? scalar_.cols : scalar_.rows).data(), own.before},
+                            {(adjoint ? scalar_.rows : scalar_.cols).data(), own.after}, b, x, adjoint);
     }
 
     [[nodiscard]] determinant_parts<Value> determinant() const {
@@ -137,7 +139,7 @@ private:
         return std::max<real>(has_fronts() ? fronts_.growth() : scalar_.growth, 1);
     }
     [[nodiscard]] Value inverse_at(std::size_t k) const {
-        return has_fronts() ? fronts_.factor.inverses[k].diagonal : scalar_.inverses[k];
+        return has_fronts() ? fronts_.factor.inverses[k].diagonal : scalar_.inverse(k);
     }
     [[nodiscard]] const node_list& pivot_rows() const {
         return has_fronts() ? fronts_.factor.layouts[0].matrix_rows : scalar_.rows;
@@ -149,23 +151,41 @@ private:
         return cols;
     }
 
+    /// Returns false if a pivot fails its test, which is laxer than for a new one, so that small changes do
+    /// not each start a search.
+    bool refactor_rows(const request_type& request) {
+        if (scalar_.loads.empty()) {
+
+            weights_.clear();
+            for_each_stored(A.view(), [&](std::size_t row, std::size_t col, Value /*value*/) {
+                weights_.push_back(std::min<>(scales.rows[row] * scales.cols[col], largest_of<real>));
+            });
+        }
+        scalar_.eliminate(A, weights_.data(), nullptr, request.watch);
+        const Value* const inverses = &scalar_.values[scalar_.pivot_place(0)];
+        return scalar_.largest_quotient * scalar_threshold() <= 16 &&
+               std::all_of(inverses, inverses + rows(), [](Value v) { return is_pivot(v); });
+    }
+
+    [[nodiscard]] real scalar_threshold() const { return real{1} / (rule_ <= pivoting::balanced ? 10 : 1); }
+
     /// Fronts search for their pivots each time, and the planned ones first.
     bool refactor(const request_type& request) {
-        const buffer<Value> scaled = scales.applied_to(A);
         if (!has_fronts()) {
-            return scalar_.refactor(A.places(), scaled.data());
+            return refactor_rows(request);
         }
+        scales.apply_to(A, scaled_);
         const node_list& listed = analysis_.layout.matrix_rows;
         const front_task<Value> task{.analysis = analysis_,
                                      .kernels = request.with.kernels,
                                      .watch = request.watch,
-                                     .values = scaled.data(),
+                                     .values = scaled_.data(),
                                      .is_symmetric = false,
                                      .conjugates = false,
                                      .tiny = smallest_of<real>,
                                      .threshold = real{1} / (rule_ <= pivoting::balanced ? 100 : 4),
                                      .tests_rows = rule_ == pivoting::rook};
-        fronts_.run(request.with.threads, task, {listed.data(), matched_to(listed).data()});
+        fronts_.run(request.with.threads, task, {listed.data(), matched_.data()});
         this->entries = fronts_.factor.entries();
         return true;
     }
@@ -176,7 +196,9 @@ private:
                                         /*balances=*/rule != pivoting::lax);
         scales = std::move(matching.scales);
         col_of_row_ = std::move(matching.col_of_row);
-        plan_.emplace(A.places(), matching.row_of_col, wanted_, /*needs_fronts=*/rule == pivoting::rook,
+        plan_.emplace(A.places(), matching.row_of_col, wanted_,
+                      /*needs_fronts=*/rule == pivoting::rook ||
+                          A.values.size() > scalar_pattern::max_entries,
                       request.watch.ordering_pulse());
     }
 
@@ -196,25 +218,31 @@ private:
                          2 * sizeof(Value),
                          [&](std::size_t elements) { fronts_.reserve(elements, /*is_symmetric=*/false); }};
             const node_list& listed = analysis_.layout.matrix_rows;
-            analysis_.places = {A.places(), stored_part::both, places_in(listed),
-                                places_in(matched_to(listed))};
+            matched_ = matched_to(listed);
+            analysis_.places = {A.places(), stored_part::both, places_in(listed), places_in(matched_)};
             refactor(request);
             return;
         }
         plan.list_rows(scalar_.rows, scalar_.block_starts);
         scalar_.cols = matched_to(scalar_.rows);
-        scalar_.threshold = real{1} / (rule <= pivoting::balanced ? 10 : 1);
         const auto after_row = [&, step = rows() / 100 + 1](std::size_t row) {
-            watch.check(static_cast<double>(scalar_.entries()) * sizeof(Value));
+            const auto bytes = static_cast<double>((scalar_.places.size() + rows()) * sizeof(Value));
+            watch.check(bytes);
+            if (scalar_.places.size() > scalar_pattern::max_entries) {
+                watch.refuse(bytes, "since pivoting has filled a very sparse factor");
+            }
             if (watch.goes_on && row % step == step - 1) {
                 watch.tell(static_cast<double>(row + 1) / static_cast<double>(rows()));
             }
         };
         const std::size_t planned = 2 * as_size(plan.ordered->tree.entries);
         watch.allocate(static_cast<double>(planned) * sizeof(Value), [&] {
-            scalar_.factor(A.places(), scales.applied_to(A).data(), planned + A.values.size(), after_row);
+            buffer<Value> scaled;
+            scales.apply_to(A, scaled);
+            scalar_lu_search<Value>(scalar_, scalar_threshold())
+                .run(A.places(), scaled.data(), planned + A.values.size(), after_row);
         });
-        this->entries = scalar_.entries();
+        this->entries = scalar_.pivot_place(rows());
     }
 
     node_list wanted_;
@@ -225,9 +253,14 @@ private:
     pivoting rule_ = pivoting::lax;
     bool is_factored_ = false;
     bool has_old_pivots_ = false;
-    scalar_lu<Value> scalar_;
+    scalar_factor<Value> scalar_;
+    /// The product of the two scales of each entry.
+    buffer<real> weights_;
     symbolic_factor analysis_;
     multifrontal<Value> fronts_;
+    /// What fronts read: the scaled entries, and the column for each row of the analysis.
+    buffer<Value> scaled_;
+    node_list matched_;
 };
 
 } // namespace quadsparse::detail

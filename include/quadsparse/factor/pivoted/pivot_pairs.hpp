@@ -13,8 +13,8 @@ QUADSPARSE_NOINLINE by_node<node_index> pivot_pairs(const prepared_matrix<Value>
     using real = real_of<Value>;
     const buffer<Value>& diagonal = A.diagonal();
     const std::size_t zeros = as_size(std::ranges::count(diagonal, Value{}));
-    // With fewer, a delay mostly ends at the next front, and pairs would cause more fill than they save.
-    if (20 * zeros <= 9 * diagonal.size()) {
+    // In between, a delay mostly ends at the next front, and pairs would cause more fill than they save.
+    if (zeros == 0 || (50 * zeros > diagonal.size() && 20 * zeros <= 9 * diagonal.size())) {
         return {};
     }
     struct link {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/core/counting_sort.hpp>
+#include <quadsparse/factor/analysis/options.hpp>
 #include <quadsparse/graph/weighted_graph.hpp>
 #include <quadsparse/system/prepared_matrix.hpp>
 
@@ -18,10 +19,9 @@ public:
     bool is_symmetric;
     /// Whether symmetric means Hermitian.
     bool conjugates = true;
-    /// These three are empty until take().
+    /// Empty until take(). Only a symmetric matrix is sure to have the diagonal.
     buffer<Value> values;
     buffer<Value> diagonal;
-    buffer<real> row_sums;
 
     kept_matrix(const prepared_matrix<Value>& A, bool symmetric)
         : given(pattern_of(A.threads, A)), is_symmetric(symmetric) {}
@@ -30,26 +30,53 @@ public:
     [[nodiscard]] std::size_t rows() const { return given.rows(); }
     [[nodiscard]] rows_view<Value> view() const { return places().with_values(values); }
     [[nodiscard]] std::size_t bytes() const {
-        return given.bytes() + extended_.bytes() + bytes_of(values, diagonal, row_sums, sources_);
+        return given.bytes() + extended_.bytes() + bytes_of(values, diagonal, sources_);
     }
 
-    /// Takes A's values, but this diagonal. Returns whether places() has changed.
-    QUADSPARSE_NOINLINE bool take(const prepared_matrix<Value>& A, buffer<Value> shifted) {
-        const std::size_t before = places().columns.size();
-        const bool is_shifted = !std::ranges::equal(shifted, A.diagonal());
+    /// Of the absolute values.
+    [[nodiscard]] real row_sum(std::size_t row) const {
+        real sum = 0;
+        for (interval k = places().entries(row); k.size() > 0; ++k.first) {
+            sum += std::abs(values[k.first]);
+        }
+        return sum;
+    }
+    [[nodiscard]] real largest_row_sum() const {
+        real largest = 0;
+        for (std::size_t row = 0; row < rows(); ++row) {
+            largest = std::max<>(largest, row_sum(row));
+        }
+        return largest;
+    }
+
+    /// Gives places() both triangles, and room for shifts.
+    void extend_for(const prepared_matrix<Value>& A, bool is_shifted) {
         const bool mirrors = is_symmetric && A.part() != stored_part::both;
         if ((mirrors && sources_.empty()) || (is_shifted && !has_diagonal_)) {
             extend(mirrors, is_shifted);
         }
-        diagonal = std::move(shifted);
-        values.clear();
-        if (sources_.empty()) {
-            values.append(A.values());
-            row_sums = A.row_sums();
-        } else {
-            gather(A.values().data());
-            row_sums = prepared_matrix<Value>(A.threads, view()).row_sums();
+    }
+
+    /// Sets only the diagonal, which gets any shifts.
+    void take_diagonal(const prepared_matrix<Value>& A, const direct_options& options) {
+        diagonal = A.diagonal();
+        const std::vector<double>& shifts = options.shifts.items;
+        const bool is_shifted = options.shift != 0 || !shifts.empty();
+        for (std::size_t row = 0; is_shifted && row < diagonal.size(); ++row) {
+            diagonal[row] += static_cast<real>(options.shift + (shifts.empty() ? 0 : shifts[row]));
         }
+    }
+
+    /// Takes A's values, with any shifts. Returns whether places() has changed.
+    QUADSPARSE_NOINLINE bool take(const prepared_matrix<Value>& A, const direct_options& options) {
+        const std::size_t before = places().columns.size();
+        const bool is_shifted = options.shift != 0 || !options.shifts.items.empty();
+        if (is_symmetric || is_shifted || !sources_.empty()) {
+            take_diagonal(A, options);
+        }
+        extend_for(A, is_shifted);
+        values.clear();
+        sources_.empty() ? values.append(A.values()) : gather(A.values().data());
         return places().columns.size() != before;
     }
 

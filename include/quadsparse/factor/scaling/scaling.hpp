@@ -16,8 +16,8 @@ struct matrix_scales {
     buffer<real> rows;
     buffer<real> cols;
 
-    [[nodiscard]] buffer<Value> applied_to(const kept_matrix<Value>& A) const {
-        return values_times(A.view(), rows, cols);
+    void apply_to(const kept_matrix<Value>& A, buffer<Value>& scaled) const {
+        scaled = values_times(A.view(), rows, cols, std::move(scaled));
     }
 
     /// For a solve with the scaled matrix, or its adjoint.

@@ -18,7 +18,7 @@ public:
     complement_rows(const rows_view<Value>& A, const row_partition& partition)
         : A_(A), partition_(partition) {}
 
-    void add(const cholesky_engine<Value>& F) {
+    void add(const fixed_order_factor<Value>& F) {
         form_ = form::strips;
         const factor_layout& layout = F.analysis.layout;
         for (std::size_t s = 0; s < layout.supernodes.size(); ++s) {

@@ -76,7 +76,7 @@ public:
     void analyse(const request_type& /*request*/) override {}
 
     status factor(const request_type& request) override {
-        A.take(request.A, request.A.diagonal());
+        A.take(request.A, request.options);
         return eliminate(request, /*is_last_try=*/false).ok() ? status{}
                                                               : eliminate(request, /*is_last_try=*/true);
     }

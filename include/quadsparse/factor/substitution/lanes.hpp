@@ -31,7 +31,7 @@ struct larger_lane {
 };
 
 template <class Pack, field Value = typename Pack::value_type>
-QUADSPARSE_INLINE lane_pack<real_of<Value>, Pack::size> rough_sizes(const Pack& values) {
+QUADSPARSE_INLINE auto rough_sizes(const Pack& values) {
     if constexpr (complex_number<Value>) {
         Value all[Pack::size];
         values.store(all);
@@ -45,20 +45,34 @@ QUADSPARSE_INLINE lane_pack<real_of<Value>, Pack::size> rough_sizes(const Pack& 
     }
 }
 
-/// A sparse row times the vectors in x.
+/// A sparse row times the vectors in x. It adds the sizes of the products to `terms`.
 template <std::size_t Lanes, field Value>
 QUADSPARSE_INLINE lane_pack<Value, Lanes> row_times_lanes(const Value* values, const node_index* cols,
-                                                          std::size_t count, const Value* x) {
+                                                          std::size_t count, const Value* x,
+                                                          lane_pack<real_of<Value>, Lanes>& terms) {
     using lanes = lane_pack<Value, Lanes>;
-    if constexpr (Lanes == 1) {
-        return {gathered_sum<default_arch>(values, cols, count, x)};
-    } else {
-        lanes sum = lanes::broadcast(Value{});
-        for (std::size_t k = 0; k < count; ++k) {
-            sum = sum.plus_product(lanes::broadcast(values[k]), lanes::load(x + as_size(cols[k]) * Lanes));
+    lanes sum = lanes::broadcast(Value{});
+    std::size_t k = 0;
+    if constexpr (Lanes == 1 && !complex_number<Value>) {
+        using quad = pack<Value, 4, gather_arch<default_arch>>;
+        if (count >= 2 * quad::size) {
+            quad sums = quad::broadcast(0);
+            quad sizes = sums;
+            for (; k + quad::size <= count; k += quad::size) {
+                const quad products = quad::load(values + k) * quad::gather(x, cols + k);
+                sums = sums + products;
+                sizes = sizes + rough_sizes(products);
+            }
+            sum = {sums.fold(sum_of{})};
+            terms = terms + lanes{sizes.fold(sum_of{})};
         }
-        return sum;
     }
+    for (; k < count; ++k) {
+        const lanes product = lanes::broadcast(values[k]) * lanes::load(x + as_size(cols[k]) * Lanes);
+        sum = sum + product;
+        terms = terms + rough_sizes(product);
+    }
+    return sum;
 }
 
 /// A factor takes this many vectors at a time. More would push each other out of the cache.

@@ -86,11 +86,6 @@ private:
                                           solve_target<Value> target) const {
         const interval range = layout_.supernodes_of(task);
         const supernode_reader<Value> supernodes = L_.reader(layout_, task);
-        if (layout_.is_scalar) {
-            return for_each_block(target.x, [&](Value* x) {
-                forward_columns(supernodes, range, {x, target.first_shifted, target.shift});
-            });
-        }
         for (std::size_t s = range.first; s < range.last; ++s) {
             const supernode_view<Value> L = supernodes[s];
             const auto solve = [&](interval rows) {
@@ -113,9 +108,6 @@ private:
     QUADSPARSE_NOINLINE void backward_over(const task_thread& thread, std::size_t task, Value* x) const {
         const interval range = layout_.supernodes_of(task);
         const supernode_reader<Value> supernodes = L_.reader(layout_, task);
-        if (layout_.is_scalar) {
-            return for_each_block(x, [&](Value* own) { backward_columns(supernodes, range, own); });
-        }
         for (std::size_t s = range.last; s-- > range.first;) {
             const supernode_view<Value> L = supernodes[s];
             // The processor's own prefetcher does not follow these steps back.
@@ -136,33 +128,6 @@ private:
                 subtract({0, L.width});
             }
             for_each_block(x, [&](Value* own) { kernels_.backward_own(L, own); });
-        }
-    }
-
-    QUADSPARSE_NOINLINE static void forward_columns(supernode_reader<Value> columns, interval cols,
-                                                    solve_target<Value> target) {
-        for (std::size_t col = cols.first; col < cols.last; ++col) {
-            const supernode_view<Value> L = columns[col];
-            const row_pack solved = times_real(row_pack::load(target.x + col * Lanes), columns.inverses[col]);
-            solved.store(target.x + col * Lanes);
-            for (std::size_t k = 1; k < L.height; ++k) {
-                subtract_from(target.x + target.place_of(L.rows[k]) * Lanes,
-                              solved * row_pack::broadcast(L.values[k]));
-            }
-        }
-    }
-
-    QUADSPARSE_NOINLINE static void backward_columns(supernode_reader<Value> columns, interval cols,
-                                                     Value* x) {
-        for (std::size_t col = cols.last; col-- > cols.first;) {
-            const supernode_view<Value> L = columns[col];
-            row_pack rest = row_pack::load(x + col * Lanes);
-            // The row that was solved last comes last.
-            for (std::size_t k = L.height; k-- > 1;) {
-                rest = minus(rest, row_pack::load(x + as_size(L.rows[k]) * Lanes) *
-                                       row_pack::broadcast(conjugated(L.values[k])));
-            }
-            times_real(rest, columns.inverses[col]).store(x + col * Lanes);
         }
     }
 
