@@ -33,6 +33,9 @@ public:
         marks_.resize(rows_);
         const QDLDL_int entries = QDLDL_etree(A_.rows(), offsets_.data(), indices_.data(), index_work_.data(),
                                               counts_.data(), tree_.data());
+        if (entries < 0) {
+            throw std::runtime_error("a column is empty");
+        }
         factor_indices_.resize(static_cast<std::size_t>(entries));
         factor_.resize(factor_indices_.size());
         refactor();

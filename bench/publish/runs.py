@@ -18,6 +18,10 @@ MODES = "NM1_K evsl_fem_K bcsstk16 bcsstk17 bcsstk28 bcsstk18 crystm03 s3rmt3m3"
 LARGEST = "Na5 SiNa H2O bcsstk16 bcsstk17 bcsstk28 bundle1 crystm03 s3rmt3m3 OPF_6000 blogcatalog email-Enron"
 TRIPLETS = "af23560 cage11 email-Enron lhr10 lp_cre_b memplus soc-Slashdot0902 visium_counts"
 GRAPHS = "af23560 bcspwr10 blogcatalog cage11 cnr-2000 email-Enron memplus soc-Slashdot0902"
+SMALL_KINDS = ["network", "control", "circuit"]
+SMALL_ROWS = [10, 100, 1000]
+FAMILIES = ["drift", "reducible", "convection", "poisson"]
+FAMILY_SIDES = [8, 12, 16, 24, 32, 48]
 TENSORS = "JF17K_3 WikiPeople_3"
 
 
@@ -62,14 +66,16 @@ def all_runs(programs: pathlib.Path, data: pathlib.Path, figures: pathlib.Path) 
         "operations": bench("real --rounds=3 --jobs=assemble,transpose,add,square,solve,triangles,load,reorder"),
         "adapters": bench(" ".join(named(ITERATED)) + " --rounds=3 --jobs=eigen_cg,eigen_bicgstab,spectra"),
         "direct": each("direct", [], factored),
-        "openblas": each("direct", [], within("definite") + named("bcsstk16 bcsstk17 bcsstk28 surface bending sheet rubber solid"),
+        "openblas": each("direct", [], within("definite") + named("bcsstk16 bcsstk17 bcsstk28 surface bending sheet rubber solid af23560 bratu3d raefsky2 SiNa"),
                          LD_PRELOAD="libopenblas.so.0"),
+        "small": each("direct", [], [f"{kind}:{rows}" for kind in SMALL_KINDS for rows in SMALL_ROWS]),
         "signs": each("direct", ["--signs"], named(QUASI_DEFINITE)),
         "schur": each("direct", ["--schur"], named(CONDENSED) + ["poisson:24", "convection:24", "elasticity:12"]),
         "halves": each("direct", ["--halves"], within("definite") + named("bcsstk17 mhd4800b surface")),
         "threads": [Command([str(programs / "quadsparse_bench_direct"), "--threads", name]) for name in named(THREADED) + ["poisson:40", "convection:40"]],
         "orderings": [Command([str(programs / "quadsparse_bench_direct"), "--orderings", *within("definite"), *named(ITERATED)])],
         "solve": each("solve", [], factored + named("H2O cage11") + GRIDS),
+        "families": each("solve", [], [f"{kind}:{side}" for kind in FAMILIES for side in FAMILY_SIDES]),
         "iterative": each("solve", ["--iterative"], named(ITERATED) + GRIDS),
         "modes": each("spectral", ["modes"], named(MODES)),
         "largest": each("spectral", ["largest"], named(LARGEST)),

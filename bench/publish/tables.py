@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Callable
 
 from logs import Figures, Logs, finite, mean_and_worst, rows_of
+from runs import FAMILIES, FAMILY_SIDES, SMALL_KINDS, SMALL_ROWS
 
 Table = list[list[str]]
 THREADS = ["1 thread", "2 threads"]
@@ -51,9 +52,9 @@ def headline(logs: Logs) -> Table:
     eigenpairs = {f"{name}, {job}": ratio for job in ("modes", "largest") for name, ratio in best_ratios(logs, job, job).items()}
     jobs = [
         ("product with one vector", "MKL, Eigen, librsb", ratios(logs, "product", "product, double, 1")),
-        ("Cholesky, LDL or LU, and a solve", "PARDISO, CHOLMOD, KLU, UMFPACK, MUMPS, Eigen", factor_ratios(logs, "", "first solve")),
+        ("Cholesky, LDL or LU, and a solve", "PARDISO, CHOLMOD, KLU, UMFPACK, MUMPS, SPRAL, QDLDL, Eigen", factor_ratios(logs, "", "first solve")),
         ("`qs::solve` with no options", "those direct solvers; the iterative ones of PETSc, hypre and Eigen", solve_ratios(logs)),
-        ("20 eigenpairs", "Spectra on PARDISO, CHOLMOD, MKL or Eigen", eigenpairs),
+        ("20 eigenpairs", "Spectra and SLEPc, on those factors and products", eigenpairs),
     ]
     return [["job", "peers", "problems", "mean", "worst"]] + [
         [job, peers, str(len(own)), f"**{statistics.geometric_mean(own.values()):.1f}**", f"{min(own.values()):.1f}"] for job, peers, own in jobs
@@ -116,6 +117,25 @@ def factorisations(logs: Logs) -> Table:
     ]
 
 
+def small_systems(logs: Logs) -> Table:
+    def cell(name: str, column: int, heading: str) -> str:
+        text = next(own for own in logs.texts("small") if f"\n{name}: " in own)
+        ours = next(line.split()[1 + column] for line in text.splitlines() if line.startswith("  quadsparse"))
+        return f"{1000 * float(ours):.3g} µs, {best_ratios(logs, 'small', heading)[name]:.2f}"
+
+    jobs = list(enumerate(["first solve", "new values"]))
+    return [["class", "job", *(f"{rows:,} rows" for rows in SMALL_ROWS)]] + [
+        [f"`{factor}`", heading, *(cell(f"{kind}:{rows}", column, heading) for rows in SMALL_ROWS)]
+        for kind, factor in zip(SMALL_KINDS, ("cholesky", "ldl", "lu"))
+        for column, heading in jobs
+    ]
+
+
+def families(logs: Logs) -> Table:
+    found = best_ratios(logs, "families", "qs::solve")
+    return [["side", *map(str, FAMILY_SIDES)]] + [[f"`{kind}`", *(f"{found[f'{kind}:{side}']:.2f}" for side in FAMILY_SIDES)] for kind in FAMILIES]
+
+
 def factor_uses(logs: Logs) -> Table:
     parts = {"1% of the rows, scattered": "1%, scattered", "5%, scattered": "5%, scattered", "the last 3%": "the last 3%"}
     jobs = [(f"`schur_complement` on {shown}", "schur", "MUMPS, PARDISO", logs.column("schur", own, first_column="Schur complement")) for shown, own in parts.items()]
@@ -149,8 +169,8 @@ def solves(logs: Logs) -> Table:
 
 def spectral(logs: Logs) -> Table:
     jobs = {
-        "modes": ("the 20 lowest modes", "Spectra on PARDISO, CHOLMOD or Eigen"),
-        "largest": ("the 20 largest eigenvalues", "Spectra on MKL or Eigen"),
+        "modes": ("the 20 lowest modes", "Spectra and SLEPc, on the direct peers"),
+        "largest": ("the 20 largest eigenvalues", "Spectra and SLEPc, on MKL or Eigen"),
         "triplets": ("50 singular triplets", "the same"),
         "fits": ("least squares", "SPQR, Eigen"),
     }
@@ -243,5 +263,5 @@ def paper(logs: Logs) -> Table:
 
 TABLES: dict[str, Callable[[Logs], Table]] = {
     make.__name__: make
-    for make in (headline, product, setup, large, vectors, factorisations, factor_uses, factor_threads, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
+    for make in (headline, product, setup, large, vectors, factorisations, small_systems, families, factor_uses, factor_threads, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
 }

@@ -1,6 +1,7 @@
 #include "solve/problems.hpp"
 
 #include <quadsparse/algorithms/structure/access.hpp>
+#include <quadsparse/convert/entries.hpp>
 #include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/io/read_matrix_market.hpp>
 
@@ -74,17 +75,23 @@ void convection(int side, problem& p) {
     });
 }
 
-/// A carrier's continuity equation in a junction, by Scharfetter and Gummel's differences. Each row is in
-/// units of its own concentration, which spans twelve orders of magnitude.
+/// A carrier's continuity equation across a junction, by Scharfetter and Gummel's differences, so that its
+/// columns sum to zero. Each row is then multiplied by its own concentration, which spans twelve orders of
+/// magnitude.
 void drift(int side, problem& p) {
     const auto potential = [=](int cell) {
         const point at = point_of(cell, side);
         return 14 * std::tanh((6.0 * at[0] + 3.0 * at[1] + at[2]) / side - 5);
     };
-    p.A = seven_points(side, [=](int cell, int other, std::size_t, int) {
+    const auto flows = seven_points(side, [=](int cell, int other, std::size_t, int) {
         const double step = potential(cell) - potential(other);
-        return std::exp(potential(cell)) * (step == 0 ? 1 : step / std::expm1(step));
+        return step == 0 ? 1 : step / std::expm1(step);
     });
+    qs::coo_matrix<double> A(flows.rows(), flows.rows());
+    qs::detail::for_each_stored(flows, [&](std::size_t col, std::size_t row, double value) {
+        A.add(row, col, value * std::exp(potential(static_cast<int>(row))));
+    });
+    p.A = qs::to_csr(A);
 }
 
 /// side^3 rows that each depend on four earlier ones, in a random order. One in fifty also closes a short

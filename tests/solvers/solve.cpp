@@ -56,7 +56,8 @@ effort effort_for(const test::sample& s, double tolerance = 1e-8) {
 } // namespace
 
 TEST_CASE("solve ends an easy system in few steps, with no factor", "[solve]") {
-    CHECK(effort_for(test::diffusion(25, 3)).iterates_within(15));
+    CHECK(effort_for(test::diffusion(25, 3)).iterates_within(35));
+    CHECK(effort_for(test::diffusion(125, 2)).iterates_within(15));
     CHECK(effort_for(test::diffusion(25, 3, {.flow = 1})).iterates_within(15));
     CHECK(effort_for<float>(test::diffusion(25, 3), 1e-4).iterates_within(15));
     CHECK(effort_for(test::diffusion(110, 2, {.shift = 10})).iterates_within(15));
@@ -77,6 +78,42 @@ TEST_CASE("solve wastes few steps on a hard system with a cheap factor", "[solve
     CHECK(effort_for(test::diffusion(50, 2, {.flow = 1, .shift = -1.01})).factors_within(40));
     CHECK(effort_for<std::complex<double>>(test::random_system(1, test::symmetry::symmetric, 0, 300))
               .factors_within(40));
+}
+
+TEST_CASE("solve tries incomplete LU before a factor that costs far more", "[solve]") {
+    // Drift across a junction, with rows that span twelve orders of magnitude.
+    constexpr std::size_t side = 24;
+    const auto potential = [](std::size_t cell) {
+        return 14 * std::tanh(static_cast<double>(6 * (cell % side) + 3 * (cell / side % side)) / side - 5);
+    };
+    test::place_map places;
+    for (const test::entry& e : test::diffusion(side, 3).entries) {
+        const double step = potential(e.col) - potential(e.row);
+        const double flow = e.row == e.col ? 0 : step == 0 ? 1 : step / std::expm1(step);
+        places[{e.row, e.col}] -= flow * std::exp(potential(e.row));
+        places[{e.col, e.col}] +=
+            (e.row == e.col && e.col % side % (side - 1) == 0 ? 6 : flow) * std::exp(potential(e.col));
+    }
+    const test::sample s = test::sample_of(side * side * side, places);
+    const auto A = test::csr_of(s);
+    std::vector<double> x(s.rows);
+    const qs::solve_report report = qs::solve(A, qs::multiply(A, test::random_values(s.rows)), x);
+    CHECK((report.converged && report.method == "bicgstab"));
+}
+
+TEST_CASE("solve factors a matrix that is triangular in another order", "[solve]") {
+    constexpr std::size_t rows = 5003;
+    test::place_map places;
+    for (std::size_t row = 0; row < rows; ++row) {
+        for (const std::size_t back : {0U, 1U, 7U, 90U}) {
+            places[{row * 1000 % rows, (row - std::min(row, back)) * 1000 % rows}] += back == 0 ? 3.1 : -1;
+        }
+    }
+    const test::sample s = test::sample_of(rows, places);
+    const std::vector<double> b = test::random_values(rows);
+    std::vector<double> x(rows);
+    const qs::solve_report report = qs::solve(test::csr_of(s), b, x);
+    CHECK((report.attempts.size() == 1 && report.method == "lu" && test::relative_residual(s, b, x) < 1e-12));
 }
 
 TEST_CASE("one entry makes a matrix unsymmetric", "[solve]") {

@@ -135,6 +135,34 @@ TEST_CASE("no copy is missed, even where there are more than a block holds", "[e
     }
 }
 
+TEMPLATE_TEST_CASE("a search starts from two vectors, and still finds every copy", "[eigenpairs]",
+                   SPECTRAL_TYPES) {
+    constexpr std::size_t rows = 1200;
+    const auto spectrum_with = [&](std::size_t copies, double apart) {
+        std::vector<double> all(rows);
+        for (std::size_t k = 0; k < rows; ++k) {
+            all[k] = k >= 3 && k < 3 + copies ? 0.8 + apart * static_cast<double>(k) : std::pow(0.93, k);
+        }
+        return all;
+    };
+    for (const std::size_t copies : {1U, 2U, 3U, 5U, 11U}) {
+        for (const double apart : {0.0, 1e-7, 1e-5}) {
+            INFO(copies << " copies, " << apart << " apart");
+            const test::sample s = test::diagonal_sample(spectrum_with(copies, apart));
+            check_pairs(qs::eigenpairs(test::csr_of<TestType>(s), 16, {.max_bytes = 1}), s,
+                        spectrum_with(copies, apart), spectrum::largest);
+        }
+    }
+    // Blocks of eight need over 150 products.
+    int products = 0;
+    const auto A = test::csr_of(test::diagonal_sample(spectrum_with(1, 0)));
+    const qs::matrix_free<double> counted{rows, rows, [&](std::span<const double> x, std::span<double> y) {
+                                              ++products;
+                                              qs::multiply(A, x, y);
+                                          }};
+    CHECK((qs::eigenpairs(counted, 6).converged && products < 110));
+}
+
 TEST_CASE("a ring has pairs of eigenvalues, and a target may be an eigenvalue", "[eigenpairs]") {
     qs::coo_matrix<int> ring(24, 24);
     for (int node = 0; node < 24; ++node) {

@@ -19,20 +19,20 @@ struct vector_block {
     /// Rows of zeros fill it up to a multiple of eight.
     buffer<Value> values;
     std::size_t rows = 0;
+    /// A narrower block is only for products with a matrix.
+    std::size_t width = block_width;
     /// The other vectors are zero.
     std::bitset<block_width> in_use = ~0U;
 
     vector_block() = default;
     /// Its rows are not set.
-    explicit vector_block(std::size_t count)
-        : values(divide_up(count, block_width) * block_width * block_width), rows(count) {
-        std::fill(values.data() + rows * block_width, values.end(), Value{});
+    explicit vector_block(std::size_t count, std::size_t vectors = block_width)
+        : values(divide_up(count, block_width) * block_width * vectors), rows(count), width(vectors) {
+        std::fill(values.data() + rows * width, values.end(), Value{});
     }
 
-    [[nodiscard]] dense_view<Value> view() { return {values.data(), rows, block_width, row_major}; }
-    [[nodiscard]] dense_view<const Value> view() const {
-        return {values.data(), rows, block_width, row_major};
-    }
+    [[nodiscard]] dense_view<Value> view() { return {values.data(), rows, width, row_major}; }
+    [[nodiscard]] dense_view<const Value> view() const { return {values.data(), rows, width, row_major}; }
 };
 
 template <field Value>

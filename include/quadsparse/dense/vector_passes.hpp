@@ -166,7 +166,9 @@ public:
                 weights == nullptr ? Pack::load(v + i) : Pack::load(weights + i) * Pack::load(v + i);
             sums[0] = plus_inner(sums[0], own, own);
         })[0]);
-        if (squares > (limits::min)() / limits::epsilon() / limits::epsilon() && squares <= (limits::max)()) {
+        if ((squares > (limits::min)() / limits::epsilon() / limits::epsilon() &&
+             squares <= (limits::max)()) ||
+            (squares == 0 && std::all_of(v, v + size_, [](Value own) { return own == Value{}; }))) {
             return std::sqrt(squares);
         }
         const auto at = [=](std::size_t i) { return weights == nullptr ? v[i] : weights[i] * v[i]; };

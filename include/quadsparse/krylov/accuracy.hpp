@@ -115,8 +115,14 @@ public:
 
     /// Leaves b - A x in r.
     QUADSPARSE_NOINLINE accuracy measure(const Value* x, Value* r) {
-        system_.multiply(x, r);
-        this->add_scaled(b_, Value{-1}, r, r);
+        if (system_.entries.source != nullptr) {
+            terms_.resize(this->size());
+            system_.entries.residual_and_terms(system_.entries.source, system_.threads, b_, x, r,
+                                               terms_.data());
+        } else {
+            system_.multiply(x, r);
+            this->add_scaled(b_, Value{-1}, r, r);
+        }
         accuracy found = residuals_of(r);
         found.growth = growth_of(x);
         if (!found.is_finite()) {
@@ -150,9 +156,6 @@ private:
 
     accuracy with_entries(accuracy found, const Value* x, Value* r) {
         const real* const inverses = system_.rows.inverses.data();
-        terms_.resize(this->size());
-        std::transform(b_, b_ + this->size(), terms_.data(), [](Value v) { return rough_size(v); });
-        system_.entries.add_term_sizes(system_.entries.source, system_.threads, x, terms_.data());
         real most = 0;
         real most_scaled = 0;
         for (std::size_t i = 0; i < this->size(); ++i) {

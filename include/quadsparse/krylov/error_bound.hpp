@@ -118,17 +118,16 @@ private:
             return;
         }
         buffer<real> terms(size());
-        std::transform(b_, b_ + size(), terms.begin(), [](Value v) { return rough_size(v); });
-        system_.entries.add_term_sizes(system_.entries.source, system_.threads, x_, terms.data());
-        buffer<Value> image(size());
-        system_.multiply(x_, image.data());
+        buffer<Value> r(size());
+        system_.entries.residual_and_terms(system_.entries.source, system_.threads, b_, x_, r.data(),
+                                           terms.data());
         real largest = 0;
         for (std::size_t i = 0; i < size(); ++i) {
             terms[i] = rows.inverses[i] == 0
                            ? 0
                            : std::max<>(terms[i] / static_cast<real>(terms_), least_share / rows.inverses[i]);
             if (terms[i] > 0) {
-                largest = std::max<>(largest, rough_size(b_[i] - image[i]) / terms[i]);
+                largest = std::max<>(largest, rough_size(r[i]) / terms[i]);
             }
         }
         row_error_ = std::max<>(static_cast<double>(largest) / terms_, epsilon_of<Value> / 4);

@@ -54,14 +54,14 @@ private:
         return {size(), size(), 1, this, {call}};
     }
 
-    /// A row of L or U, times x.
-    template <triangle Side>
+    /// A row of L or U, times x. With `Spared` as 1, it leaves out the entry that is nearest to the diagonal.
+    template <triangle Side, std::int64_t Spared = 0>
     [[nodiscard]] QUADSPARSE_INLINE Value product_of(std::size_t row, const Value* x) const {
         using quad = pack<Value, 4, gather_arch<default_arch>>;
         constexpr std::int64_t step = Side == triangle::lower ? 1 : -1;
         const Value* const values = A_.values().data();
         const std::int32_t* const cols = A_.col_indices().data();
-        const std::int64_t end = places_[row];
+        const std::int64_t end = places_[row] - Spared * step;
         // The entries beside the diagonal come last, since they wait for the rows before.
         std::int64_t k = Side == triangle::lower ? A_.row_offsets()[row] : A_.row_offsets()[row + 1] - 1;
         Value sum{};
@@ -82,11 +82,21 @@ private:
     /// Solves (D + L) x = b or (D + U) x = b, and calls done(row, that row of L x or U x).
     template <triangle Side, callable<std::size_t> Right, callable<std::size_t, Value> Done>
     QUADSPARSE_INLINE void sweep(const Right& b, Value* x, const Done& done) const {
+        constexpr bool is_lower = Side == triangle::lower;
         for (std::size_t k = 0; k < size(); ++k) {
-            const std::size_t row = Side == triangle::lower ? k : size() - 1 - k;
-            const Value product = product_of<Side>(row, x);
-            x[row] = times(b(row) - product, inverses_[row]);
-            done(row, product);
+            const std::size_t row = is_lower ? k : size() - 1 - k;
+            const std::int64_t nearest = places_[row] + (is_lower ? -1 : 1);
+            if (is_lower ? nearest < A_.row_offsets()[row] : nearest == A_.row_offsets()[row + 1]) {
+                x[row] = times(b(row), inverses_[row]);
+                done(row, Value{});
+                continue;
+            }
+            // Only one multiplication waits for the last row's result.
+            const Value entry = A_.values()[as_size(nearest)];
+            const Value last = x[A_.col_indices()[as_size(nearest)]];
+            const Value others = product_of<Side, 1>(row, x);
+            x[row] = times(b(row) - others, inverses_[row]) - times(times(entry, inverses_[row]), last);
+            done(row, others + times(entry, last));
         }
     }
 

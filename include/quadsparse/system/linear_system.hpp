@@ -10,7 +10,8 @@ namespace quadsparse::detail {
 template <field Value>
 struct entry_passes {
     const void* source = nullptr;
-    void (*add_term_sizes)(const void* source, int threads, const Value* x, real_of<Value>* sizes) = nullptr;
+    void (*residual_and_terms)(const void* source, int threads, const Value* b, const Value* x, Value* r,
+                               real_of<Value>* terms) = nullptr;
     void (*accurate_residual)(const void* source, int threads, const Value* b, const Value* x,
                               Value* r) = nullptr;
     /// Clears the flag of each column that has an entry other than zero.
@@ -19,19 +20,20 @@ struct entry_passes {
 
 template <field Value, any_matrix Matrix>
 entry_passes<Value> entry_passes_of(const Matrix& A) {
-    return {&A,
-            [](const void* source, int threads, const Value* x, real_of<Value>* sizes) {
-                add_term_sizes(threads, *static_cast<const Matrix*>(source), x, sizes);
-            },
-            [](const void* source, int threads, const Value* b, const Value* x, Value* r) {
-                accurate_residual(threads, *static_cast<const Matrix*>(source), b, x, r);
-            },
-            [](const void* source, bool* is_empty) {
-                for_each_stored(*static_cast<const Matrix*>(source),
-                                [=](std::size_t /*row*/, std::size_t col, value_of<Matrix> value) {
-                                    is_empty[col] = is_empty[col] && value == value_of<Matrix>{};
-                                });
-            }};
+    return {
+        &A,
+        [](const void* source, int threads, const Value* b, const Value* x, Value* r, real_of<Value>* terms) {
+            residual_and_terms(threads, *static_cast<const Matrix*>(source), b, x, r, terms);
+        },
+        [](const void* source, int threads, const Value* b, const Value* x, Value* r) {
+            accurate_residual(threads, *static_cast<const Matrix*>(source), b, x, r);
+        },
+        [](const void* source, bool* is_empty) {
+            for_each_stored(*static_cast<const Matrix*>(source),
+                            [=](std::size_t /*row*/, std::size_t col, value_of<Matrix> value) {
+                                is_empty[col] = is_empty[col] && value == value_of<Matrix>{};
+                            });
+        }};
 }
 
 /// For a preconditioner M1 M2 that is split between the two sides of A. All but `multiply` may work in place.

@@ -3,6 +3,7 @@
 // What the choice of a method rests on. All of it follows from the matrix alone.
 
 #include <quadsparse/core/pseudo_random.hpp>
+#include <quadsparse/graph/strong_components.hpp>
 #include <quadsparse/system/prepared_matrix.hpp>
 
 #include <numeric>
@@ -32,6 +33,11 @@ struct matrix_kind {
     /// How many do so on average.
     double mean_block_size = 1;
 
+    /// Whether a row has as many others within a few steps as in three dimensions. Only for zero sums.
+    bool is_solid = false;
+    /// The rows of the largest block of the block triangular form, where that is worth a look. Otherwise all.
+    std::size_t largest_block = SIZE_MAX;
+
     static constexpr double plainly = 1.1;
     static constexpr double roughly = 1.5;
 
@@ -42,6 +48,7 @@ struct matrix_kind {
                off_diagonal_size <= most_size * negated_off_diagonal_sum;
     }
     [[nodiscard]] bool is_like_elasticity() const { return has_zero_sums() && block_size > 1; }
+    [[nodiscard]] bool is_dominant() const { return off_diagonal_size <= 0.75; }
     [[nodiscard]] bool has_zero_sums() const { return zero_sum_share >= 0.25; }
 
     /// Whether the same methods fit both.
@@ -107,6 +114,41 @@ void measure_rows(const rows_view<Value>& A, const buffer<Value>& diagonal, matr
         diagonal.size(), [&](std::size_t row) { return 20 * std::abs(ratio_of(row)) < 1 ? 1.0 : 0.0; });
 }
 
+/// How fast the rows within a distance of some row grow with that distance.
+template <field Value>
+double dimension_of(const rows_view<Value>& A) {
+    constexpr std::size_t enough = 500;
+    by_node<bool> is_reached(as_size(A.rows()), false);
+    node_list reached(1, static_cast<node_index>(sampled_place(0, is_reached.size(), is_reached.size())));
+    is_reached[reached[0]] = true;
+    buffer<std::size_t> counts(1, 1);
+    for (std::size_t k = 0; k < reached.size() && (counts.size() < 4 || reached.size() < enough);
+         counts.push_back(reached.size())) {
+        for (; k < counts.back(); ++k) {
+            for (const node_index col : A.row(as_size(reached[k])).columns) {
+                if (!std::exchange(is_reached[col], true)) {
+                    reached.push_back(col);
+                }
+            }
+        }
+    }
+    const std::size_t half = (counts.size() - 1) / 2;
+    return std::log(static_cast<double>(counts.back()) / static_cast<double>(counts[half])) /
+           std::log((static_cast<double>(counts.size()) - 0.5) / (static_cast<double>(half) + 0.5));
+}
+
+/// That of the rows in which an entry off the diagonal has a mirror image.
+template <field Value>
+double mirrored_share_of(const rows_view<Value>& A) {
+    return sampled_mean(as_size(A.rows()), [&](std::size_t row) {
+        const auto has_image = [&](node_index col) {
+            return as_size(col) != row &&
+                   std::ranges::binary_search(A.row(as_size(col)).columns, static_cast<node_index>(row));
+        };
+        return std::ranges::any_of(A.row(row).columns, has_image) ? 1.0 : 0.0;
+    });
+}
+
 /// A has a row or more.
 template <field Value>
 QUADSPARSE_NOINLINE matrix_kind classify(const prepared_matrix<Value>& A) {
@@ -129,6 +171,16 @@ QUADSPARSE_NOINLINE matrix_kind classify(const prepared_matrix<Value>& A) {
     find_blocks(A, kind);
     if (kind.full_diagonal) {
         measure_rows(A, diagonal, kind);
+        kind.is_solid = kind.has_zero_sums() && std::abs(dimension_of(A) - 3) < 0.55;
+    }
+    if (kind.full_diagonal && !kind.hermitian && !kind.is_dominant() && mirrored_share_of(A) < 0.5) {
+        const strong_component_search search(
+            pattern_view{A.size(), A.row_offsets().data(), A.col_indices().data()}, nullptr);
+        by_node<std::size_t> sizes(as_size(search.count), 0);
+        for (const node_index label : search.labels) {
+            ++sizes[label];
+        }
+        kind.largest_block = (std::ranges::max)(sizes);
     }
     return kind;
 }

@@ -111,7 +111,7 @@ public:
         if (facts_.sums.size() < size()) {
             facts_.sums.resize(size(), 0);
             const auto add = [](real& sum, std::size_t /*col*/, Value entry) { sum += std::abs(entry); };
-            fold_rows<Value>(threads, this->view(), facts_.sums.data(), add, std::plus<>{});
+            fold_rows<Value, real>(threads, this->view(), facts_.sums.data(), add, std::plus<>{});
         }
         return facts_.sums;
     }

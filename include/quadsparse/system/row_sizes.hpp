@@ -9,9 +9,9 @@ namespace quadsparse::detail {
 
 /// Calls add(sums[row], column, value) for each entry. With `merge`, a long row has several sums that start
 /// as zero, and so do not wait for each other.
-template <field Value, any_matrix Matrix, class Sum, callable<Sum&, std::size_t, Value> Add,
+template <field Value, class Sum, any_matrix Matrix, class Sums, callable<Sum&, std::size_t, Value> Add,
           class Merge = std::nullptr_t>
-void fold_rows([[maybe_unused]] int threads, const Matrix& A, Sum* sums, const Add& add,
+void fold_rows([[maybe_unused]] int threads, const Matrix& A, Sums sums, const Add& add,
                [[maybe_unused]] const Merge& merge = {}) {
     if constexpr (csr_like<Matrix>) {
         const auto fold = [=, offsets = A.row_offsets().data(), cols = A.col_indices().data(),
@@ -76,7 +76,7 @@ template <field Value, any_matrix Matrix>
 row_sizes<real_of<Value>> row_sizes_of(int threads, const Matrix& A) {
     using real = real_of<Value>;
     buffer<real> largest(as_size(A.rows()), 0);
-    fold_rows<Value>(
+    fold_rows<Value, real>(
         threads, A, largest.data(),
         [](real& size, std::size_t /*col*/, Value entry) {
             // The absolute value of a complex number is slow, and rough_size() is never below it.
@@ -87,24 +87,38 @@ row_sizes<real_of<Value>> row_sizes_of(int threads, const Matrix& A) {
     return row_sizes<real>(std::move(largest));
 }
 
-/// sizes += |A| |x|
+/// r = b - A x and terms = |A| |x| + |b|, in one pass over A. r may be b.
 template <field Value, any_matrix Matrix>
-void add_term_sizes(int threads, const Matrix& A, const Value* x, real_of<Value>* sizes) {
-    fold_rows<Value>(
-        threads, A, sizes,
-        [x](real_of<Value>& size, std::size_t col, Value entry) {
-            size += rough_size(entry) * rough_size(x[col]);
+void residual_and_terms(int threads, const Matrix& A, const Value* b, const Value* x, Value* r,
+                        real_of<Value>* terms) {
+    using sum = std::pair<Value, real_of<Value>>;
+    struct both {
+        Value* rest;
+        real_of<Value>* size;
+
+        std::pair<Value&, real_of<Value>&> operator[](std::size_t row) const {
+            return {rest[row], size[row]};
+        }
+    };
+    for (std::size_t row = 0; row < as_size(A.rows()); ++row) {
+        terms[row] = rough_size(r[row] = b[row]);
+    }
+    fold_rows<Value, sum>(
+        threads, A, both{r, terms},
+        [x](auto&& own, std::size_t col, Value entry) {
+            own.first -= times(entry, x[col]);
+            own.second += rough_size(entry) * rough_size(x[col]);
         },
-        std::plus<>{});
+        [](sum u, sum v) { return sum{u.first + v.first, u.second + v.second}; });
 }
 
 /// r = b - A x, where cancellation loses nothing. r may be b.
 template <field Value, any_matrix Matrix>
 void accurate_residual(int threads, const Matrix& A, const Value* b, const Value* x, Value* r) {
     buffer<accurate_sum<Value>> sums(as_size(A.rows()), {});
-    fold_rows<Value>(threads, A, sums.data(), [=](accurate_sum<Value>& sum, std::size_t col, Value entry) {
-        sum.add(-entry, x[col]);
-    });
+    fold_rows<Value, accurate_sum<Value>>(
+        threads, A, sums.data(),
+        [=](accurate_sum<Value>& sum, std::size_t col, Value entry) { sum.add(-entry, x[col]); });
     for (std::size_t row = 0; row < sums.size(); ++row) {
         sums[row].add(b[row], Value{1});
         r[row] = sums[row].value();

@@ -22,7 +22,8 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> equilibrating_scales(const kept_matri
     bool changes = true;
     for (int pass = 0; changes && pass < max_passes; ++pass) {
         std::fill(largest.begin(), largest.end(), wide{0});
-        fold_rows<Value>(1, A.view(), largest.data(), raise, [](wide a, wide b) { return std::max<>(a, b); });
+        fold_rows<Value, wide>(1, A.view(), largest.data(), raise,
+                               [](wide a, wide b) { return std::max<>(a, b); });
         changes = false;
         for (std::size_t row = 0; row < A.rows(); ++row) {
             const std::int32_t excess =

@@ -132,7 +132,7 @@ private:
                                                   factor_kernels_for<Arch, double_of<Value>>()};
         factor_.emplace(with, matrix(), kind(), owned_.has_empty_rows(), max_bytes_);
         attempts_ = attempts_for(kind(), matrix().size(), !hints_.near_null_vectors.empty());
-        prefers_factor_ = matrix().size() <= max_rows_always_factored;
+        prefers_factor_ = std::min<>(matrix().size(), kind().largest_block) <= max_rows_always_factored;
     }
 
     /// The one loop of the choice. Before each attempt, and during it, a factorisation takes over if it is
@@ -145,14 +145,18 @@ private:
             const attempt row = left[0];
             const double most =
                 pace::reach * own.solves * static_cast<double>(own.steps_left()) * row.step_work(matrix());
-            if (try_direct_solve(std::min<>(row.doubt * expected_work(row, own), most), own)) {
+            const double untried =
+                row.has_set_up() && !row.is_tried ? max_regret * least_work(row, own) : HUGE_VAL;
+            if (try_direct_solve(std::min<>({row.doubt * expected_work(row, own), untried, most}), own)) {
                 return;
             }
-            const bool has_rival = left.size() > 1 && left[1].has_set_up() && !row.has_set_up();
-            const handover end = iterate(row, has_rival ? &left[1] : nullptr, own);
+            left[0].is_tried = true;
+            const auto rival = std::ranges::find_if(
+                left, [](const attempt& other) { return other.has_set_up() && !other.is_tried; });
+            const handover end = iterate(row, rival != left.end() ? &*rival : nullptr, own);
             if (end == handover::to_rival) {
                 // It is taken up again if the rival fails.
-                std::swap(left[0], left[1]);
+                std::rotate(left.begin(), rival, rival + 1);
             } else if (end == handover::to_factor) {
                 if (try_direct_solve(HUGE_VAL, own)) {
                     return;
@@ -191,9 +195,14 @@ private:
         }
     }
 
-    [[nodiscard]] double expected_work(const attempt& row, const job& own) const {
+    [[nodiscard]] double least_work(const attempt& row, const job& own) const {
         return (owned_.has_built(row.preconditioner) ? 0 : row.costs().set_up.on(matrix())) +
-               own.solves * std::max<>(row.steps, row.share_of_steps * own.foreseen_steps) *
+               own.solves * row.steps * row.step_work(matrix());
+    }
+
+    [[nodiscard]] double expected_work(const attempt& row, const job& own) const {
+        return least_work(row, own) +
+               own.solves * std::max<>(row.share_of_steps * own.foreseen_steps - row.steps, 0.0) *
                    row.step_work(matrix());
     }
 
@@ -318,12 +327,14 @@ private:
         own.foreseen_steps = so_far.steps() + left;
         const double steps = left + (own.solves - 1) * own.foreseen_steps;
         const double work = steps * row.step_work(matrix());
-        if (rival != nullptr && expected_work(*rival, own) < work &&
-            !factor_beats(rival->doubt * expected_work(*rival, own), own)) {
+        const double regret = rival != nullptr ? max_regret * least_work(*rival, own) : HUGE_VAL;
+        // A set-up that has been paid for is given up only for a clearly better one.
+        if (rival != nullptr && (row.has_set_up() ? rival->doubt : 1) * expected_work(*rival, own) < work &&
+            !factor_beats(std::min<>(rival->doubt * expected_work(*rival, own), regret), own)) {
             return handover::to_rival;
         }
         if (factor_beats(std::max<>(work, own.spent), own)) {
-            return handover::to_factor;
+            return factor_beats(regret, own) ? handover::to_factor : handover::to_rival;
         }
         if (owned_.system().split == nullptr && steps * row.products() >= products_to_repay_qcsr) {
             owned_.pack();

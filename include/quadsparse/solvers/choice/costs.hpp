@@ -46,10 +46,15 @@ inline constexpr preconditioner_cost preconditioner_costs[] = {{"none", {}, {2.5
                                                                {"incomplete_lu", {60, 35}, {4, 0.7}},
                                                                {"multigrid", {400, 45}, {15, 2}}};
 
-/// Up to this size, the work hardly counts, and a factor is the surest way.
+/// Up to this size of the matrix or of its blocks, the work hardly counts, and a factor is the surest way.
 inline constexpr std::size_t max_rows_always_factored = 200;
-/// Below this size, other methods end before multigrid's set-up has paid.
+/// Below this size, other methods end before multigrid's set-up has paid. In three dimensions they mostly do
+/// up to the second.
 inline constexpr std::size_t min_rows_for_multigrid = 10'000;
+inline constexpr std::size_t min_solid_rows_for_multigrid = 100'000;
+/// No factorisation starts that takes this many times the work of a set-up that has not been tried, with the
+/// steps that it needs where it works well.
+inline constexpr double max_regret = 6;
 /// So many products repay a copy as QCSR.
 inline constexpr double products_to_repay_qcsr = 40;
 
@@ -62,6 +67,7 @@ struct attempt {
     double share_of_steps = 0;
     /// How many times its work a factorisation must take to be passed over. It is 0 for a sure choice.
     double doubt = 1;
+    bool is_tried = false;
 
     [[nodiscard]] const preconditioner_cost& costs() const {
         return preconditioner_costs[static_cast<std::size_t>(preconditioner)];
@@ -92,13 +98,16 @@ QUADSPARSE_NOINLINE inline std::vector<attempt> attempts_for(const matrix_kind& 
     const bool is_definite = kind.may_be_definite;
     const bool takes_sweeps = is_definite || (kind.full_diagonal && !kind.hermitian);
     const bool is_large = takes_sweeps && rows >= min_rows_for_multigrid;
-    const bool is_diffusion = is_large && kind.is_like_diffusion(matrix_kind::plainly);
+    const bool is_diffusion = is_large && (!kind.is_solid || rows >= min_solid_rows_for_multigrid) &&
+                              kind.is_like_diffusion(matrix_kind::plainly);
     const bool has_vectors = takes_sweeps && knows_null_space && !is_diffusion;
     const bool is_elasticity =
         is_large && is_definite && kind.is_like_elasticity() && !is_diffusion && !has_vectors;
     const bool may_be_diffusion = is_large && kind.is_like_diffusion(matrix_kind::roughly) && !is_diffusion &&
                                   !has_vectors && !is_elasticity;
-    const bool is_dominant = takes_sweeps && kind.off_diagonal_size <= 0.75;
+    const bool is_dominant = takes_sweeps && kind.is_dominant();
+    const bool takes_lu = !kind.hermitian && kind.full_diagonal;
+    const double across = std::cbrt(static_cast<double>(rows)) / 2;
     const method_choice any = kind.hermitian ? minres : bicgstab;
     const method_choice best = is_definite ? conjugate_gradients : any;
     const std::pair<bool, attempt> table[] = {
@@ -107,10 +116,10 @@ QUADSPARSE_NOINLINE inline std::vector<attempt> attempts_for(const matrix_kind& 
         {is_elasticity, {best, multigrid, 15, 0, 4}},
         {is_dominant, {best, jacobi, 5}},
         {takes_sweeps && !is_dominant, {any, gauss_seidel, 5}},
+        {takes_lu && kind.is_solid, {best, incomplete_lu, across, 0.5, 2}},
         {may_be_diffusion, {best, multigrid, 15, 0.2, 4}},
-
-        {!kind.hermitian && kind.full_diagonal, {best, incomplete_lu, 10, 0.5, 2}},
-        {!kind.hermitian && kind.full_diagonal, {gmres, incomplete_lu, 1000}},
+        {takes_lu && !kind.is_solid, {best, incomplete_lu, 10, 0.5, 2}},
+        {takes_lu, {gmres, incomplete_lu, 1000}},
         {kind.hermitian, {minres, none, 300}},
         {!kind.hermitian, {bicgstab, adjoint, 2000}},
         {!kind.hermitian, {gmres, none, 2000}}};

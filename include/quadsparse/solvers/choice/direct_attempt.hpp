@@ -21,7 +21,8 @@ public:
     direct_attempt(const factor_means<wide>& with, const prepared_matrix<Value>& A, const matrix_kind& kind,
                    bool has_empty_rows, std::int64_t max_bytes)
         : plan(with,
-               kind.may_be_definite && !kind.negative     ? factor_kind_of<cholesky_engine<wide>>()
+               kind.may_be_definite && !kind.negative && kind.negative_sum_share < 0.5
+                   ? factor_kind_of<cholesky_engine<wide>>()
                : kind.hermitian || kind.complex_symmetric ? factor_kind_of<ldl_engine<wide>>()
                                                           : factor_kind_of<lu_engine<wide>>(),
                A, max_bytes),

@@ -96,11 +96,21 @@ public:
         projected_[b] = columns;
     }
 
-    /// Of the blocks that have been projected. Those with the lowest key come first.
+    /// Or one entry on the diagonal or above it, where most are zero.
+    void project(std::size_t row, std::size_t col, Value entry) {
+        while (projected_.size() <= col / block_width) {
+            projected_.emplace_back((projected_.size() + 1) * block_width, block_width);
+        }
+        projected_[col / block_width](row, col % block_width) = entry;
+    }
+
+    /// Of the blocks that have been projected, without the last `left_out` vectors. Those with the lowest key
+    /// come first.
     template <class DenseSolver = hermitian_eigen<Arch, Value>>
-    [[nodiscard]] QUADSPARSE_NOINLINE ritz_pairs<Value> solve(function_ref<real(real)> key) const {
+    [[nodiscard]] QUADSPARSE_NOINLINE ritz_pairs<Value> solve(function_ref<real(real)> key,
+                                                              std::size_t left_out = 0) const {
         buffer<std::size_t> used;
-        for (std::size_t k = 0; k < projected_.size() * block_width; ++k) {
+        for (std::size_t k = 0; k + left_out < projected_.size() * block_width; ++k) {
             if (blocks[k / block_width].in_use[k % block_width]) {
                 used.push_back(k);
             }

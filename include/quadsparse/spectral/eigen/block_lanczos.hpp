@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quadsparse/spectral/eigen/pair_recurrence.hpp>
 #include <quadsparse/spectral/eigen/pencil.hpp>
 
 namespace quadsparse::detail {
@@ -9,9 +10,9 @@ struct basis_sizes {
     std::size_t kept;
     std::size_t most;
 
-    explicit basis_sizes(std::size_t wanted)
+    explicit basis_sizes(std::size_t wanted, std::size_t width = block_width)
         : kept(divide_up(wanted + wanted / 4 + block_width / 2, block_width) * block_width),
-          most(kept + std::max<>(kept / 2, 8 * block_width)) {}
+          most(kept + std::max<>(kept / 2, (width == block_width ? 8 : 5) * block_width)) {}
 };
 
 /// The block Lanczos method with thick restarts (Wu and Simon, 2000), for an operator that is self-adjoint in
@@ -23,34 +24,45 @@ public:
     using block = vector_block<Value>;
 
     /// It seeks the largest eigenvalues, or with `by_size` those farthest from zero. `basis` has one block.
-    block_lanczos(int threads, block_basis<Arch, Value>& basis, std::size_t wanted, bool by_size)
-        : threads_(threads), basis_(basis), wanted_(wanted), sizes_(wanted), by_size_(by_size) {}
+    /// The `width` may be that of a pair, if M is the identity.
+    block_lanczos(int threads, block_basis<Arch, Value>& basis, std::size_t wanted, bool by_size,
+                  std::size_t width = block_width)
+        : threads_(threads), basis_(basis), wanted_(wanted), width_(width), sizes_(wanted, width),
+          by_size_(by_size) {
+        if (width == pair_width) {
+            pair_.emplace(threads, basis.blocks[0].rows).copy(basis.blocks[0], 0, pair_->now);
+            basis.blocks.clear();
+        }
+    }
+
+    /// Whether pairs have lost their orthogonality. It then has no result.
+    [[nodiscard]] bool has_failed() const { return has_failed_; }
 
     /// Grows the basis until it is full, or the wanted residuals are below `aim` times their eigenvalues or
-    /// `least_value`. Returns the largest of those shares. step(X, Y) applies the operator, and returns its
-    /// work or else 0 to stop.
-    QUADSPARSE_NOINLINE real cycle(real aim, real least_value,
-                                   function_ref<double(const block&, block&)> step) {
+    /// `least_value`. Returns the largest of those shares. apply(X, Y) applies the operator. After each
+    /// block, count() returns its work, or else 0 to stop.
+    QUADSPARSE_NOINLINE real cycle(real aim, real least_value, function_ref<void(const block&, block&)> apply,
+                                   function_ref<double()> count) {
+        bool is_new = basis_.size() == 0;
         if (basis_.size() > sizes_.most) {
-            basis_.restart(pairs_, sizes_.kept);
-            nearest_ = SIZE_MAX;
-            widen_if_slow();
+            restart();
+            is_new = true;
         }
         for (double unchecked = 0;;) {
-            block W = basis_.new_block(basis_.blocks[0].rows);
-            const double work = step(basis_.blocks.back(), W);
-            bring_into_range(W);
-            W.in_use = basis_.blocks.back().in_use;
-            const std::size_t last = basis_.blocks.size() - 1;
-            coupling_ = basis_.append(std::move(W), std::exchange(nearest_, 2));
-            basis_.project(last, coupling_);
+            if (!pair_) {
+                append_block(apply);
+            } else if (has_failed_ = !append_pairs(apply, std::exchange(is_new, false)); has_failed_) {
+                return largest_of<real>;
+            }
+            const double work = count();
             unchecked += work;
             const auto size = static_cast<double>(basis_.size());
             const bool ends = work == 0 || basis_.size() > sizes_.most || basis_.blocks.back().in_use.none();
             // A look at the residuals may take a quarter of the time.
             if (ends || (basis_.size() >= wanted_ + block_width && unchecked > 4 * size * size * size)) {
                 unchecked = 0;
-                pairs_ = basis_.solve([&](real value) { return by_size_ ? -std::abs(value) : -value; });
+                pairs_ = basis_.solve([&](real value) { return by_size_ ? -std::abs(value) : -value; },
+                                      width_ % block_width);
                 narrow_to_outliers(aim);
                 worst_ = worst_residual(aim, least_value);
                 if (ends || worst_ <= aim) {
@@ -75,8 +87,7 @@ public:
     block_list<Value> vectors(bool improved) {
         dense_matrix<Value> weights = pairs_.weights_of({0, wanted_});
         for (std::size_t j = 0; j < weights.cols() && improved; ++j) {
-            for (std::size_t i = weights.rows() - block_width; i < weights.rows() && pairs_.values[j] != 0;
-                 ++i) {
+            for (std::size_t i = weights.rows() - width_; i < weights.rows() && pairs_.values[j] != 0; ++i) {
                 weights(i, j) = residual_part(i, j) / pairs_.values[j];
             }
         }
@@ -95,13 +106,71 @@ public:
     }
 
 private:
+    void append_block(function_ref<void(const block&, block&)> apply) {
+        block W = basis_.new_block(basis_.blocks[0].rows);
+        apply(basis_.blocks.back(), W);
+        bring_into_range(W);
+        W.in_use = basis_.blocks.back().in_use;
+        const std::size_t last = basis_.blocks.size() - 1;
+        coupling_ = basis_.append(std::move(W), std::exchange(nearest_, 2));
+        basis_.project(last, coupling_);
+    }
+
+    /// Four pairs make a block, and only that is made orthogonal to the basis. While this changes it little,
+    /// the recurrence's weights are the projected matrix (Simon, 1984). If `is_new`, the pair at hand is not
+    /// in the basis yet.
+    bool append_pairs(function_ref<void(const block&, block&)> apply, bool is_new) {
+        block W = basis_.new_block(pair_->now.rows);
+        if (is_new) {
+            pair_->copy(pair_->now, 0, W);
+        }
+        for (std::size_t first = is_new ? pair_width : 0; first < block_width; first += pair_width) {
+            if (!pair_->advance(apply, W, first)) {
+                return false;
+            }
+            const std::size_t at = basis_.size() + first - pair_width;
+            for (std::size_t k = 0; k < pair_->diagonal.size(); ++k) {
+                basis_.project(at + k / 2, at + k % 2, pair_->diagonal[k]);
+                basis_.project(at + k % 2, at + pair_width + k / 2, conjugated(pair_->coupling[k]));
+            }
+        }
+        coupling_ = basis_.append(std::move(W));
+        real change = 0;
+        for (std::size_t j = 0; j < block_width; ++j) {
+            coupling_(basis_.size() - block_width + j, j) -= 1;
+            change += std::real(inner_over<Arch>(0, basis_.size(), coupling_.column(j), coupling_.column(j)));
+        }
+        for (std::size_t k = 0; k < pair_->coupling.size(); ++k) {
+            coupling_(basis_.size() - pair_width + k / 2, k % 2) = pair_->coupling[k];
+        }
+        pair_->copy(basis_.blocks.back(), block_width - 2 * pair_width, pair_->before);
+        pair_->copy(basis_.blocks.back(), block_width - pair_width, pair_->now);
+        return change < 4096 * std::numeric_limits<real>::epsilon();
+    }
+
+    void restart() {
+        basis_.restart(pairs_, sizes_.kept);
+        nearest_ = SIZE_MAX;
+        if (pair_) {
+            // The next product has a part in each Ritz vector.
+            dense_matrix<Value> parts(sizes_.kept, pair_width);
+            for (std::size_t k = 0; k < sizes_.kept * pair_width; ++k) {
+                parts(k / 2, k % 2) = conjugated(residual_part(coupling_.rows() - pair_width + k % 2, k / 2));
+                basis_.project(k / 2, sizes_.kept + k % 2, parts(k / 2, k % 2));
+            }
+            pair_->copy(basis_.combined(parts)[0], 0, pair_->before);
+            pair_->coupling = {1, 0, 0, 1};
+        }
+        widen_if_slow();
+    }
+
     /// A cluster of more values than a restart keeps hardly converges.
     void widen_if_slow() {
         constexpr std::size_t max_spare = 20 * block_width;
         ++restarts_;
         if (restarts_ % 6 == 0 && 10 * worst_ > std::exchange(earlier_worst_, worst_) && spare_ < max_spare) {
             spare_ += 4 * block_width;
-            sizes_ = basis_sizes(wanted_ + spare_);
+            sizes_ = basis_sizes(wanted_ + spare_, width_);
         }
     }
 
@@ -136,15 +205,15 @@ private:
     /// The weight of a vector of the last block in a Ritz vector's residual.
     [[nodiscard]] Value residual_part(std::size_t row, std::size_t pair) const {
         Value sum{};
-        for (std::size_t k = 0; k < block_width; ++k) {
-            sum += coupling_(row, k) * pairs_.weights(coupling_.rows() - 2 * block_width + k, pair);
+        for (std::size_t k = 0; k < width_; ++k) {
+            sum += coupling_(row, k) * pairs_.weights(coupling_.rows() - 2 * width_ + k, pair);
         }
         return sum;
     }
 
     [[nodiscard]] real residual_of(std::size_t pair) const {
         real squares = 0;
-        for (std::size_t i = coupling_.rows() - block_width; i < coupling_.rows(); ++i) {
+        for (std::size_t i = coupling_.rows() - width_; i < coupling_.rows(); ++i) {
             squares += std::norm(residual_part(i, pair));
         }
         return std::sqrt(squares);
@@ -165,6 +234,10 @@ private:
     int threads_;
     block_basis<Arch, Value>& basis_;
     std::size_t wanted_;
+    /// The vectors at the end of the basis whose product is still to come.
+    std::size_t width_;
+    std::optional<pair_recurrence<Arch, Value>> pair_;
+    bool has_failed_ = false;
     basis_sizes sizes_;
     bool by_size_;
     int restarts_ = 0;

@@ -21,7 +21,8 @@ public:
     eigen_search(const pencil<Arch, Value>& P, wanted_end<real> end, std::size_t count, double product_work,
                  step_counter& counter)
         : found(P, end, count), P_(P), end_(end), count_(count), product_work_(product_work),
-          counter_(counter) {}
+          counter_(counter),
+          width_(P.M || P.rows() < 16 * (count + 4 * block_width) ? block_width : pair_width) {}
     eigen_search(const eigen_search&) = delete;
     eigen_search& operator=(const eigen_search&) = delete;
     virtual ~eigen_search() = default;
@@ -46,6 +47,7 @@ public:
                 }
                 idle = has_gained_ ? 0 : idle + 2;
                 wanted = std::min<>({missing, count_, block_width});
+                width_ = missing > pair_width ? block_width : width_;
                 filter_.degree = 1;
                 has_restarted_ = true;
                 continue;
@@ -81,8 +83,8 @@ protected:
     /// Called after each cycle on products, with the first and the last wanted value as they stand.
     virtual bool prefers_factor(real /*first*/, real /*last*/) { return false; }
 
-    /// A start of eight vectors finds eight copies of a value. Where it has found that many, there may be
-    /// more, until a new random start finds nothing better.
+    /// A start of two or eight vectors finds as many copies of a value. Where it has found that many, there
+    /// may be more, until a new random start finds nothing better.
     virtual std::size_t count_missing() {
         if (count_ == P_.rows() || found.first_like(count_ - 1) == 0) {
             return 0;
@@ -90,9 +92,12 @@ protected:
         if (has_restarted_) {
             return has_gained_ ? block_width : 0;
         }
-        for (std::size_t end = found.first_like(count_ - 1); end > 0; end = found.first_like(end - 1)) {
-            if (end - found.first_like(end - 1) >= block_width) {
-                return block_width;
+        // A pair may also miss the third of some values that it hardly tells apart.
+        const real spread = least_width_ == pair_width ? 100 : 1;
+        for (std::size_t end = found.first_like(count_ - 1); end > 0;
+             end = found.first_like(end - 1, spread)) {
+            if (end - found.first_like(end - 1, spread) >= least_width_) {
+                return least_width_;
             }
         }
         return 0;
@@ -123,7 +128,7 @@ protected:
     QUADSPARSE_NOINLINE std::optional<block_list<Value>> filtered_round(std::size_t wanted) {
         block_basis<Arch, Value> basis = new_basis();
         static_cast<void>(basis.append(take_start(basis)));
-        block_lanczos<Arch, Value> lanczos(P_.threads, basis, wanted, /*by_size=*/false);
+        block_lanczos<Arch, Value> lanczos(P_.threads, basis, wanted, /*by_size=*/false, width_);
         const bool is_plain = filter_.degree == 1;
         const real unit = P_.unit;
         const chebyshev_filter<real> filter =
@@ -132,7 +137,10 @@ protected:
         const auto step = [&](const block& X, block& Y) {
             filter.template apply<Arch, Value>(
                 P_.threads, [&](const block& from, block& to) { multiply(from, to); }, X, Y, rooms);
-            return count_step(filter.degree * (2 * product_work_ + 6 * static_cast<double>(P_.rows())),
+        };
+        const auto count = [&] {
+            return count_step(filter.degree * ((width_ == pair_width ? 4 : 2) * product_work_ +
+                                               6 * static_cast<double>(P_.rows())),
                               basis);
         };
         for (int cycle = 0;; ++cycle) {
@@ -143,9 +151,15 @@ protected:
                     : std::max<>(aim() * std::min<real>(
                                              10 * least_value_ / std::abs(filter.far_end - filter.cut), 1),
                                  std::numeric_limits<real>::epsilon());
-            const real worst = lanczos.cycle(own_aim, is_plain ? P_.least_share : 1, step);
+            const real worst = lanczos.cycle(own_aim, is_plain ? P_.least_share : 1, step, count);
+            if (lanczos.has_failed()) {
+                width_ = block_width;
+                return std::nullopt;
+            }
+
             counter_.residual = std::min<>(1.0, static_cast<double>(worst / own_aim) * P_.tolerance);
             if (worst <= own_aim || counter_.has_ended()) {
+                least_width_ = std::min<>(least_width_, width_);
                 return lanczos.vectors(!is_plain && worst <= own_aim);
             }
             if (cycle == 0 &&
@@ -163,6 +177,14 @@ protected:
                 improves_filter(filter, {value(0), value(wanted - 1), value(wanted + block_width / 2)},
                                 worst)) {
                 start_ = lanczos.mixture();
+                // Products now take most of the time, and eight cost little more than two. Their start needs
+                // a part in every direction.
+                if (std::exchange(width_, block_width) == pair_width) {
+                    const auto share = static_cast<real>(0.1 / std::sqrt(static_cast<double>(P_.rows())));
+                    vector_passes<Arch, Value>(P_.threads, start_.values.size())
+                        .add_scaled(start_.values.data(), share, basis.random_block(P_.rows()).values.data(),
+                                    start_.values.data());
+                }
                 return std::nullopt;
             }
         }
@@ -197,7 +219,10 @@ private:
             last + (next.far_end - last) / static_cast<real>(4 * next.degree * next.degree);
         next.cut = end_.key(least_cut) > end_.key(later) ? least_cut : later;
         const bool was_wrong = old.degree > 1 && old.far_end != next.far_end;
-        const bool pays = was_wrong || (2 * next.degree >= 5 * old.degree && worst > real{1e-3F});
+        // Pairs are faster with no filter, unless they are slow to converge.
+        const bool pays = width_ == pair_width
+                              ? next.degree >= 7 && worst > real{0.02F}
+                              : was_wrong || (2 * next.degree >= 5 * old.degree && worst > real{1e-3F});
         filter_ = pays ? next : filter_;
         return pays;
     }
@@ -210,6 +235,9 @@ private:
         return total;
     }
 
+    /// How many vectors a round on products starts from, and the fewest so far.
+    std::size_t width_;
+    std::size_t least_width_ = block_width;
     std::size_t rounds_ = 0;
     bool has_restarted_ = false;
     /// Whether the last round may have found a better value.

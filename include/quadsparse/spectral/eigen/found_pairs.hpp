@@ -127,9 +127,9 @@ public:
                            static_cast<real>(spectral_tolerance<Value>) * std::abs(values[k]), rounding});
     }
 
-    /// Where the values start that cannot be told from the k-th.
-    [[nodiscard]] std::size_t first_like(std::size_t k) const {
-        for (; k > 0 && end_.key(values[k]) - end_.key(values[k - 1]) < 2 * gap_at(k); --k) {
+    /// Where the values start that cannot be told from the k-th, with gaps that are `spread` times as wide.
+    [[nodiscard]] std::size_t first_like(std::size_t k, real spread = 1) const {
+        for (; k > 0 && end_.key(values[k]) - end_.key(values[k - 1]) < 2 * spread * gap_at(k); --k) {
         }
         return k;
     }
