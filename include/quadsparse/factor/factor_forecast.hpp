@@ -34,14 +34,16 @@ struct factor_forecast {
     double factor_passes;
     double solve_passes;
 
+    /// As matrix_kind has `is_solid`.
     template <field Value>
-    explicit factor_forecast(const rows_view<Value>& A)
-        : factor_passes(pass_cost{150, 14}.on(A)), solve_passes(pass_cost{30, 2}.on(A)) {
+    factor_forecast(const rows_view<Value>& A, bool is_solid)
+        : factor_passes(pass_cost{90, 6}.on(A)), solve_passes(pass_cost{15, 1}.on(A)) {
         constexpr double least_operations_an_entry = 30;
         const double block = mean_block_size_of(A);
         const auto entries = static_cast<double>(A.nnz());
         const auto rows = static_cast<double>(A.rows());
-        const double filled = entries * std::max<>(1.0, entries / rows / block / 6);
+        const double filled =
+            entries * std::max<>(is_solid ? std::cbrt(rows) / (3 * block) : 1.0, entries / rows / block / 6);
         ordering = pass_cost{300 / block, 2.5 + 35 / (block * block)}.on(A);
         least = {entries, least_operations_an_entry * entries};
         guessed = {filled, std::max<>(1.5 * filled / rows, least_operations_an_entry) * filled};
@@ -49,8 +51,8 @@ struct factor_forecast {
 
     /// Without the ordering.
     [[nodiscard]] double work(const factor_costs& costs, const factor_counts& L, double solves) const {
-        constexpr double an_entry = 4;
-        constexpr double an_operation = 0.04;
+        constexpr double an_entry = 5;
+        constexpr double an_operation = 0.05;
         return costs.work * (factor_passes + an_entry * L.entries + an_operation * L.operations) +
                solves * (solve_passes + L.entries);
     }

@@ -32,8 +32,9 @@ public:
     /// A has about the pattern. A `max_bytes` of 0 stands for the default.
     template <field Given>
     planned_factor(const factor_means<Value>& with, const factor_kind<Value>& kind, const rows_view<Given>& A,
-                   std::int64_t max_bytes)
-        : watch{kind.name, max_bytes_or_default(max_bytes)}, with_(with), kind_(kind), forecast_(A) {}
+                   std::int64_t max_bytes, bool is_solid = false)
+        : watch{kind.name, max_bytes_or_default(max_bytes)}, with_(with), kind_(kind),
+          forecast_(A, is_solid) {}
     QUADSPARSE_NOINLINE ~planned_factor() = default;
 
     [[nodiscard]] const char* name() const { return kind_.name; }
@@ -46,11 +47,12 @@ public:
                                              function_ref<const prepared_matrix<Value>&()> matrix,
                                              const direct_options& options = {}) try {
         if (!counts_ && refusal.empty()) {
+            const double ordering = kind_.costs.ordering * forecast_.ordering;
             const auto total = [&](const factor_counts& L) {
-                return forecast_.ordering + forecast_.work(kind_.costs, L, solves);
+                return ordering + forecast_.work(kind_.costs, L, solves);
             };
             if (!fits(forecast_.least) || other <= total(forecast_.least) ||
-                (other <= total(forecast_.guessed) && spent < 2 * forecast_.ordering)) {
+                (other <= total(forecast_.guessed) && spent + other / 2 < 2 * ordering)) {
                 return false;
             }
             const prepared_matrix<Value>& A = matrix();

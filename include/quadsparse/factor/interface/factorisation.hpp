@@ -43,6 +43,8 @@ struct factor_costs {
     double work;
     /// For each entry of one triangle, with the zeros that it stores and its work space.
     double elements;
+    /// Over that of the pattern alone.
+    double ordering = 1;
 };
 
 /// What a factorisation has found out about its matrix.

@@ -21,7 +21,7 @@ public:
     static constexpr const char* name = "ldl";
     static constexpr bool pivots = true;
     static constexpr bool takes_signs = true;
-    static constexpr factor_costs costs{.work = 2, .elements = 2.25};
+    static constexpr factor_costs costs{.work = 1.8, .elements = 2.25};
 
     explicit ldl_engine(const prepared_matrix<Value>& given)
         : factorisation<Value>(given, /*is_symmetric=*/true) {}

@@ -19,7 +19,7 @@ public:
         factorisation<Value>::rows;
     static constexpr const char* name = "lu";
     static constexpr bool pivots = true;
-    static constexpr factor_costs costs{.work = 3, .elements = 3};
+    static constexpr factor_costs costs{.work = 3.5, .elements = 3, .ordering = 1.5};
 
     explicit lu_engine(const prepared_matrix<Value>& given)
         : factorisation<Value>(given, /*is_symmetric=*/false) {}

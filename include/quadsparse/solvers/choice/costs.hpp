@@ -61,7 +61,7 @@ inline constexpr double products_to_repay_qcsr = 40;
 struct attempt {
     method_choice method;
     preconditioner_choice preconditioner;
-    /// What it takes where it works well.
+    /// What it takes where it works well, with its checks.
     double steps;
     /// Its steps over those that a cheaper attempt has foreseen for itself.
     double share_of_steps = 0;
@@ -115,10 +115,10 @@ QUADSPARSE_NOINLINE inline std::vector<attempt> attempts_for(const matrix_kind& 
         {has_vectors, {best, multigrid, 15, 0, 1}},
         {is_elasticity, {best, multigrid, 15, 0, 4}},
         {is_dominant, {best, jacobi, 5}},
-        {takes_sweeps && !is_dominant, {any, gauss_seidel, 5}},
-        {takes_lu && kind.is_solid, {best, incomplete_lu, across, 0.5, 2}},
+        {takes_sweeps && !is_dominant, {any, gauss_seidel, kind.hermitian ? 45.0 : 10.0}},
+        {takes_lu && kind.is_solid, {best, incomplete_lu, across, 0.5, 1.25}},
         {may_be_diffusion, {best, multigrid, 15, 0.2, 4}},
-        {takes_lu && !kind.is_solid, {best, incomplete_lu, 10, 0.5, 2}},
+        {takes_lu && !kind.is_solid, {best, incomplete_lu, 10, 0.5, 1.25}},
         {takes_lu, {gmres, incomplete_lu, 1000}},
         {kind.hermitian, {minres, none, 300}},
         {!kind.hermitian, {bicgstab, adjoint, 2000}},

@@ -25,7 +25,7 @@ public:
                    ? factor_kind_of<cholesky_engine<wide>>()
                : kind.hermitian || kind.complex_symmetric ? factor_kind_of<ldl_engine<wide>>()
                                                           : factor_kind_of<lu_engine<wide>>(),
-               A, max_bytes),
+               A, max_bytes, kind.is_solid),
           A_(A), has_empty_rows_(has_empty_rows), is_like_graph_(kind.hermitian && kind.zero_share > 0.95) {}
 
     planned_factor<wide> plan;
