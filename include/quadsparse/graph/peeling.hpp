@@ -60,9 +60,13 @@ private:
                 }
                 own.below += weights[other];
                 if (shared == nullptr) {
-                    shared = G_.neighbours(own.heirs[0] = other).begin();
-                } else if (const node_index* const end = G_.neighbours(own.heirs[0]).end();
-                           other < own.heirs[0] || (shared = std::find(shared, end, other)) == end) {
+                    own.heirs[0] = other;
+                    shared = G_.neighbours(other).begin();
+                    continue;
+                }
+                const node_index* const end = G_.neighbours(own.heirs[0]).end();
+                shared = std::find(shared, end, other);
+                if (other < own.heirs[0] || shared == end) {
                     steps.clear();
                     return false;
                 }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <quadsparse/factor/checks/judge.hpp>
-#include <quadsparse/factor/cholesky/fixed_order_factor.hpp>
 #include <quadsparse/factor/fronts/multifrontal.hpp>
 #include <quadsparse/factor/pivoted/pivot_pairs.hpp>
+#include <quadsparse/factor/pivoted/unpivoted_ldl.hpp>
 #include <quadsparse/factor/scaling/symmetric_scaling.hpp>
 #include <quadsparse/system/symmetry.hpp>
 
@@ -60,12 +60,12 @@ public:
     void analyse(const request_type& request) override {
         take_symmetry(request.options);
         const std::shared_ptr<ordered_graph> graph = this->take_order(request);
-        signs_ = request.options.pivot_signs.items;
+        fixed_.given_signs = request.options.pivot_signs.items;
         const bool suits_kernel = !complex_number<Value> || fixed_.is_very_sparse(*graph) ||
                                   (symmetry_ != symmetry::symmetric &&
                                    (request.A.part() != stored_part::both || request.A.is_hermitian()));
         A.take_diagonal(request.A, request.options);
-        if (signs_.empty() &&
+        if (fixed_.given_signs.empty() &&
             !(suits_kernel && as_size(std::ranges::count(A.diagonal, Value{})) <= led_zeros_)) {
             return lay_out_fronts(request, *graph);
         }
@@ -78,9 +78,9 @@ public:
     status factor(const request_type& request) override {
         take_symmetry(request.options);
         if (!request.options.pivot_signs.items.empty()) {
-            signs_ = request.options.pivot_signs.items;
+            fixed_.given_signs = request.options.pivot_signs.items;
         }
-        if (complex_number<Value> && !signs_.empty() &&
+        if (complex_number<Value> && !fixed_.given_signs.empty() &&
             request.options.symmetry == matrix_symmetry::symmetric) {
             fail<std::invalid_argument>(
                 "ldl: pivot_signs are for a Hermitian matrix, and not for a complex symmetric one");
@@ -94,16 +94,16 @@ public:
             }
             return 1 / matched[row];
         };
-        const status checked = check_symmetry<Value>(request.A, /*may_be_triangle=*/true,
-                                                     signs_.empty() ? symmetry_ : symmetry::hermitian,
-                                                     root_of_size, A.conjugates);
+        const status checked = check_symmetry<Value>(
+            request.A, /*may_be_triangle=*/true, fixed_.given_signs.empty() ? symmetry_ : symmetry::hermitian,
+            root_of_size, A.conjugates);
         if (!checked.ok()) {
             return checked;
         }
         keep_values(request);
         const std::size_t failed =
             has_fronts() || !(A.conjugates || fixed_.is_scalar()) ? 0 : factor_in_order(request);
-        if (failed < rows() && !signs_.empty()) {
+        if (failed < rows() && !fixed_.given_signs.empty()) {
             return {"the pivot in row ", as_size(fixed_.listed()[failed]),
                     " overflows, so the matrix is far from quasi-definite with these signs"};
         }
@@ -117,7 +117,7 @@ public:
     /// pivot.
     status verify(const request_type& request) override {
         if (!has_fronts()) {
-            if (!signs_.empty() || bears_fixed_order(request)) {
+            if (!fixed_.given_signs.empty() || bears_fixed_order(request)) {
                 return {};
             }
             start_pivoting(request);
@@ -184,66 +184,26 @@ private:
     }
 
     /// Returns the first column whose pivot has failed, or else their number.
-    QUADSPARSE_NOINLINE std::size_t factor_in_order(const request_type& request) {
-        const node_list& listed = fixed_.listed();
-        fixed_.signs.resize(rows());
-        fixed_.terms.resize(rows());
-        for (std::size_t col = 0; col < rows(); ++col) {
-            fixed_.terms[col] = rough_size(A.diagonal[as_size(listed[col])]);
-        }
-        if (!signs_.empty()) {
-            take_given_signs();
-        }
-        const std::size_t failed = fixed_.factor(request, A, /*has_given_signs=*/!signs_.empty());
-        std::int64_t positive = 0;
-        real cancellation = 0;
-        has_grown_ = false;
-        scales.rows.resize(rows());
-        for (std::size_t col = 0; col < rows(); ++col) {
-            const std::size_t row = as_size(listed[col]);
-            const real terms = fixed_.terms[col];
-            positive += fixed_.signs[col] > 0 ? 1 : 0;
-            cancellation = std::max<>(cancellation, fixed_.over_pivot(terms, col));
-            // They give each row of L |D|^1/2 the length 1, whatever the units are.
-            scales.rows[row] = power_of_two<real>(-half_of(rough_log(terms)));
-            if (const real least = static_cast<real>(thresholds[0]) * terms;
-                least > rough_size(A.diagonal[row]) && least > A.row_sum(row)) {
-                has_grown_ = true;
-            }
-        }
-        scales.cols = scales.rows;
-        smallest_ = 1 / cancellation;
-
-        findings = {.inertia = {positive, request.A.rows() - positive},
-                    .is_verified = !signs_.empty(),
-                    .takes_any_answer = !signs_.empty()};
+    std::size_t factor_in_order(const request_type& request) {
+        const std::size_t failed = fixed_.factor(request, A, scales, static_cast<real>(1 / thresholds[0]));
+        const bool has_signs = !fixed_.given_signs.empty();
+        findings = {.inertia = {fixed_.positive, request.A.rows() - fixed_.positive},
+                    .is_verified = has_signs,
+                    .takes_any_answer = has_signs};
         this->entries = fixed_order_->tree.entries;
-        return signs_.empty() && fixed_.replaced_pivots > 0 ? 0 : failed;
-    }
-
-    /// A zero on the diagonal counts as the size that its neighbours would give it.
-    void take_given_signs() {
-        const buffer<std::int32_t> logs = std::ranges::count(fixed_.terms, real{0}) > 0
-                                              ? natural_scale_logs(A.view(), A.diagonal)
-                                              : buffer<std::int32_t>();
-        for (std::size_t col = 0; col < rows(); ++col) {
-            const std::size_t row = as_size(fixed_.listed()[col]);
-            fixed_.signs[col] = static_cast<real>(signs_[row]);
-            if (fixed_.terms[col] == 0) {
-                fixed_.terms[col] = power_of_two<real>(-2 * std::int64_t{logs[row]});
-            }
-        }
+        return failed;
     }
 
     /// A factor in which no pivot has lost much to cancellation is right in its own scales. Where those are
     /// far from the caller's units, it is tried in these.
     QUADSPARSE_NOINLINE bool bears_fixed_order(const request_type& request) {
-        if (has_grown_) {
+        if (fixed_.has_grown) {
             scale();
         }
-        const bool is_doubtful = smallest_ < doubtful_pivot(request.A);
+        const bool is_doubtful = !(fixed_.cancellation * doubtful_pivot(request.A) < 1);
         const factor_verdict found = judge<Value>(
-            *this, request, {.may_be_unstable = is_doubtful || has_grown_, .may_be_singular = is_doubtful});
+            *this, request,
+            {.may_be_unstable = is_doubtful || fixed_.has_grown, .may_be_singular = is_doubtful});
         return found.is_stable && found.dependent_row == rows();
     }
 
@@ -283,7 +243,7 @@ private:
     void scale(const node_list& left_over = {}) {
         scaled_logs_.resize(A.values.size());
         std::ranges::transform(A.values, scaled_logs_.begin(), rough_log<Value>);
-        has_left_over_ = !left_over.empty();
+        left_over_ = left_over;
         scales.cols = scales.rows =
             is_matched_ ? matching_scales(A, left_over) : equilibrating_scales(A, {rows(), 1});
         scales.damp_long_lines(A, 32);
@@ -330,7 +290,8 @@ private:
                 constraints.push_back(row);
             }
         }
-        if (constraints.empty() || constraints.size() == findings.zero_rows.size() || has_left_over_) {
+        if (constraints.empty() || constraints.size() == findings.zero_rows.size() ||
+            std::ranges::equal(constraints, left_over_)) {
             return false;
         }
         scale(constraints);
@@ -420,15 +381,14 @@ private:
     bool is_matched_ = false;
     /// What scale() has last seen.
     buffer<std::int32_t> scaled_logs_;
-    bool has_left_over_ = false;
+    node_list left_over_;
     buffer<Value> scaled_;
-    /// Empty unless they are given.
-    std::vector<std::int64_t> signs_;
+
     /// The zeros on the diagonal that the order fills in time.
     std::size_t led_zeros_ = 0;
     /// Null once it has fronts.
     std::shared_ptr<ordered_graph> fixed_order_;
-    fixed_order_factor<Value> fixed_;
+    unpivoted_ldl<Value> fixed_;
     symbolic_factor analysis_;
     multifrontal<Value> fronts_;
     /// Of the last factorisation.
@@ -436,7 +396,6 @@ private:
     std::size_t level_ = 0;
     real growth_ = 0;
     real smallest_ = 0;
-    bool has_grown_ = false;
 };
 
 } // namespace quadsparse::detail

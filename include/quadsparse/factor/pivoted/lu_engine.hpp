@@ -158,8 +158,12 @@ private:
 
             weights_.clear();
             for_each_stored(A.view(), [&](std::size_t row, std::size_t col, Value /*value*/) {
-                weights_.push_back(std::min<>(scales.rows[row] * scales.cols[col], largest_of<real>));
+                weights_.push_back(scales.rows[row] * scales.cols[col]);
             });
+            // At the ends of the type's range, the scales must stay apart.
+            if (!std::ranges::all_of(weights_, is_pivot<real>)) {
+                return false;
+            }
         }
         scalar_.eliminate(A, weights_.data(), nullptr, request.watch);
         const Value* const inverses = &scalar_.values[scalar_.pivot_place(0)];

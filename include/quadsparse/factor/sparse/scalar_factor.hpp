@@ -2,7 +2,7 @@
 
 #include <quadsparse/factor/interface/factorisation.hpp>
 #include <quadsparse/factor/interface/pivot_signs.hpp>
-#include <quadsparse/factor/sparse/scalar_pattern.hpp>
+#include <quadsparse/factor/sparse/factor_recorder.hpp>
 #include <quadsparse/factor/substitution/factor_pair.hpp>
 
 namespace quadsparse::detail {
@@ -17,7 +17,7 @@ public:
     buffer<Value> values;
     /// Whether symmetric means Hermitian.
     bool conjugates = true;
-    /// Of the last values: the largest entry before any division, and the largest quotient.
+    /// Of the last values: the largest pivot or entry of L, and the largest entry of U.
     real growth = 0;
     real largest_quotient = 0;
 
@@ -32,7 +32,7 @@ public:
             loaded_ = A.values.size();
         }
         if (!values.empty() && factor_sums.runs.empty()) {
-            record();
+            factor_sums = factor_recorder(*this).run();
         }
         const Value* const given = A.values.data();
         row_.resize(rows.size());
@@ -116,7 +116,7 @@ private:
             x[row] = v[own.first_pivot + row];
             real size = 0;
             for_each_update(row, [&](node_index col, value_place left, interval right) {
-                if (own.shift == 0) {
+                if (!is_symmetric) {
                     own.store(left, x[col]);
                 } else {
                     size += rough_size(v[left]) * rough_size(v[right.first]);

@@ -49,7 +49,7 @@ public:
     /// The sums of a solve, whose terms are the entries in their order. A symmetric factor has those with
     /// L^H.
     sum_list solve_sums;
-    /// Empty until record(). A term is two places.
+    /// Empty until they are recorded. A term is two places.
     sum_list factor_sums;
 
     [[nodiscard]] value_place pivot_place(std::size_t row) const {
@@ -150,57 +150,18 @@ public:
         }
     }
 
-    /// Writes down the factorisation.
-    QUADSPARSE_NOINLINE void record() {
-        recording own{sum_sorter(pivot_place(rows.size())),
-                      by_node<value_place>(rows.size()),
-                      {pivot_place(rows.size()), 0},
-                      {pivot_place(rows.size()), 0},
-                      {rows.size(), 0},
-                      {}};
-        for (std::size_t row = 0; row < rows.size(); ++row) {
-            std::size_t updates = 0;
-            std::size_t terms = 0;
-            std::uint32_t ready = 0;
-            for_each_update(row, [&](node_index col, value_place /*left*/, interval right) {
-                ++updates;
-                terms += right.size();
-                ready = std::max<>(ready, own.ready_rows[col]);
-            });
-            if (terms > long_update * updates || own.terms.size() > max_entries) {
-                const auto to = static_cast<value_place>(row);
-                own.ready_rows[row] = own.sorter.add({sum_kind::whole_row, to, 0, 0, 0}, ready);
-            } else {
-                record_row(row, ready, own);
+    /// Sets, for each column of a row, its place.
+    void find_targets(std::size_t row, by_node<value_place>& targets) const {
+        for (const interval part :
+             {interval{spans[row].first, spans[row].end}, interval{spans[row].upper, spans[row].last}}) {
+            for (std::size_t k = part.first; k < part.last; ++k) {
+                targets[places[k]] = static_cast<value_place>(k);
             }
         }
-        sum_list sorted;
-        const buffer<recorded_sum> sums = own.sorter.sorted();
-        sorted.words.reserve(2 * (sums.size() + own.terms.size()));
-        for (const recorded_sum& sum : sums) {
-            sorted.start(sum);
-            for (std::uint32_t k = sum.first; k < sum.last; ++k) {
-                std::ranges::copy(own.terms[k], sorted.words.extend(2));
-            }
-        }
-        factor_sums = std::move(sorted);
+        targets[row] = pivot_place(row);
     }
 
 private:
-    /// With more terms than this for each multiple of an earlier row, a loop over those is as fast as a list.
-    static constexpr std::size_t long_update = 6;
-
-    struct recording {
-        sum_sorter sorter;
-        by_node<value_place> targets;
-        /// For each value, first the number of its terms, and then where the next one goes.
-        buffer<std::uint32_t> cursors;
-        /// The first run that may use a value of the row at hand, or any of an earlier row.
-        buffer<std::uint32_t> ready;
-        by_node<std::uint32_t> ready_rows;
-        buffer<std::array<value_place, 2>> terms;
-    };
-
     /// A row has entries on the paths from its earlier neighbours up to itself. A column's first entry is its
     /// parent.
     void fill_columns(const pattern<>& A) {
@@ -249,57 +210,6 @@ private:
             }
         }
         return sorter.sorted();
-    }
-
-    /// The rows that it takes multiples of are done before the run `ready`.
-    void record_row(std::size_t row, std::uint32_t ready, recording& own) const {
-        const value_place pivot = pivot_place(row);
-        const auto for_each_term = [&](const auto& visit) {
-            for_each_update(row, [&](node_index /*col*/, value_place left, interval right) {
-                for (std::size_t k = right.first; k < right.last; ++k) {
-                    visit(own.targets[places[k]], left, static_cast<value_place>(k));
-                }
-            });
-        };
-        const auto for_each_sum = [&](const auto& visit) {
-            for (value_place k = spans[row].lower; k < spans[row].end; ++k) {
-                visit(sum_kind::stored, k);
-            }
-            visit(sum_kind::inverted, pivot);
-            for (value_place k = spans[row].upper; k < spans[row].last; ++k) {
-                visit(sum_kind::divided, k);
-            }
-        };
-        find_targets(row, own.targets);
-        auto first = static_cast<std::uint32_t>(own.terms.size());
-        std::uint32_t end = first;
-        for_each_term([&](value_place to, value_place, value_place) { ++own.cursors[to]; });
-        for_each_sum([&](sum_kind, value_place to) { end += std::exchange(own.cursors[to], end); });
-        own.terms.resize(end);
-        for_each_term([&](value_place to, value_place left, value_place right) {
-            own.terms[own.cursors[to]++] = {left, right};
-        });
-        for_each_sum([&](sum_kind kind, value_place to) {
-            const recorded_sum sum{kind, to, pivot, std::exchange(first, own.cursors[to]), own.cursors[to]};
-            std::uint32_t run = std::max<>(ready, own.ready[pivot]);
-            for (std::uint32_t k = sum.first; k < sum.last && !is_symmetric; ++k) {
-                run = std::max<>(run, own.ready[own.terms[k][0]]);
-            }
-            if (sum.first < sum.last || kind != sum_kind::stored) {
-                own.ready[to] = own.sorter.add(sum, run);
-                own.ready_rows[row] = std::max<>(own.ready_rows[row], own.ready[to]);
-            }
-        });
-    }
-
-    void find_targets(std::size_t row, by_node<value_place>& targets) const {
-        for (const interval part :
-             {interval{spans[row].first, spans[row].end}, interval{spans[row].upper, spans[row].last}}) {
-            for (std::size_t k = part.first; k < part.last; ++k) {
-                targets[places[k]] = static_cast<value_place>(k);
-            }
-        }
-        targets[row] = pivot_place(row);
     }
 
     buffer<update> updates_;
