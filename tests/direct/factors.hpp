@@ -64,7 +64,7 @@ inline sample triangle_in(sample s, qs::triangle side) {
 
 template <class Value>
 const qs::detail::fixed_order_factor<Value>& inside_of(const qs::cholesky<Value>& F) {
-    return qs::detail::factor_access::engine(F).F;
+    return qs::detail::factor_access::engine(F).stored;
 }
 
 template <class Factor, class Value = typename Factor::value_type>

@@ -1,5 +1,6 @@
 #include "direct/dense_reference.hpp"
 
+#include <quadsparse/solvers/cholesky.hpp>
 #include <quadsparse/solvers/ldl.hpp>
 #include <quadsparse/solvers/lu.hpp>
 
@@ -237,6 +238,17 @@ TEST_CASE("ldl keeps its order until a pivot fails, in a very sparse factor and 
         check_factor(F, s);
         CHECK(std::cmp_equal(F.inertia().negative, s.rows / 2));
     }
+}
+
+TEST_CASE("a very sparse factor bears pivots whose inverses overflow", "[pivoting]") {
+    const test::sample s = test::diffusion(30, 1);
+    const auto tiny = test::csr_of(test::scaled(s, 1e-310));
+    const double expected = std::log(31.0) + 30 * std::log(1e-310);
+    qs::cholesky F(test::csr_of(s));
+    F.update_values(tiny);
+    CHECK(std::abs(F.log_determinant() - expected) < 1e-6);
+    CHECK(std::abs(qs::ldl(tiny, {.pivot_signs = std::vector<int>(30, 1)}).log_determinant() - expected) <
+          1e-6);
 }
 
 TEST_CASE("pivots that grow with no cancellation still give a stable solve", "[pivoting]") {

@@ -2,6 +2,7 @@
 #include "support/catch.hpp"
 #include "support/systems.hpp"
 
+#include <quadsparse/algorithms/structure/extract.hpp>
 #include <quadsparse/solvers/cholesky.hpp>
 #include <quadsparse/solvers/ldl.hpp>
 #include <quadsparse/solvers/lu.hpp>
@@ -47,6 +48,8 @@ TEST_CASE("a control loop allocates nothing after its first update and solve", "
     }
     const auto K = test::csr_of(test::saddle_point(10, 2));
     CHECK(bytes_of_step(qs::ldl(K), K) == 0);
+    const auto small_kkt = test::csr_of(test::dense_sample({{2, 0, 1}, {0, 3, 1}, {1, 1, 0}}));
+    CHECK(bytes_of_step(qs::ldl(small_kkt, {.order = {0, 1, 2}, .pivot_signs = {1, 1, -1}}), small_kkt) == 0);
 }
 
 TEST_CASE("the memory limit follows ulimit", "[memory]") {

@@ -282,7 +282,7 @@ TEST_CASE("a bad column leaves the others solved, and a stop ends all", "[solve]
     const qs::dense_view B(right.data(), 1000, 2, qs::col_major);
     const qs::dense_view X(unknowns.data(), 1000, 2, qs::col_major);
     int calls = 0;
-    CHECK(qs::solve(A, B, X, {.progress = [&](int, double) { return ++calls < 0; }}).reason ==
+    CHECK(qs::solve(A, B, X, {.progress = [&](int, double) { return ++calls < 0; }, .max_bytes = 1}).reason ==
           qs::solve_reason::stopped);
     CHECK(calls == 1);
     right[0] = std::numeric_limits<double>::quiet_NaN();

@@ -153,6 +153,13 @@ TEMPLATE_TEST_CASE("a search starts from two vectors, and still finds every copy
                         spectrum_with(copies, apart), spectrum::largest);
         }
     }
+    // Four copies each of values that are only fifty times the tolerance apart.
+    std::vector<double> chain = spectrum_with(1, 0);
+    for (std::size_t k = 0; k < 16; ++k) {
+        chain[k] = 2 - 1e-6 * std::floor(static_cast<double>(k) / 4);
+    }
+    const auto close = qs::eigenpairs(test::csr_of(test::diagonal_sample(chain)), 12, {.max_bytes = 1});
+    CHECK((close.converged && std::abs(close.values[11] - chain[11]) < 1e-7));
     // Blocks of eight need over 150 products.
     int products = 0;
     const auto A = test::csr_of(test::diagonal_sample(spectrum_with(1, 0)));

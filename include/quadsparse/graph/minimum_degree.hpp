@@ -17,7 +17,6 @@ public:
                                                        by_node<node_index> stages = {},
                                                        function_ref<void()> pulse = {})
         : G_(G), stages_(std::move(stages)) {
-
         constexpr std::size_t updates_a_pulse = 1U << 15U;
         std::size_t updates = 0;
         peeling peeled(G, /*peels=*/stages_.empty());

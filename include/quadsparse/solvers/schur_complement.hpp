@@ -37,7 +37,7 @@ private:
                 by_node<node_index>(), partition.is_kept);
             F.analyse({A, with, {}, watch});
             if (F.factor({A, with, {}, watch}).ok()) {
-                rows.add(F.F);
+                rows.add(F.stored);
                 return rows.template summed<Value>(A.threads);
             }
         }

@@ -17,7 +17,6 @@ enum class stored_part : std::uint8_t { lower, upper, both };
 /// nothing.
 template <field Value>
 struct matrix_facts {
-
     buffer<Value> diagonal;
     buffer<real_of<Value>> sums;
     /// The rest holds for the pattern.

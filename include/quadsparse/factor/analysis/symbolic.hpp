@@ -20,7 +20,6 @@ public:
         : G_(ordered.graph), T_(ordered.tree), layout_(layout), may_reorder_(!ordered.is_given),
           as_fronts_(form == factor_form::fronts),
           tree_(G_, T_, G_.nodes() - static_cast<node_index>(ordered.kept_nodes.size())) {
-
         find_groups();
         link_tasks();
         cut_supernodes();
@@ -32,7 +31,6 @@ public:
         fill_rows(order);
         if (as_fronts_) {
             for (const node_index s : sequence_) {
-
                 layout_.parents.push_back(tree_.parents[s] == no_node
                                               ? no_node
                                               : static_cast<node_index>(first_pieces_[tree_.parents[s]]));

@@ -44,7 +44,6 @@ private:
     using wide = std::complex<double>;
 
     void judge() {
-
         buffer<Value> image(A_.rows(), Value{});
         buffer<double> terms(A_.rows(), 0);
         A_.for_each_entry([&](std::size_t row, std::size_t col, Value value) {

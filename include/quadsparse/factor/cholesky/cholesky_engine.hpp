@@ -16,20 +16,20 @@ public:
     static constexpr bool pivots = false;
     static constexpr factor_costs costs{.work = 1, .elements = 1.5};
 
-    fixed_order_factor<Value> F;
+    fixed_order_factor<Value> stored;
 
     explicit cholesky_engine(const prepared_matrix<Value>& given)
         : factorisation<Value>(given, /*is_symmetric=*/true) {}
 
-    [[nodiscard]] const node_list& order() const { return F.order(); }
+    [[nodiscard]] const node_list& order() const { return stored.order(); }
     [[nodiscard]] double norm() const {
-        return static_cast<double>(F.is_scalar() ? A.largest_row_sum() : (std::ranges::max)(row_sums_));
+        return static_cast<double>(stored.is_scalar() ? A.largest_row_sum() : (std::ranges::max)(row_sums_));
     }
-    [[nodiscard]] std::size_t bytes() const { return A.bytes() + F.bytes(); }
+    [[nodiscard]] std::size_t bytes() const { return A.bytes() + stored.bytes(); }
 
     void analyse(const factor_request<Value>& request) override {
         const std::shared_ptr<ordered_graph> graph = this->take_order(request);
-        F.analyse(request, *graph, A);
+        stored.analyse(request, *graph, A);
         this->entries = graph->tree.entries;
     }
 
@@ -38,19 +38,25 @@ public:
         if (complex_number<Value> && request.options.symmetry == matrix_symmetry::symmetric) {
             fail<std::invalid_argument>("cholesky: a complex symmetric matrix needs ldl");
         }
-        F.is_scalar() ? static_cast<void>(A.take(request.A, request.options))
-                      : A.take_diagonal(request.A, request.options);
+        if (stored.is_scalar()) {
+            A.take(request.A, request.options);
+        } else {
+            A.take_diagonal(request.A, request.options);
+        }
         const auto root_of_size = [&](std::size_t row) { return std::sqrt(rough_size(A.diagonal[row])); };
         if (const status checked = check_symmetry<Value>(request.A, /*may_be_triangle=*/true,
                                                          symmetry::hermitian, root_of_size, A.conjugates);
             !checked.ok()) {
             return checked;
         }
-        if (const std::size_t col = F.factor(request, A); col < rows()) {
-            return {"the matrix is not positive definite: the pivot in row ", as_size(F.listed()[col]),
+        if (const std::size_t col = stored.factor(request, A); col < rows()) {
+            if (stored.leaves_range_at(col, request, A)) {
+                return factor(request);
+            }
+            return {"the matrix is not positive definite: the pivot in row ", as_size(stored.listed()[col]),
                     " is not positive, so it is indefinite or singular"};
         }
-        if (!F.is_scalar()) {
+        if (!stored.is_scalar()) {
             sum_rows(request.A);
         }
         this->findings = {.inertia = {request.A.rows()}, .is_verified = true, .is_stable_as_is = true};
@@ -60,16 +66,16 @@ public:
 
     void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
                     bool adjoint) const override {
-        F.substitute(with, b, x, adjoint);
+        stored.substitute(with, b, x, adjoint);
     }
 
-    [[nodiscard]] symmetric_parts<Value> parts() const { return F.parts(); }
-    [[nodiscard]] determinant_parts<Value> determinant() const { return {F.determinant().log}; }
+    [[nodiscard]] symmetric_parts<Value> parts() const { return stored.parts(); }
+    [[nodiscard]] determinant_parts<Value> determinant() const { return {stored.determinant().log}; }
 
     [[nodiscard]] csr_matrix<Value> selected_inverse(const strip_kernels<Value>& kernels) const {
         const pattern<>& given = A.given;
-        const fixed_order_factor<Value> copy = F.is_scalar() ? in_strips() : fixed_order_factor<Value>();
-        const fixed_order_factor<Value>& strips = F.is_scalar() ? copy : F;
+        const fixed_order_factor<Value> copy = stored.is_scalar() ? in_strips() : fixed_order_factor<Value>();
+        const fixed_order_factor<Value>& strips = stored.is_scalar() ? copy : stored;
         const inverse_on_pattern<Value> Z(strips.analysis.layout, strips.L, kernels);
         const by_node<node_index> places = places_in(strips.listed());
         rows_draft<Value> result{given.offsets, given.columns, {}};
@@ -124,9 +130,9 @@ private:
         const double share =
             std::max<>(std::sqrt(data_epsilon), 64 * data_epsilon * static_cast<double>(rows()));
         for (std::size_t col = 0; col < rows(); ++col) {
-            const auto own = static_cast<double>(std::real(A.diagonal[as_size(F.listed()[col])]));
-            if (F.over_pivot(static_cast<real>(std::max<>(share * own, 64 * data_epsilon * trace)), col) >
-                1) {
+            const auto own = static_cast<double>(std::real(A.diagonal[as_size(stored.listed()[col])]));
+            if (stored.over_pivot(static_cast<real>(std::max<>(share * own, 64 * data_epsilon * trace)),
+                                  col) > 1) {
                 return true;
             }
         }
@@ -160,13 +166,13 @@ private:
         double energy = 0;
         double terms = 0;
         for (std::size_t col = 0; col < rows(); ++col) {
-            const std::size_t row = as_size(F.listed()[col]);
+            const std::size_t row = as_size(stored.listed()[col]);
             // Many equal terms all round the same way, as in the row of a hub. float has no room for a
             // margin.
             const std::size_t hub_length =
                 given.row(row).size() - std::min<>(given.row(row).size(), usual_length);
             const double roundings = (std::same_as<real, float> ? 5 : 16) +
-                                     static_cast<double>(hub_length + F.updates_of(col)) / 4;
+                                     static_cast<double>(hub_length + stored.updates_of(col)) / 4;
             const auto scaled = static_cast<double_of<Value>>(x[row] * root(row));
             energy += static_cast<double>(
                 std::real(times(conjugated(scaled), static_cast<double_of<Value>>(start[row]))));
@@ -189,7 +195,7 @@ private:
                     row, " depends on others"};
         }
         this->findings.is_stable_as_is = !this->findings.is_nearly_singular;
-        if (this->findings.is_stable_as_is && !F.is_scalar()) {
+        if (this->findings.is_stable_as_is && !stored.is_scalar()) {
             A.values = {};
         }
         return {};

@@ -15,7 +15,7 @@ public:
     symbolic_factor analysis;
     factor_values<Value> L;
     scalar_factor<Value> scalar;
-    /// As pivot_signs has them. They are empty for Cholesky.
+    /// As pivot_rule has them. They are empty for Cholesky.
     buffer<real> signs;
     buffer<real> terms;
     std::int64_t replaced_pivots = 0;
@@ -54,11 +54,20 @@ public:
             return request.watch.allocate(static_cast<double>(graph.tree.entries) * sizeof(Value),
                                           [&] { scalar.lay_out_columns(graph, A.places()); });
         }
-        analysis = {request.with.threads, graph,
-                    factor_form::strips,  request.watch,
-                    sizeof(Value),        [&](std::size_t elements) { L.stores[0].resize(elements); }};
-        analysis.place_triangle(A.given, request.A.part());
-        L.inverses.resize(A.rows());
+        lay_out_strips(request, graph, A);
+    }
+
+    /// A scalar factor holds the inverse of each pivot, and strips that of its root. So where the pivot of
+    /// this column has failed by being tiny, it goes over to strips, and returns true.
+    bool leaves_range_at(std::size_t col, const factor_request<Value>& request, const kept_matrix<Value>& A) {
+        const real size = rough_size(A.diagonal[as_size(listed()[col])]);
+        if (!is_scalar() || size == 0 || size * std::numeric_limits<real>::epsilon() > smallest_of<real>) {
+            return false;
+        }
+        ordered_graph graph(A.rows(), A.given.offsets.data(), A.given.columns.data(), order(), {});
+        lay_out_strips(request, graph, A);
+        scalar = {};
+        return true;
     }
 
     /// A has its diagonal, and for a scalar factor all its values. Returns the first column whose pivot has
@@ -114,7 +123,16 @@ public:
     }
 
 private:
-    std::size_t factor_columns(const monitor& watch, const kept_matrix<Value>& A, pivot_signs<Value>* rule) {
+    void lay_out_strips(const factor_request<Value>& request, ordered_graph& graph,
+                        const kept_matrix<Value>& A) {
+        analysis = {request.with.threads, graph,
+                    factor_form::strips,  request.watch,
+                    sizeof(Value),        [&](std::size_t elements) { L.stores[0].resize(elements); }};
+        analysis.place_triangle(A.given, request.A.part());
+        L.inverses.resize(A.rows());
+    }
+
+    std::size_t factor_columns(const monitor& watch, const kept_matrix<Value>& A, pivot_rule<Value>* rule) {
         scalar.conjugates = A.conjugates;
         scalar.eliminate(A, nullptr, rule, watch);
         const Value* const inverses = &scalar.values[scalar.pivot_place(0)];

@@ -3,16 +3,16 @@
 #include <quadsparse/core/buffer.hpp>
 #include <quadsparse/dense/strip_cholesky.hpp>
 #include <quadsparse/dense/vector_passes.hpp>
-#include <quadsparse/factor/interface/pivot_signs.hpp>
+#include <quadsparse/factor/interface/pivot_rule.hpp>
 
 namespace quadsparse::detail {
 
 /// Turns Cholesky's L L^H into L S L^H, where the diagonal S has signs.
 template <field Value>
-struct signed_pivots : pivot_signs<Value> {
+struct signed_pivots : pivot_rule<Value> {
     using real = real_of<Value>;
     using Pack = strip_pack<Value, default_arch>;
-    using pivot_signs<Value>::signs, pivot_signs<Value>::terms;
+    using pivot_rule<Value>::signs, pivot_rule<Value>::terms;
 
     /// Some rows of L S, in `room`.
     strips_from<Value> signed_rows(const supernode_view<Value>& L, interval rows, Value* room,

@@ -41,6 +41,8 @@ struct symmetric_parts {
     [[nodiscard]] real scale_of(std::size_t col) const {
         return scales != nullptr ? scales[layout.matrix_rows[col]] : 1;
     }
+    /// Only a scalar factor is stored with a unit diagonal.
+    [[nodiscard]] bool is_stored_as_shown() const { return has_unit_diagonal == (scalar != nullptr); }
     /// A stored column over the caller's, once the scales of its rows are taken off.
     [[nodiscard]] real excess_of(std::size_t col) const {
         if (scalar != nullptr) {
@@ -138,7 +140,7 @@ struct half_solve_job : job<factor_unit, precompiled_for<Value>> {
     static void run(const symmetric_parts<Value>& F, int threads, const strip_kernels<Value>& kernels,
                     factor_half half, dense_view<const Value> B, dense_view<Value> X) {
         const node_list places = F.places();
-        buffer<real_of<Value>> scales(F.has_unit_diagonal == (F.scalar == nullptr) ? F.order.size() : 0);
+        buffer<real_of<Value>> scales(F.is_stored_as_shown() ? 0 : F.order.size());
         for (std::size_t col = 0; col < scales.size(); ++col) {
             scales[places.empty() ? col : as_size(places[col])] = F.excess_of(col);
         }

@@ -101,15 +101,19 @@ public:
             return checked;
         }
         keep_values(request);
-        const std::size_t failed =
-            has_fronts() || !(A.conjugates || fixed_.is_scalar()) ? 0 : factor_in_order(request);
-        if (failed < rows() && !fixed_.given_signs.empty()) {
-            return {"the pivot in row ", as_size(fixed_.listed()[failed]),
-                    " overflows, so the matrix is far from quasi-definite with these signs"};
+        if (!has_fronts() && (A.conjugates || fixed_.is_scalar())) {
+            const std::size_t failed = factor_in_order(request);
+            if (failed == rows()) {
+                return {};
+            }
+            if (!fixed_.given_signs.empty()) {
+                return fixed_.leaves_range_at(failed, request, A)
+                           ? factor(request)
+                           : status{"the pivot in row ", as_size(fixed_.listed()[failed]),
+                                    " overflows, so the matrix is far from quasi-definite with these signs"};
+            }
         }
-        if (failed < rows()) {
-            start_pivoting(request);
-        }
+        start_pivoting(request);
         return {};
     }
 
@@ -194,16 +198,11 @@ private:
         return failed;
     }
 
-    /// A factor in which no pivot has lost much to cancellation is right in its own scales. Where those are
-    /// far from the caller's units, it is tried in these.
-    QUADSPARSE_NOINLINE bool bears_fixed_order(const request_type& request) {
-        if (fixed_.has_grown) {
-            scale();
-        }
+    /// Only a pivot that has lost much to cancellation leaves a doubt.
+    bool bears_fixed_order(const request_type& request) {
         const bool is_doubtful = !(fixed_.cancellation * doubtful_pivot(request.A) < 1);
-        const factor_verdict found = judge<Value>(
-            *this, request,
-            {.may_be_unstable = is_doubtful || fixed_.has_grown, .may_be_singular = is_doubtful});
+        const factor_verdict found =
+            judge<Value>(*this, request, {.may_be_unstable = is_doubtful, .may_be_singular = is_doubtful});
         return found.is_stable && found.dependent_row == rows();
     }
 
@@ -222,7 +221,6 @@ private:
             lay_out_fronts(request, *fixed_order_);
             fixed_order_.reset();
             fixed_ = {};
-            scaled_logs_.clear();
         }
         // Where the diagonal has zeros, the smallest pivots of a front are mostly rounding.
         first_level_ = std::ranges::count(A.diagonal, Value{}) > 0 ? 1 : 0;

@@ -155,7 +155,6 @@ private:
     /// not each start a search.
     bool refactor_rows(const request_type& request) {
         if (scalar_.loads.empty()) {
-
             weights_.clear();
             for_each_stored(A.view(), [&](std::size_t row, std::size_t col, Value /*value*/) {
                 weights_.push_back(scales.rows[row] * scales.cols[col]);

@@ -61,7 +61,7 @@ public:
     void take_diagonal(const prepared_matrix<Value>& A, const direct_options& options) {
         diagonal = A.diagonal();
         const std::vector<double>& shifts = options.shifts.items;
-        const bool is_shifted = options.shift != 0 || !shifts.empty();
+        const bool is_shifted = has_shift(options);
         for (std::size_t row = 0; is_shifted && row < diagonal.size(); ++row) {
             diagonal[row] += static_cast<real>(options.shift + (shifts.empty() ? 0 : shifts[row]));
         }
@@ -70,7 +70,7 @@ public:
     /// Takes A's values, with any shifts. Returns whether places() has changed.
     QUADSPARSE_NOINLINE bool take(const prepared_matrix<Value>& A, const direct_options& options) {
         const std::size_t before = places().columns.size();
-        const bool is_shifted = options.shift != 0 || !options.shifts.items.empty();
+        const bool is_shifted = has_shift(options);
         if (is_symmetric || is_shifted || !sources_.empty()) {
             take_diagonal(A, options);
         }
@@ -81,6 +81,10 @@ public:
     }
 
 private:
+    static bool has_shift(const direct_options& options) {
+        return options.shift != 0 || !options.shifts.items.empty();
+    }
+
     /// Adds the mirror images, or each diagonal entry.
     void extend(bool mirrors, bool with_diagonal) {
         // In this order, each row gets its columns sorted.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/factor/interface/factorisation.hpp>
-#include <quadsparse/factor/interface/pivot_signs.hpp>
+#include <quadsparse/factor/interface/pivot_rule.hpp>
 #include <quadsparse/factor/sparse/factor_recorder.hpp>
 #include <quadsparse/factor/substitution/factor_pair.hpp>
 
@@ -24,14 +24,17 @@ public:
     [[nodiscard]] Value inverse(std::size_t row) const { return values[pivot_place(row)]; }
     [[nodiscard]] std::size_t bytes() const { return scalar_pattern::bytes() + bytes_of(values); }
 
-    /// Factors the entries of A, times any `weights`. From its second use on, it follows a list of its sums.
+    /// Factors the entries of A, times any `weights`. From its second use on, it follows a list of its sums,
+    /// if that fits.
     QUADSPARSE_NOINLINE void eliminate(const kept_matrix<Value>& A, const real* weights,
-                                       pivot_signs<Value>* signs, const monitor& watch) {
+                                       pivot_rule<Value>* signs, const monitor& watch) {
         if (loads.empty() || loaded_ != A.values.size()) {
             list_loads(A.places());
             loaded_ = A.values.size();
         }
-        if (!values.empty() && factor_sums.runs.empty()) {
+        constexpr std::size_t most_bytes_a_sum = 64;
+        if (!values.empty() && factor_sums.runs.empty() &&
+            bytes() + most_bytes_a_sum * places.size() <= watch.max_bytes) {
             factor_sums = factor_recorder(*this).run();
         }
         const Value* const given = A.values.data();
@@ -64,7 +67,7 @@ private:
         value_place first_pivot;
         value_place shift;
         bool is_hermitian;
-        pivot_signs<Value>* signs;
+        pivot_rule<Value>* signs;
         real growth = 0;
         real largest_quotient = 0;
 
@@ -87,7 +90,7 @@ private:
                 signs->terms[to - first_pivot] += size_of_terms;
                 pivot = signs->checked(to - first_pivot, pivot);
             }
-            return v[to] = is_real ? Value{1 / pivot} : Value{1} / sum;
+            return v[to] = is_real || pivot == 0 ? Value{1 / pivot} : Value{1} / sum;
         }
     };
 

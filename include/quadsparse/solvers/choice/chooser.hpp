@@ -246,7 +246,6 @@ private:
             row.method == method_choice::conjugate_gradients ||
             (row.method == method_choice::minres && row.preconditioner == preconditioner_choice::none);
         if (reason == solve_reason::singular && leaves_least_residual) {
-
             // A factor tells better what is singular.
             if (!try_direct_solve(pace::reach * own.spent, own)) {
                 own.report.reason = reason;
@@ -273,7 +272,6 @@ private:
 
     /// Runs an attempt from the best x so far, until it ends or another way is foreseen to be cheaper.
     QUADSPARSE_NOINLINE handover iterate(const attempt& row, const attempt* rival, job& own) {
-
         own.is_at_limit = false;
         if (!owned_.prepare(row.preconditioner, hints_)) {
             own.report.reason = is_finite() ? solve_reason::breakdown : solve_reason::not_finite;

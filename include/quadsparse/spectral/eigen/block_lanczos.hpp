@@ -40,9 +40,9 @@ public:
 
     /// Grows the basis until it is full, or the wanted residuals are below `aim` times their eigenvalues or
     /// `least_value`. Returns the largest of those shares. apply(X, Y) applies the operator. After each
-    /// block, count() returns its work, or else 0 to stop.
+    /// block, end_step() returns its work, or else 0 to stop.
     QUADSPARSE_NOINLINE real cycle(real aim, real least_value, function_ref<void(const block&, block&)> apply,
-                                   function_ref<double()> count) {
+                                   function_ref<double()> end_step) {
         bool is_new = basis_.size() == 0;
         if (basis_.size() > sizes_.most) {
             restart();
@@ -54,7 +54,7 @@ public:
             } else if (has_failed_ = !append_pairs(apply, std::exchange(is_new, false)); has_failed_) {
                 return largest_of<real>;
             }
-            const double work = count();
+            const double work = end_step();
             unchecked += work;
             const auto size = static_cast<double>(basis_.size());
             const bool ends = work == 0 || basis_.size() > sizes_.most || basis_.blocks.back().in_use.none();
@@ -62,7 +62,7 @@ public:
             if (ends || (basis_.size() >= wanted_ + block_width && unchecked > 4 * size * size * size)) {
                 unchecked = 0;
                 pairs_ = basis_.solve([&](real value) { return by_size_ ? -std::abs(value) : -value; },
-                                      width_ % block_width);
+                                      pair_ ? pair_width : 0);
                 narrow_to_outliers(aim);
                 worst_ = worst_residual(aim, least_value);
                 if (ends || worst_ <= aim) {

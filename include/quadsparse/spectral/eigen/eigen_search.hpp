@@ -38,8 +38,8 @@ public:
             const std::size_t locked = found.values.size();
             found.merge(round(wanted));
             if (found.have_all_converged()) {
-                has_gained_ = locked < count_ || counter_.has_ended() ||
-                              total_key() < last_total - found.gap_at(count_ - 1);
+                has_gained_ =
+                    locked < count_ || counter_.has_ended() || total_key() < last_total - least_gain();
                 last_total = total_key();
                 const std::size_t missing = counter_.is_stopped ? 1 : count_missing();
                 if (missing == 0 || counter_.has_ended()) {
@@ -86,7 +86,13 @@ protected:
     /// A start of two or eight vectors finds as many copies of a value. Where it has found that many, there
     /// may be more, until a new random start finds nothing better.
     virtual std::size_t count_missing() {
-        if (count_ == P_.rows() || found.first_like(count_ - 1) == 0) {
+        // Copies of the last value do not matter.
+        std::size_t better = count_ - 1;
+        while (better > 0 &&
+               end_.key(found.values[count_ - 1]) - end_.key(found.values[better - 1]) < least_gain()) {
+            --better;
+        }
+        if (count_ == P_.rows() || better == 0) {
             return 0;
         }
         if (has_restarted_) {
@@ -94,11 +100,12 @@ protected:
         }
         // A pair may also miss the third of some values that it hardly tells apart.
         const real spread = least_width_ == pair_width ? 100 : 1;
-        for (std::size_t end = found.first_like(count_ - 1); end > 0;
-             end = found.first_like(end - 1, spread)) {
-            if (end - found.first_like(end - 1, spread) >= least_width_) {
+        for (std::size_t end = count_; end > 0;) {
+            const std::size_t first = found.first_like(end - 1, spread);
+            if (first < better && end - first >= least_width_) {
                 return least_width_;
             }
+            end = first;
         }
         return 0;
     }
@@ -138,7 +145,7 @@ protected:
             filter.template apply<Arch, Value>(
                 P_.threads, [&](const block& from, block& to) { multiply(from, to); }, X, Y, rooms);
         };
-        const auto count = [&] {
+        const auto end_step = [&] {
             return count_step(filter.degree * ((width_ == pair_width ? 4 : 2) * product_work_ +
                                                6 * static_cast<double>(P_.rows())),
                               basis);
@@ -151,7 +158,7 @@ protected:
                     : std::max<>(aim() * std::min<real>(
                                              10 * least_value_ / std::abs(filter.far_end - filter.cut), 1),
                                  std::numeric_limits<real>::epsilon());
-            const real worst = lanczos.cycle(own_aim, is_plain ? P_.least_share : 1, step, count);
+            const real worst = lanczos.cycle(own_aim, is_plain ? P_.least_share : 1, step, end_step);
             if (lanczos.has_failed()) {
                 width_ = block_width;
                 return std::nullopt;
@@ -226,6 +233,9 @@ private:
         filter_ = pays ? next : filter_;
         return pays;
     }
+
+    /// Twice what the last value may be off.
+    [[nodiscard]] real least_gain() const { return found.gap_at(count_ - 1) / 15; }
 
     [[nodiscard]] real total_key() const {
         real total = 0;

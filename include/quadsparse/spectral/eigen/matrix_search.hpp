@@ -247,18 +247,18 @@ private:
                 std::fill_n(&Y.values[as_size(row) * block_width], block_width, Value{});
             }
         };
-        const auto count = [&] { return this->count_step(factor_.solve_work(), basis); };
+        const auto end_step = [&] { return this->count_step(factor_.solve_work(), basis); };
         const block start = this->take_start(basis);
         // This takes out what rounding would later fail to: the unknowns that a penalty holds.
         block image = basis.new_block(P_.rows());
         step(start, image);
-        count();
+        end_step();
         normalise(image);
         static_cast<void>(basis.append(std::move(image)));
         const bool is_inside = end_.which == spectrum::nearest;
         block_lanczos<Arch, Value> lanczos(P_.threads, basis, wanted, /*by_size=*/is_inside);
         for (int cycle = 1;; ++cycle) {
-            const real worst = lanczos.cycle(this->aim(), 0, step, count);
+            const real worst = lanczos.cycle(this->aim(), 0, step, end_step);
             counter_.residual = std::min<>(1.0, static_cast<double>(worst));
             // The distances from the shift.
             const real first = lanczos.found() > 0 ? 1 / lanczos.value(0) : 0;

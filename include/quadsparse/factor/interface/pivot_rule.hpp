@@ -9,7 +9,7 @@ namespace quadsparse::detail {
 /// What a symmetric factorisation in a fixed order does with its pivots, unless it is Cholesky's. Both arrays
 /// have the factor's order.
 template <field Value>
-struct pivot_signs {
+struct pivot_rule {
     using real = real_of<Value>;
 
     /// Unless they are given, each pivot sets its own.
