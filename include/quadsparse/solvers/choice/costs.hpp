@@ -98,8 +98,11 @@ QUADSPARSE_NOINLINE inline std::vector<attempt> attempts_for(const matrix_kind& 
     const bool is_definite = kind.may_be_definite;
     const bool takes_sweeps = is_definite || (kind.full_diagonal && !kind.hermitian);
     const bool is_large = takes_sweeps && rows >= min_rows_for_multigrid;
-    const bool is_diffusion = is_large && (!kind.is_solid || rows >= min_solid_rows_for_multigrid) &&
-                              kind.is_like_diffusion(matrix_kind::plainly);
+    // Rows that sum to the wrong sign tell of a strong drift, which multigrid does not follow.
+    const bool is_large_solid =
+        rows >= min_solid_rows_for_multigrid && (kind.hermitian || kind.negative_sum_share < 0.05);
+    const bool is_diffusion =
+        is_large && (!kind.is_solid || is_large_solid) && kind.is_like_diffusion(matrix_kind::plainly);
     const bool has_vectors = takes_sweeps && knows_null_space && !is_diffusion;
     const bool is_elasticity =
         is_large && is_definite && kind.is_like_elasticity() && !is_diffusion && !has_vectors;
