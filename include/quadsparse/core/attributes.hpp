@@ -8,12 +8,15 @@
 #define QUADSPARSE_FLATTEN [[gnu::flatten]]
 // Before a short loop with a constant count, so that small arrays stay in registers.
 #define QUADSPARSE_UNROLL _Pragma("GCC unroll 16")
+// Before a short loop that the compiler vectorises only while it is still a loop.
+#define QUADSPARSE_KEEP_LOOP _Pragma("GCC unroll 1")
 #else
 #define QUADSPARSE_INLINE inline
 #define QUADSPARSE_INLINE_LAMBDA
 #define QUADSPARSE_NOINLINE
 #define QUADSPARSE_FLATTEN
 #define QUADSPARSE_UNROLL
+#define QUADSPARSE_KEEP_LOOP
 #endif
 
 // A large part of a kernel, which is inlined by the QUADSPARSE_FLATTEN function that it ends up in. g++ would

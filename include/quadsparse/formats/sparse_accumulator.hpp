@@ -5,6 +5,7 @@
 #include <quadsparse/core/interval.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace quadsparse::detail {
 
@@ -66,18 +67,22 @@ public:
         template <integer Sorted>
         void sort_into(Sorted* sorted) const {
             // Counting the smaller ones vectorises, and mispredicts nothing.
-            constexpr std::size_t max_counted = 40;
+            constexpr std::size_t max_counted = 64;
             const std::size_t count = size();
             if (count > max_counted) {
                 return sort_many(sorted);
             }
-            std::fill_n(last, step, largest_of<Index>);
-            for (std::size_t k = 0; k < count; ++k) {
-                std::size_t smaller = 0;
-                for (std::size_t j = 0; j < count; j += step) {
-                    smaller += count_below(first + j, first[k]);
+            std::fill_n(last, step, Index{});
+            std::array<Index, max_counted> ranks;
+            for (std::size_t k = 0; k < count; k += step) {
+                std::array<Index, step> smaller{};
+                for (const Index* col = first; col != last; ++col) {
+                    count_above(*col, first + k, smaller);
                 }
-                sorted[smaller] = static_cast<Sorted>(first[k]);
+                std::ranges::copy(smaller, &ranks[k]);
+            }
+            for (std::size_t k = 0; k < count; ++k) {
+                sorted[ranks[k]] = static_cast<Sorted>(first[k]);
             }
         }
 
@@ -118,14 +123,14 @@ public:
     }
 
 private:
-    static constexpr std::size_t step = 8;
+    static constexpr std::size_t step = 16;
 
-    QUADSPARSE_INLINE static std::size_t count_below(const Index* columns, Index limit) {
-        std::uint32_t count = 0;
+    QUADSPARSE_INLINE static void count_above(Index limit, const Index* columns,
+                                              std::array<Index, step>& counts) {
+        QUADSPARSE_KEEP_LOOP
         for (std::size_t j = 0; j < step; ++j) {
-            count += columns[j] < limit ? 1U : 0U;
+            counts[j] += columns[j] > limit ? 1 : 0;
         }
-        return count;
     }
 
     Index base_;

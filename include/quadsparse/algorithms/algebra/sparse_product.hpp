@@ -51,24 +51,30 @@ public:
         }
     }
 
+    /// Which loop sums a row depends on that row alone, so that the threads cannot change the rounding.
     void fill(std::size_t first, std::size_t last, csr_draft<Value, Index, std::size_t>& C) {
-        accumulator dense({0, dense_ ? as_size(B_.cols()) : 0}, 1, 0, empty);
+        provide_slots(dense_ ? as_size(B_.cols()) : 0);
         for (std::size_t row = first; row < last; ++row) {
             const std::span<Index> columns(C.columns.data() + C.offsets[row],
                                            C.offsets[row + 1] - C.offsets[row]);
+            Value* const values = C.values.data() + C.offsets[row];
+            const bool repeats = row > 0 && repeats_pattern(row);
             if (!dense_) {
                 find_in_table(row, columns);
-            } else if (row > first && repeats_pattern(row)) {
-                std::copy_n(columns.data() - columns.size(), columns.size(), columns.data());
-            } else {
-                find_in_dense(row, dense.start(), columns.data());
             }
-            Value* const sums = dense_ ? dense.start().sums : table_sums_.data();
-            sum_terms(row, sums);
-            Value* const values = C.values.data() + C.offsets[row];
-            for (std::size_t k = 0; k < columns.size(); ++k) {
-                values[k] = std::exchange(
-                    sums[dense_ ? as_size(columns[k]) : table_.insert(columns[k]).first], empty);
+            if (!repeats || row == first) {
+                typename accumulator::cursor at = sum_terms</*Notes=*/true>(row);
+                if (dense_) {
+                    at.list_new();
+                    at.sort_into(columns.data());
+                }
+                take_sums(columns, values);
+            } else {
+                std::copy_n(columns.data() - columns.size(), columns.size(), columns.data());
+            }
+            if (repeats) {
+                sum_terms</*Notes=*/false>(row);
+                take_sums(columns, values);
             }
         }
     }
@@ -100,8 +106,17 @@ private:
         }
     }
 
-    /// One loop sums every row, in either kind of slots, so that the threads cannot change the rounding.
-    QUADSPARSE_NOINLINE void sum_terms(std::size_t row, Value* sums) {
+    void provide_slots(std::size_t count) {
+        if (count > slots_.start().columns) {
+            slots_ = accumulator({0, count}, 1, 0, empty);
+        }
+    }
+
+    /// In either kind of slots. With `Notes`, it also notes which it has used.
+    template <bool Notes>
+    QUADSPARSE_NOINLINE typename accumulator::cursor sum_terms(std::size_t row) {
+        typename accumulator::cursor at = slots_.start();
+
         const Index* next_slots = term_slots_.data();
         for (std::size_t k = as_size(A_.row_offsets()[row]); k < as_size(A_.row_offsets()[row + 1]); ++k) {
             const std::size_t inner = as_size(A_.col_indices()[k]);
@@ -112,26 +127,25 @@ private:
             const Value a = A_.values()[k];
             const Value* const b = B_.values().data() + first;
             for (std::size_t j = 0; j < length; ++j) {
-                sums[slots[j]] = plus(sums[slots[j]], times(a, b[j]));
-            }
-        }
-    }
-
-    void find_in_dense(std::size_t row, typename accumulator::cursor at, Index* columns) const {
-        for (const Index inner : A_.row(row).columns) {
-            for (const Index col : B_.row(inner).columns) {
-                at.touch(static_cast<wide_index>(col));
+                Value& sum = at.sums[Notes ? at.touch(static_cast<wide_index>(slots[j])) : as_size(slots[j])];
+                sum = plus(sum, times(a, b[j]));
             }
             at.make_room();
         }
-        at.list_new();
-        at.sort_into(columns);
-        std::for_each(at.first, at.last, [&](wide_index col) { at.release(col); });
+        return at;
+    }
+
+    QUADSPARSE_INLINE void take_sums(std::span<const Index> columns, Value* values) {
+        const typename accumulator::cursor at = slots_.start();
+        for (std::size_t k = 0; k < columns.size(); ++k) {
+            const std::size_t slot = dense_ ? as_size(columns[k]) : table_.insert(columns[k]).first;
+            values[k] = std::exchange(at.sums[at.release(static_cast<wide_index>(slot))], empty);
+        }
     }
 
     /// Also lists the slot of each term.
     void find_in_table(std::size_t row, std::span<Index> columns) {
-        table_sums_.resize(std::max<>(table_sums_.size(), table_.start(columns.size())), empty);
+        provide_slots(table_.start(columns.size()));
         term_slots_.clear();
         Index* next = columns.data();
         for_each_column(row, [&](Index col) {
@@ -152,7 +166,7 @@ private:
     Left A_;
     Right B_;
     bool dense_;
-    buffer<Value> table_sums_;
+    accumulator slots_{{0, 0}, 1};
     column_table<Index> table_;
     buffer<Index> term_slots_;
 };
