@@ -1,42 +1,19 @@
-#include "direct/dense_reference.hpp"
-
-#include <quadsparse/solvers/cholesky.hpp>
-#include <quadsparse/solvers/ldl.hpp>
-#include <quadsparse/solvers/lu.hpp>
+#include "direct/check_factor.hpp"
 
 namespace {
 
+using test::check_factor;
+using test::has_fronts;
 using test::random_system;
 using test::saddle_point;
+using test::stable;
 using test::symmetry;
-
-template <class Value>
-constexpr double stable =
-    300 * static_cast<double>(std::numeric_limits<decltype(std::abs(Value{}))>::epsilon());
 
 test::sample mirror_of(test::sample s, bool conjugates) {
     for (test::entry& e : s.entries) {
         e = {e.col, e.row, conjugates ? std::conj(e.value) : e.value};
     }
     return s;
-}
-
-/// Checks one vector, a block and the determinant.
-template <class Factor, class Value = typename Factor::value_type>
-void check_factor(const Factor& F, const test::sample& s) {
-    const std::vector<Value> b = test::random_values<Value>(s.rows);
-    CHECK(test::backward_error(s, b, test::solution(F, b)) < stable<Value>);
-    std::vector<Value> X = test::random_values<Value>(s.rows * 35, 2);
-    std::ranges::copy(b, &X[s.rows * 33]);
-    const qs::dense_view columns(X.data(), s.rows, 35, qs::col_major);
-    F.solve(columns, columns);
-    CHECK(test::backward_error(s, b, {&X[s.rows * 33], &X[s.rows * 34]}) < stable<Value>);
-    if (s.rows < 50) {
-        const test::exact found =
-            test::as_exact(F.determinant_sign()) * std::exp(static_cast<long double>(F.log_determinant()));
-        CHECK(std::abs(found / test::dense_determinant(test::dense_rows_of<Value>(s)) - 1.0L) <
-              std::sqrt(static_cast<long double>(stable<Value>)));
-    }
 }
 
 template <class Factor>
@@ -47,17 +24,7 @@ qs::factor_error refusal_by(const test::sample& s) try {
     return error;
 }
 
-bool has_fronts(const auto& F) {
-    return qs::detail::factor_access::engine(F).has_fronts();
-}
-
 } // namespace
-
-#if defined(TEST_SUBSET)
-#define VALUE_TYPES double
-#else
-#define VALUE_TYPES double, float, std::complex<double>, std::complex<float>
-#endif
 
 TEMPLATE_TEST_CASE("ldl solves random systems: badly scaled ones, and ones with no diagonal", "[pivoting]",
                    VALUE_TYPES) {
@@ -223,84 +190,6 @@ TEST_CASE("lu finds a chain singular though no pivot is small", "[pivoting]") {
         places[{row + 1, row + 1}] -= places[{row + 1, row}] = -back;
     }
     CHECK(test::contains(refusal_by<qs::lu<double>>(test::sample_of(1000, places)).what(), "singular"));
-}
-
-TEST_CASE("ldl keeps its order until a pivot fails, in a very sparse factor and in strips", "[pivoting]") {
-    for (const std::size_t axes : {1U, 3U}) {
-        const std::size_t side = axes == 1 ? 40 : 6;
-        test::sample s = test::diffusion(side, axes, {.shift = -0.7});
-        qs::ldl F(test::csr_of(s));
-        CHECK(!has_fronts(F));
-        check_factor(F, s);
-        s = test::diffusion(side, axes, {.shift = -2 * static_cast<double>(axes)});
-        F.update_values(test::csr_of(s));
-        CHECK(has_fronts(F));
-        check_factor(F, s);
-        CHECK(std::cmp_equal(F.inertia().negative, s.rows / 2));
-    }
-}
-
-TEST_CASE("a very sparse factor bears pivots whose inverses overflow", "[pivoting]") {
-    const test::sample s = test::diffusion(30, 1);
-    const auto tiny = test::csr_of(test::scaled(s, 1e-310));
-    const double expected = std::log(31.0) + 30 * std::log(1e-310);
-    qs::cholesky F(test::csr_of(s));
-    F.update_values(tiny);
-    CHECK(std::abs(F.log_determinant() - expected) < 1e-6);
-    CHECK(std::abs(qs::ldl(tiny, {.pivot_signs = std::vector<int>(30, 1)}).log_determinant() - expected) <
-          1e-6);
-}
-
-TEST_CASE("pivots that grow with no cancellation still give a stable solve", "[pivoting]") {
-    for (const double diagonal : {1e-9, 1e-13, 1e-20, 1e-40, 1e-100}) {
-        INFO(diagonal);
-        test::sample s = test::diffusion(40, 1);
-        for (test::entry& e : s.entries) {
-            e.value = e.row != e.col ? e.value : e.row % 2 == 0 ? diagonal : 0.7;
-        }
-        const qs::ldl F(test::csr_of(s));
-        check_factor(F, s);
-        CHECK(F.inertia().negative == 20);
-    }
-}
-
-TEMPLATE_TEST_CASE("from its second values on, a very sparse factor follows a list of its sums", "[pivoting]",
-                   VALUE_TYPES) {
-    const auto check_updates = [](auto F, test::sample s) {
-        const std::size_t first_bytes = F.bytes();
-        for (const double factor : {1.5, -0.25}) {
-            for (test::entry& e : s.entries) {
-                e.value *=
-                    e.row == e.col ? 1.25 : factor * (1 - 0.1 * static_cast<double>((e.row + e.col) % 5)) / 2;
-            }
-            F.update_values(test::csr_of<TestType>(s));
-            check_factor(F, s);
-        }
-        return F.bytes() > first_bytes + 4 * s.rows;
-    };
-    for (unsigned seed = 0; seed < 12; ++seed) {
-        INFO("seed " << seed);
-        // The larger ones take several windows of the list, and end in rows that are too long for it.
-        const std::size_t rows = seed < 10 ? 5 + 4 * seed : 1500;
-        test::sample links = test::random_matrix(rows, rows, rows / 3, test::values::distinct, seed);
-        for (const test::entry& e :
-             test::random_matrix(rows / 60 + 2, rows / 60 + 2, rows / 6, test::values::distinct, seed)
-                 .entries) {
-            links.entries.push_back({e.row + 1, e.col, e.value});
-        }
-        test::sample s = test::dominant(links);
-        CHECK(check_updates(qs::lu(test::csr_of<TestType>(s)), s));
-        s = test::dominant(links, true);
-        CHECK(check_updates(qs::cholesky(test::csr_of<TestType>(s)), s));
-        for (test::entry& e : s.entries) {
-            e.value *= e.row == e.col && e.row % 3 == 0 ? -1 : 1;
-        }
-        CHECK(check_updates(qs::ldl(test::csr_of<TestType>(s)), s));
-        for (test::entry& e : s.entries) {
-            e.value = e.row < e.col ? std::conj(e.value) : e.value;
-        }
-        CHECK(check_updates(qs::ldl(test::csr_of<TestType>(s)), s));
-    }
 }
 
 TEST_CASE("as many constraints as unknowns cause few delays", "[pivoting]") {

@@ -39,7 +39,9 @@ public:
     byte_buffer(const byte_buffer& other) { append(other.data_, other.size_); }
     byte_buffer(byte_buffer&& other) noexcept { swap(other); }
     byte_buffer& operator=(const byte_buffer& other) {
-        if (this != &other) {
+        if (other.size_ > capacity_) {
+            byte_buffer(other).swap(*this);
+        } else if (this != &other) {
             size_ = 0;
             append(other.data_, other.size_);
         }

@@ -55,32 +55,6 @@ bool is_mirrored(const csr_view<Value, Index, Offset>& A, const Matches& matches
     return total == 0;
 }
 
-/// The places of each entry above the diagonal and of its mirror image. Empty unless the pattern is
-/// symmetric, and its places fit. Rows must be sorted.
-template <number Value, integer Index, integer Offset>
-buffer<std::array<std::uint32_t, 2>> mirrored_pairs(const csr_view<Value, Index, Offset>& A) {
-    const Offset* const offsets = A.row_offsets().data();
-    const Index* const cols = A.col_indices().data();
-    buffer<std::array<std::uint32_t, 2>> pairs;
-    pairs.reserve(as_size(A.nnz()) / 2);
-    buffer<Offset> unmatched;
-    unmatched.append(offsets, as_size(A.rows()));
-    for (std::size_t row = 0; row < unmatched.size(); ++row) {
-        for (Offset k = unmatched[row]; k < offsets[row + 1]; ++k) {
-            const std::size_t col = as_size(cols[k]);
-            const Offset image = unmatched[col]++;
-            if (col < row || image == offsets[col + 1] || as_size(cols[image]) != row ||
-                !std::in_range<std::uint32_t>(image)) {
-                return {};
-            }
-            if (col > row) {
-                pairs.push_back({static_cast<std::uint32_t>(k), static_cast<std::uint32_t>(image)});
-            }
-        }
-    }
-    return pairs;
-}
-
 /// The row and the column of an entry off the diagonal for which matches(i, j, a(i, j), a(j, i)) fails, with
 /// i > j. A missing entry counts as zero, or with `same_pattern` as a failure. A is square, with sorted rows.
 template <number Value, integer Index, integer Offset,

@@ -152,7 +152,7 @@ QUADSPARSE_NOINLINE inline merged_graph merged_graph_of(std::size_t rows, const 
                                                         by_node<node_index> partners = {},
                                                         const by_node<bool>& classes = {}) {
     pattern<> both;
-    if (!is_symmetric_pattern(rows, offsets, columns)) {
+    if (!is_symmetric_pattern(rows, offsets, columns, [](std::int64_t, std::int64_t) {})) {
         both = undirected_graph(rows, offsets, columns);
         offsets = both.offsets.data();
         columns = both.columns.data();

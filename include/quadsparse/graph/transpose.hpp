@@ -21,19 +21,23 @@ pattern<Index> transposed_pattern(std::size_t rows, const Offset* offsets, const
     return {by_column.take_offsets(), std::move(sorted)};
 }
 
-/// For sorted rows.
-template <integer Index, integer Offset>
-bool is_symmetric_pattern(std::size_t rows, const Offset* offsets, const Index* columns) {
+/// For sorted rows. On its way it calls visit(k, image) with the places of each entry above the diagonal and
+/// of its mirror image.
+template <integer Index, integer Offset, callable<Offset, Offset> Visit>
+bool is_symmetric_pattern(std::size_t rows, const Offset* offsets, const Index* columns, const Visit& visit) {
     // Each row's first entry below the diagonal that no earlier row has mirrored.
     buffer<Offset> next;
     next.append(offsets, rows);
     for (std::size_t row = 0; row < rows; ++row) {
         for (Offset k = next[row]; k < offsets[row + 1]; ++k) {
             const std::size_t col = as_size(columns[k]);
-            if (col < row || next[col] == offsets[col + 1] || as_size(columns[next[col]]) != row) {
+            const Offset image = next[col]++;
+            if (col < row || image == offsets[col + 1] || as_size(columns[image]) != row) {
                 return false;
             }
-            ++next[col];
+            if (col > row) {
+                visit(k, image);
+            }
         }
     }
     return true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quadsparse/formats/is_mirrored.hpp>
+#include <quadsparse/graph/transpose.hpp>
 #include <quadsparse/system/row_sizes.hpp>
 #include <quadsparse/system/rows.hpp>
 #include <quadsparse/system/status.hpp>
@@ -201,10 +202,24 @@ private:
         return data_epsilon < epsilon_of<float> ? noise<Value> : real{noise<float>};
     }
 
+    /// Empty unless the pattern is symmetric, and its places fit.
+    [[nodiscard]] buffer<std::array<std::uint32_t, 2>> mirrored_pairs() const {
+        buffer<std::array<std::uint32_t, 2>> pairs;
+        pairs.reserve(this->values().size() / 2);
+        const auto list = [&](std::int64_t k, std::int64_t image) {
+            pairs.push_back({static_cast<std::uint32_t>(k), static_cast<std::uint32_t>(image)});
+        };
+        if (!std::in_range<std::uint32_t>(this->nnz()) ||
+            !is_symmetric_pattern(size(), this->row_offsets().data(), this->col_indices().data(), list)) {
+            return {};
+        }
+        return pairs;
+    }
+
     /// The quick test for a pattern that comes again and again. False leaves the question open.
     [[nodiscard]] bool have_equal_pairs(bool conjugates, real inverse_noise) const {
         if (facts_.is_reused && facts_.pairs.empty()) {
-            facts_.pairs = mirrored_pairs(this->view());
+            facts_.pairs = mirrored_pairs();
         }
         const Value* const values = this->values().data();
         return !facts_.pairs.empty() &&
@@ -218,7 +233,6 @@ private:
     rows_draft<Value> own_;
     mutable matrix_facts<Value> facts_;
     mutable row_sizes<real> sizes_;
-
     mutable std::optional<bool> is_hermitian_;
     mutable std::unique_ptr<prepared_matrix<double_of<Value>>> wide_;
 };

@@ -114,17 +114,18 @@ private:
             const std::size_t width = as_size(tree_.widths[s]);
             const std::size_t height = width + as_size(tree_.below[s]);
             const std::size_t step =
-                width <= max_width ? width : layout_.padded(divide_up(width, divide_up(width, max_width)));
+                width <= max_width ? width
+                                   : factor_layout::padded(divide_up(width, divide_up(width, max_width)));
             for (std::size_t done = 0; done < width; done += step) {
                 const std::size_t own = std::min<>(step, width - done);
                 layout_.supernodes.push_back({static_cast<node_index>(col + done),
                                               static_cast<node_index>(own), height - done, row_count_ + done,
                                               layout_.values});
                 layout_.is_kept.push_back(tree_.is_kept[s]);
-                layout_.values += own * layout_.padded(height - done);
+                layout_.values += own * factor_layout::padded(height - done);
             }
             col += width;
-            row_count_ += layout_.padded(height);
+            row_count_ += factor_layout::padded(height);
         }
         for (std::size_t& start : layout_.task_starts) {
             start = start < sequence_.size() ? first_pieces_[sequence_[start]] : layout_.supernodes.size();

@@ -74,7 +74,8 @@ public:
 
     [[nodiscard]] csr_matrix<Value> selected_inverse(const strip_kernels<Value>& kernels) const {
         const pattern<>& given = A.given;
-        const fixed_order_factor<Value> copy = stored.is_scalar() ? in_strips() : fixed_order_factor<Value>();
+        const fixed_order_factor<Value> copy =
+            stored.is_scalar() ? stored.in_strips(A) : fixed_order_factor<Value>();
         const fixed_order_factor<Value>& strips = stored.is_scalar() ? copy : stored;
         const inverse_on_pattern<Value> Z(strips.analysis.layout, strips.L, kernels);
         const by_node<node_index> places = places_in(strips.listed());
@@ -88,26 +89,6 @@ public:
     }
 
 private:
-    /// The same factor, from a scalar one.
-    [[nodiscard]] fixed_order_factor<Value> in_strips() const {
-        fixed_order_factor<Value> copy;
-        ordered_graph graph(rows(), A.given.offsets.data(), A.given.columns.data(), order(), {});
-        copy.analysis = {
-            1,  graph,         factor_form::strips,
-            {}, sizeof(Value), [&](std::size_t elements) { copy.L.stores[0].resize(elements, Value{}); }};
-        copy.L.inverses.resize(rows());
-        const by_node<node_index> places = places_in(copy.listed());
-        factor_matrix_job<Value>::for_each_of_lower(
-            parts(), [&](std::size_t row, std::size_t col, Value value) {
-                const node_index own = places[order()[col]];
-                copy.L.stores[0][copy.analysis.layout.place_of(places[order()[row]], own)] = value;
-                if (row == col) {
-                    copy.L.inverses[as_size(own)] = 1 / std::real(value);
-                }
-            });
-        return copy;
-    }
-
     void sum_rows(const prepared_matrix<Value>& given) {
         row_sums_ = given.row_sums();
         for (std::size_t row = 0; row < rows(); ++row) {

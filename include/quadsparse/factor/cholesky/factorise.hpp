@@ -61,8 +61,10 @@ public:
         const std::size_t width = std::min<>(max_supernode_width, layout_.size());
         for (workspace& own : spaces) {
             own.values.resize(
-                (std::min<>(row_blocks::max_rows, layout_.padded(layout_.size())) + strip_height) * width);
-            own.signed_rows.resize(signs_ != nullptr ? (layout_.padded(width) + strip_height) * width : 0);
+                (std::min<>(row_blocks::max_rows, factor_layout::padded(layout_.size())) + strip_height) *
+                width);
+            own.signed_rows.resize(signs_ != nullptr ? (factor_layout::padded(width) + strip_height) * width
+                                                     : 0);
             own.places.resize(layout_.size() + 1);
         }
         run_factor_tasks(
@@ -125,7 +127,7 @@ private:
         Value* const values = entries_ + own.first_value;
         if (signs_ != nullptr && rows.first == 0) {
             signs_->factor_own_rows(L_[s], sums, values, inverses_ + own.first_col);
-            rows.first = layout_.padded(as_size(own.width));
+            rows.first = factor_layout::padded(as_size(own.width));
             sums.values += rows.first;
         }
         kernels_.factor_panel(L_[s], rows, sums, values, inverses_ + own.first_col);

@@ -54,7 +54,7 @@ public:
             return request.watch.allocate(static_cast<double>(graph.tree.entries) * sizeof(Value),
                                           [&] { scalar.lay_out_columns(graph, A.places()); });
         }
-        lay_out_strips(request, graph, A);
+        prepare_strips(request, graph, A);
     }
 
     /// A scalar factor holds the inverse of each pivot, and strips that of its root. So where the pivot of
@@ -64,8 +64,8 @@ public:
         if (!is_scalar() || size == 0 || size * std::numeric_limits<real>::epsilon() > smallest_of<real>) {
             return false;
         }
-        ordered_graph graph(A.rows(), A.given.offsets.data(), A.given.columns.data(), order(), {});
-        lay_out_strips(request, graph, A);
+        ordered_graph graph = graph_in_order(A);
+        prepare_strips(request, graph, A);
         scalar = {};
         return true;
     }
@@ -122,14 +122,39 @@ public:
         return found;
     }
 
+    /// A scalar Cholesky factor, copied into strips.
+    [[nodiscard]] fixed_order_factor in_strips(const kept_matrix<Value>& A) const {
+        fixed_order_factor copy;
+        ordered_graph graph = graph_in_order(A);
+        copy.lay_out_strips(1, {}, graph, A.rows());
+        std::ranges::fill(copy.L.stores[0], Value{});
+        const by_node<node_index> places = places_in(copy.listed());
+        factor_matrix_job<Value>::for_each_of_lower(
+            parts(), [&](std::size_t row, std::size_t col, Value value) {
+                const node_index own = places[order()[col]];
+                copy.L.stores[0][copy.analysis.layout.place_of(places[order()[row]], own)] = value;
+                if (row == col) {
+                    copy.L.inverses[as_size(own)] = 1 / std::real(value);
+                }
+            });
+        return copy;
+    }
+
 private:
-    void lay_out_strips(const factor_request<Value>& request, ordered_graph& graph,
+    [[nodiscard]] ordered_graph graph_in_order(const kept_matrix<Value>& A) const {
+        return {A.rows(), A.given.offsets.data(), A.given.columns.data(), order(), {}};
+    }
+
+    void lay_out_strips(int threads, const monitor& watch, ordered_graph& graph, std::size_t rows) {
+        analysis = {threads, graph,         factor_form::strips,
+                    watch,   sizeof(Value), [&](std::size_t elements) { L.stores[0].resize(elements); }};
+        L.inverses.resize(rows);
+    }
+
+    void prepare_strips(const factor_request<Value>& request, ordered_graph& graph,
                         const kept_matrix<Value>& A) {
-        analysis = {request.with.threads, graph,
-                    factor_form::strips,  request.watch,
-                    sizeof(Value),        [&](std::size_t elements) { L.stores[0].resize(elements); }};
+        lay_out_strips(request.with.threads, request.watch, graph, A.rows());
         analysis.place_triangle(A.given, request.A.part());
-        L.inverses.resize(A.rows());
     }
 
     std::size_t factor_columns(const monitor& watch, const kept_matrix<Value>& A, pivot_rule<Value>* rule) {

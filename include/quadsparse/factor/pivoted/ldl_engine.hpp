@@ -4,7 +4,7 @@
 #include <quadsparse/factor/fronts/multifrontal.hpp>
 #include <quadsparse/factor/pivoted/pivot_pairs.hpp>
 #include <quadsparse/factor/pivoted/unpivoted_ldl.hpp>
-#include <quadsparse/factor/scaling/symmetric_scaling.hpp>
+#include <quadsparse/factor/scaling/ldl_scaling.hpp>
 #include <quadsparse/system/symmetry.hpp>
 
 namespace quadsparse::detail {
@@ -40,8 +40,7 @@ public:
     }
     [[nodiscard]] double norm() const { return static_cast<double>(A.largest_row_sum()); }
     [[nodiscard]] std::size_t bytes() const {
-        return A.bytes() + bytes_of(scaled_logs_) + analysis_.bytes() + fronts_.factor.bytes() +
-               fixed_.bytes();
+        return A.bytes() + scaling_.bytes() + analysis_.bytes() + fronts_.factor.bytes() + fixed_.bytes();
     }
     [[nodiscard]] bool has_fronts() const { return !fixed_order_; }
     [[nodiscard]] std::int64_t replaced_pivots() const { return fixed_.replaced_pivots; }
@@ -127,14 +126,14 @@ public:
             start_pivoting(request);
         }
         factor_verdict found = test(request);
-        if (!is_matched_ && (is_singular() || !found.is_stable || found.dependent_row < rows())) {
-            if (match()) {
+        if (!scaling_.is_matched() && (is_singular() || !found.is_stable || found.dependent_row < rows())) {
+            if (scaling_.match(A, scales)) {
                 eliminate(request, first_level_, least_tiny);
             }
             found = test(request);
         }
         const status settled = settle(request, found);
-        if (!settled.ok() || !scale_without_dependent_constraints()) {
+        if (!settled.ok() || !scaling_.leave_out_dependent_constraints(A, scales, findings.zero_rows)) {
             return settled;
         }
         eliminate(request, level_, least_tiny);
@@ -224,40 +223,11 @@ private:
         }
         // Where the diagonal has zeros, the smallest pivots of a front are mostly rounding.
         first_level_ = std::ranges::count(A.diagonal, Value{}) > 0 ? 1 : 0;
-        const bool is_like_last = has_scaled_like_values();
+        const bool is_like_last = scaling_.still_suits(A);
         if (!is_like_last) {
-            scale();
+            scaling_.find(A, scales);
         }
         eliminate(request, is_like_last ? std::max<>(level_, first_level_) : first_level_, least_tiny);
-    }
-
-    /// Whether each entry is within a factor of 2 of the one that the scales were found for.
-    [[nodiscard]] bool has_scaled_like_values() const {
-        return std::ranges::equal(scaled_logs_, A.values, [](std::int32_t log, Value value) {
-            return std::abs(std::int64_t{log} - rough_log(value)) <= log_steps;
-        });
-    }
-
-    void scale(const node_list& left_over = {}) {
-        scaled_logs_.resize(A.values.size());
-        std::ranges::transform(A.values, scaled_logs_.begin(), rough_log<Value>);
-        left_over_ = left_over;
-        scales.cols = scales.rows =
-            is_matched_ ? matching_scales(A, left_over) : equilibrating_scales(A, {rows(), 1});
-        scales.damp_long_lines(A, 32);
-    }
-
-    /// Returns whether that has changed the scales much.
-    bool match() {
-        const matrix_scales<Value> old = scales;
-        is_matched_ = true;
-        scale();
-        const bool are_alike = std::ranges::equal(old.rows, scales.rows,
-                                                  [](real a, real b) { return a <= 4 * b && b <= 4 * a; });
-        if (are_alike) {
-            scales = old;
-        }
-        return !are_alike;
     }
 
     /// Raises the level and the size of a zero pivot, as far as the verdicts demand.
@@ -278,24 +248,6 @@ private:
         return {};
     }
 
-    /// A matching takes a constraint that repeats others for a new one, and may then scale an unknown's pivot
-    /// to nothing. Where both kinds of row have zero pivots, this scales again without those constraints, and
-    /// returns true.
-    bool scale_without_dependent_constraints() {
-        node_list constraints;
-        for (const node_index row : findings.zero_rows) {
-            if (A.diagonal[as_size(row)] == Value{}) {
-                constraints.push_back(row);
-            }
-        }
-        if (constraints.empty() || constraints.size() == findings.zero_rows.size() ||
-            std::ranges::equal(constraints, left_over_)) {
-            return false;
-        }
-        scale(constraints);
-        return true;
-    }
-
     void take_symmetry(const direct_options& options) {
         if (options.symmetry != matrix_symmetry::general) {
             symmetry_ =
@@ -305,11 +257,11 @@ private:
 
     /// A column with no entry above `tiny` is zero. Many delays tell of poor scales.
     void eliminate(const request_type& request, std::size_t level, real tiny) {
-        if (!is_matched_) {
+        if (!scaling_.is_matched()) {
             try {
                 return eliminate_within(request, level, tiny, /*may_double=*/false);
             } catch (const too_large&) {
-                match();
+                scaling_.match(A, scales);
             }
         }
         eliminate_within(request, level, tiny, /*may_double=*/true);
@@ -345,7 +297,7 @@ private:
     [[nodiscard]] factor_verdict test(const request_type& request) {
         const bool is_doubtful = smallest_ < doubtful_pivot(request.A) * std::max<real>(growth_, 1);
         // With the quick scales, a small pivot may belong to a tiny block, whose growth does not show.
-        const bool is_harmless = growth_ < harmless_growth<Value> && (is_matched_ || !is_doubtful);
+        const bool is_harmless = growth_ < harmless_growth<Value> && (scaling_.is_matched() || !is_doubtful);
         const bool is_strict = level_ + (is_singular() ? 1 : 0) >= strict_level;
         return judge<Value>(*this, request,
                             {.may_be_unstable = !is_harmless && !is_strict, .may_be_singular = is_doubtful});
@@ -375,11 +327,7 @@ private:
     }
 
     symmetry symmetry_ = symmetry::hermitian_or_symmetric;
-    /// Once the quick scales have failed, for these values and all later ones.
-    bool is_matched_ = false;
-    /// What scale() has last seen.
-    buffer<std::int32_t> scaled_logs_;
-    node_list left_over_;
+    ldl_scaling<Value> scaling_;
     buffer<Value> scaled_;
 
     /// The zeros on the diagonal that the order fills in time.

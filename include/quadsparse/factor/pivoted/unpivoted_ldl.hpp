@@ -18,6 +18,7 @@ public:
     std::int64_t positive = 0;
     /// The most that the terms of a pivot exceed it by, which is the same in any units.
     real cancellation = 0;
+
     /// Returns the first column whose pivot has failed, or else their number. With no given signs, a pivot
     /// also fails if its terms exceed its row of the matrix by more than `max_growth`. The `scales` give each
     /// row of L |D|^1/2 the length 1.
@@ -40,7 +41,6 @@ public:
         }
         positive = std::ranges::count(signs, real{1});
         real most = 0;
-
         scales.rows.resize(rows);
         for (std::size_t col = 0; col < rows; ++col) {
             const std::size_t row = as_size(own_rows[col]);

@@ -23,7 +23,6 @@ public:
     QUADSPARSE_NOINLINE void run(const pattern<>& A, const Value* given, std::size_t room,
                                  function_ref<void(std::size_t)> pass) {
         F_.growth = 0;
-
         F_.places.clear();
         F_.values.clear();
         F_.places.reserve(room);

@@ -94,10 +94,11 @@ private:
                 });
             };
             const std::size_t parts = parts_for(L, thread);
-            const std::size_t own = parts == 1 ? L.height : std::min<>(layout_.padded(L.width), L.height);
+            const std::size_t own =
+                parts == 1 ? L.height : std::min<>(factor_layout::padded(L.width), L.height);
             solve({0, own});
             if (parts > 1) {
-                const std::size_t step = layout_.padded(divide_up(L.height - own, parts));
+                const std::size_t step = factor_layout::padded(divide_up(L.height - own, parts));
                 thread.share(parts, [&](std::size_t /*thread*/, std::size_t part) {
                     solve({own + part * step, std::min<>(own + (part + 1) * step, L.height)});
                 });

@@ -42,7 +42,6 @@ inline constexpr preconditioner_cost preconditioner_costs[] = {{"none", {}, {2.5
                                                                {"adjoint", {}, {2.5, 0.35}},
                                                                {"jacobi", {}, {2.5, 0.35}},
                                                                {"gauss_seidel", {}, {10, 0.6}},
-
                                                                {"incomplete_lu", {60, 35}, {4, 0.7}},
                                                                {"multigrid", {400, 45}, {15, 2}}};
 

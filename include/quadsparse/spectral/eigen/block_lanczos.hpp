@@ -24,12 +24,11 @@ public:
     using block = vector_block<Value>;
 
     /// It seeks the largest eigenvalues, or with `by_size` those farthest from zero. `basis` has one block.
-    /// The `width` may be that of a pair, if M is the identity.
+    /// The `start_width` may be that of a pair, if M is the identity.
     block_lanczos(int threads, block_basis<Arch, Value>& basis, std::size_t wanted, bool by_size,
-                  std::size_t width = block_width)
-        : threads_(threads), basis_(basis), wanted_(wanted), width_(width), sizes_(wanted, width),
-          by_size_(by_size) {
-        if (width == pair_width) {
+                  std::size_t start_width = block_width)
+        : threads_(threads), basis_(basis), wanted_(wanted), sizes_(wanted, start_width), by_size_(by_size) {
+        if (start_width == pair_width) {
             pair_.emplace(threads, basis.blocks[0].rows).copy(basis.blocks[0], 0, pair_->now);
             basis.blocks.clear();
         }
@@ -87,7 +86,7 @@ public:
     block_list<Value> vectors(bool improved) {
         dense_matrix<Value> weights = pairs_.weights_of({0, wanted_});
         for (std::size_t j = 0; j < weights.cols() && improved; ++j) {
-            for (std::size_t i = weights.rows() - width_; i < weights.rows() && pairs_.values[j] != 0; ++i) {
+            for (std::size_t i = weights.rows() - width(); i < weights.rows() && pairs_.values[j] != 0; ++i) {
                 weights(i, j) = residual_part(i, j) / pairs_.values[j];
             }
         }
@@ -106,6 +105,9 @@ public:
     }
 
 private:
+    /// The vectors at the end of the basis whose product is still to come.
+    [[nodiscard]] std::size_t width() const { return pair_ ? pair_width : block_width; }
+
     void append_block(function_ref<void(const block&, block&)> apply) {
         block W = basis_.new_block(basis_.blocks[0].rows);
         apply(basis_.blocks.back(), W);
@@ -170,7 +172,7 @@ private:
         ++restarts_;
         if (restarts_ % 6 == 0 && 10 * worst_ > std::exchange(earlier_worst_, worst_) && spare_ < max_spare) {
             spare_ += 4 * block_width;
-            sizes_ = basis_sizes(wanted_ + spare_, width_);
+            sizes_ = basis_sizes(wanted_ + spare_, width());
         }
     }
 
@@ -205,15 +207,15 @@ private:
     /// The weight of a vector of the last block in a Ritz vector's residual.
     [[nodiscard]] Value residual_part(std::size_t row, std::size_t pair) const {
         Value sum{};
-        for (std::size_t k = 0; k < width_; ++k) {
-            sum += coupling_(row, k) * pairs_.weights(coupling_.rows() - 2 * width_ + k, pair);
+        for (std::size_t k = 0; k < width(); ++k) {
+            sum += coupling_(row, k) * pairs_.weights(coupling_.rows() - 2 * width() + k, pair);
         }
         return sum;
     }
 
     [[nodiscard]] real residual_of(std::size_t pair) const {
         real squares = 0;
-        for (std::size_t i = coupling_.rows() - width_; i < coupling_.rows(); ++i) {
+        for (std::size_t i = coupling_.rows() - width(); i < coupling_.rows(); ++i) {
             squares += std::norm(residual_part(i, pair));
         }
         return std::sqrt(squares);
@@ -234,8 +236,7 @@ private:
     int threads_;
     block_basis<Arch, Value>& basis_;
     std::size_t wanted_;
-    /// The vectors at the end of the basis whose product is still to come.
-    std::size_t width_;
+
     std::optional<pair_recurrence<Arch, Value>> pair_;
     bool has_failed_ = false;
     basis_sizes sizes_;
