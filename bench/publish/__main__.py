@@ -10,9 +10,9 @@ import subprocess
 import sys
 
 from logs import Logs
-from plot import solve_plot
-from runs import BENCH, Command, all_runs
-from tables import TABLES, Table, solve_times
+from plot import family_plot, solve_plot
+from runs import BENCH, FAMILY_SIDES, Command, all_runs
+from tables import TABLES, Table, family_ratios, solve_times
 
 DOCS = BENCH.parent / "docs"
 
@@ -51,6 +51,8 @@ def write_tables(logs: Logs) -> None:
         page.write_text(re.sub(r"^(<!-- table: (\w+) -->\n)(?:\|.*\n)*", refill, page.read_text(), flags=re.M))
     if (logs.folder / "solve").exists():
         (DOCS / "solves.svg").write_text(solve_plot(solve_times(logs)))
+    if (logs.folder / "families").exists():
+        (DOCS / "families.svg").write_text(family_plot(FAMILY_SIDES, family_ratios(logs)))
 
 
 def main() -> None:

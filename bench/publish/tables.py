@@ -131,9 +131,9 @@ def small_systems(logs: Logs) -> Table:
     ]
 
 
-def families(logs: Logs) -> Table:
+def family_ratios(logs: Logs) -> dict[str, list[float]]:
     found = best_ratios(logs, "families", "qs::solve")
-    return [["side", *map(str, FAMILY_SIDES)]] + [[f"`{kind}`", *(f"{found[f'{kind}:{side}']:.2f}" for side in FAMILY_SIDES)] for kind in FAMILIES]
+    return {kind: [found[f"{kind}:{side}"] for side in FAMILY_SIDES] for kind in FAMILIES}
 
 
 def factor_uses(logs: Logs) -> Table:
@@ -263,5 +263,5 @@ def paper(logs: Logs) -> Table:
 
 TABLES: dict[str, Callable[[Logs], Table]] = {
     make.__name__: make
-    for make in (headline, product, setup, large, vectors, factorisations, small_systems, families, factor_uses, factor_threads, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
+    for make in (headline, product, setup, large, vectors, factorisations, small_systems, factor_uses, factor_threads, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
 }
