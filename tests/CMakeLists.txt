@@ -96,7 +96,7 @@ if(kernels IN_LIST parts)
 endif()
 if(formats IN_LIST parts)
     add_catch_test(formats convert/conversions.cpp convert/quadtree.cpp execution/partition.cpp execution/task_graph.cpp graph/pattern.cpp dense/gram_schmidt.cpp formats/containers.cpp
-        formats/minimal_quadtree.cpp qcsr/bundles.cpp qcsr/choices.cpp qcsr/hot_columns.cpp qcsr/update_values.cpp)
+        formats/minimal_quadtree.cpp qcsr/bundles.cpp qcsr/choices.cpp qcsr/hot_columns.cpp qcsr/several_vectors.cpp qcsr/update_values.cpp)
 endif()
 if(algorithms IN_LIST parts)
     add_catch_test(algorithms algorithms/access.cpp algorithms/algebra.cpp algorithms/assembly.cpp algorithms/dirichlet.cpp

@@ -2,6 +2,7 @@
 #include "support/places.hpp"
 #include "support/threads.hpp"
 
+#include <quadsparse/algorithms/algebra/masked_product.hpp>
 #include <quadsparse/algorithms/algebra/product_into_pattern.hpp>
 #include <quadsparse/algorithms/algebra/triangular_solve.hpp>
 #include <quadsparse/algorithms/structure/access.hpp>
@@ -57,10 +58,12 @@ TEST_CASE("sums and sparse products agree with a map of places", "[algebra]") {
 }
 
 TEST_CASE("a sparse product has the same bits on any threads", "[algebra][threads]") {
-    const auto A = test::csr_of(test::blocks(600, test::values::distinct));
+    const auto A = test::csr_of<complex>(test::blocks(600, test::values::distinct));
     const auto serial = qs::multiply(A, A);
+    const auto masked = qs::masked_multiply(A, A, A);
     for (const int threads : {2, 7}) {
         CHECK((THREADED(qs::multiply(qs::parallel(threads), A, A)) == serial));
+        CHECK((THREADED(qs::masked_multiply(qs::parallel(threads), A, A, A)) == masked));
     }
     // One thread has the work for a slot a column, and each of seven sums in a table.
     const auto left = test::csr_of<complex>(test::random_matrix(300, 300, 3000, test::values::distinct));

@@ -32,9 +32,10 @@ test::placed_values places_of(const test::sample& s, std::size_t down = 0, std::
 } // namespace
 
 TEST_CASE("a masked product is the product at the mask's places", "[structure]") {
-    // A narrow one is marked, a wide one searched, and the frame has rows far longer than the mask's.
+    // A narrow one has a sum for each column, a wide one searched, and the frame has rows far longer than the
+    // mask's.
     for (const test::sample& b : {whole_sample(90, 70, 900, 1), whole_sample(90, 900'000, 900, 1),
-                                  test::with_whole_values(test::frame(90, 2000))}) {
+                                  test::with_whole_values(test::frame(90, 1200))}) {
         const test::sample a = whole_sample(60, 90, 700, 2);
         test::placed_values product;
         for (const test::entry& left : a.entries) {
@@ -57,6 +58,14 @@ TEST_CASE("a masked product is the product at the mask's places", "[structure]")
     }
     const qs::csr_matrix<double> A(2, 3);
     CHECK_ERROR(std::invalid_argument, "but M is 2 x 3", qs::masked_multiply(A, A, qs::transposed(A)));
+}
+
+TEST_CASE("what a masked product leaves out reaches no later row", "[structure]") {
+    using matrix_type = qs::csr_matrix<double>;
+    const matrix_type A(3, 2, {0, 1, 2, 3}, {0, 1, 1}, {1, 2, 3});
+    const matrix_type B(2, 3, {0, 3, 4}, {0, 1, 2, 1}, {5, std::nan(""), 7, 10});
+    const matrix_type M(3, 3, {0, 1, 2, 3}, {0, 1, 2}, {1, 1, 1});
+    CHECK(qs::masked_multiply(M, A, B) == matrix_type(3, 3, {0, 1, 2, 2}, {0, 1}, {5, 20}));
 }
 
 TEMPLATE_TEST_CASE("a sampled product has a dot product at each place", "[structure]", float,

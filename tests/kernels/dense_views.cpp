@@ -67,7 +67,7 @@ TEST_CASE("dense views take either order and a stride, and leave the gaps alone"
 TEMPLATE_TEST_CASE("every width agrees with the reference, each way", "[dense]", float, double) {
     for (const test::sample& s :
          {test::blocks(40, test::values::distinct), test::grid(41, test::values::per_diagonal),
-          test::similar_rows(test::values::float_exact)}) {
+          test::paired_columns(test::values::float_exact)}) {
         const test::forms<TestType> all(s);
         for (const std::size_t vectors : {5U, 16U, 31U, 32U, 64U, 100U, 128U, 150U}) {
             test::check_block_product<arch, test::operation::forward>(s, all, vectors);

@@ -44,18 +44,13 @@ void check_wide(const Matrix& A, const test::reference<float>& expected, std::si
     });
 }
 
-bool is_unpacked(const qs::qcsr_matrix<float>& Q, std::size_t vectors) {
-    const auto& storage = qs::detail::qcsr_access::storage(Q);
-    return qs::detail::unpacked_band(storage, storage.bands[0], vectors * sizeof(float)).pays;
-}
-
 } // namespace
 
 TEST_CASE("each vector has the same bits, wherever the rows of X and Y start", "[dense]") {
     const test::sample s = test::blocks(12, test::values::distinct);
     const auto A = test::csr_of<float>(s);
     const auto Q = qs::to_qcsr(A);
-    const auto sliced = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::slices});
+
     for (const std::size_t vectors :
          {8U, 16U, 17U, 32U, 33U, 47U, 48U, 64U, 65U, 96U, 100U, 112U, 113U, 128U, 144U}) {
         std::vector<float> x(s.cols * vectors);
@@ -79,7 +74,7 @@ TEST_CASE("each vector has the same bits, wherever the rows of X and Y start", "
         };
         check(A, test::operation::forward);
         check(Q, test::operation::forward);
-        check(sliced, test::operation::forward);
+
         check(qs::transposed(Q), test::operation::transposed);
     }
 }
@@ -93,18 +88,4 @@ TEST_CASE("rows ask ahead for a large X, up to the matrix's last entry", "[dense
     check_wide(A, expected, vectors);
     check_wide(qs::to_qcsr(A), expected, vectors);
     check_wide(qs::transposed(A), test::reference<float>(s, test::operation::transposed, vectors), vectors);
-}
-
-TEST_CASE("QCSR unpacks the bands whose order of rows would cost more", "[dense]") {
-    const test::sample s = test::grid(41, test::values::per_diagonal);
-    const auto A = test::csr_of<float>(s);
-    const auto diagonals = qs::to_qcsr(A, {.coding = qs::value_coding::per_diagonal});
-    const auto entries = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
-    for (const std::size_t vectors : {16U, 64U}) {
-        CHECK(is_unpacked(diagonals, vectors) == (vectors == 64));
-        CHECK(is_unpacked(entries, vectors));
-        CHECK_FALSE(is_unpacked(qs::to_qcsr(A, {.encoding = qs::leaf_encoding::csr}), vectors));
-        check_wide(diagonals, test::reference<float>(s, test::operation::forward, vectors), vectors);
-        check_wide(entries, test::reference<float>(s, test::operation::forward, vectors), vectors);
-    }
 }

@@ -42,25 +42,12 @@ TEST_CASE("a quadtree file is whole before its rows take memory", "[memory]") {
     CHECK_ERROR(qs::parse_error, "1099511627776 rows", read(whole));
 }
 
-TEST_CASE("an unpacked band's indices are aligned, however small its values", "[memory]") {
-    const qs::csr_matrix<std::int16_t> A(3, 3, {0, 1, 2, 3}, {0, 2, 1}, {1, 2, 3});
-    const auto Q = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
-    const auto& storage = qs::detail::qcsr_access::storage(Q);
-    const std::size_t bytes = qs::detail::unpacked_band(storage, storage.bands[0], 4).bytes();
-    CHECK((bytes > 0 && bytes % alignof(qs::detail::unpacked_index) == 0));
-    const std::vector<std::int16_t> x{1, 2, 3, 4, 5, 6};
-    std::vector<std::int16_t> y(6);
-    qs::multiply(Q, qs::dense_view(x.data(), 3, 2, qs::row_major),
-                 qs::dense_view(y.data(), 3, 2, qs::row_major));
-    CHECK(y == std::vector<std::int16_t>{1, 2, 10, 12, 9, 12});
-}
-
 TEST_CASE("a product that runs out of memory leaves Y as it was", "[memory]") {
     const auto A = test::csr_of(test::random_matrix(20'000, 20'000, 200'000, test::values::distinct));
-    const auto Q = qs::to_qcsr(A, {.encoding = qs::leaf_encoding::column_order});
-    constexpr std::size_t width = 11;
+    constexpr std::size_t width = 9;
     const std::vector<double> x(20'000 * width, 1);
     const auto check = [&](auto order, int threads) {
+        const auto Q = qs::to_qcsr(A);
         std::int64_t failures = 0;
         for (;; ++failures) {
             std::vector<double> y(x.size(), 7);

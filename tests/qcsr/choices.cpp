@@ -18,13 +18,29 @@ double share(const test::sample& s, const qs::qcsr_options& options, Kind kind) 
            static_cast<double>(s.entries.size());
 }
 
+/// The share of the entries that lie in the pairs of lane tiles.
+template <class Value = double>
+double paired_share(const test::sample& s, const qs::qcsr_options& options = {}) {
+    const auto Q = qs::to_qcsr(test::csr_of<Value>(s), options);
+    const auto& storage = qs::detail::qcsr_access::storage(Q);
+    std::size_t paired = 0;
+    for (const qs::detail::run& r : storage.runs) {
+        qs::detail::walk_places(storage, r, [&](const auto& tile) {
+            if constexpr (requires { tile.pairs; }) {
+                paired += 2 * tile.pairs * tile.height;
+            }
+        });
+    }
+    return static_cast<double>(paired) / static_cast<double>(s.entries.size());
+}
+
 } // namespace
 
 TEST_CASE("the builder picks the encoding that suits the structure", "[leaves]") {
     CHECK(share(test::every_length(values::distinct), {}, encoding::slices) == 1);
     CHECK(share(test::grid(130, values::distinct), {}, encoding::diagonals) > 0.85);
     CHECK(share(test::blocks(24, values::distinct), {}, encoding::row_groups) > 0.9);
-    CHECK(share(test::similar_rows(values::distinct), {}, encoding::row_groups) > 0.8);
+
     CHECK(share(test::random_matrix(30'000, 1'000'000, 60'000, values::distinct), {},
                 encoding::column_order) == 1);
     CHECK(share(test::random_matrix(30'000, 30'000, 60'000, values::distinct), {}, encoding::column_order) ==
@@ -40,6 +56,17 @@ TEST_CASE("short row groups of both heights lie side by side", "[leaves]") {
     CHECK(by_depth[2] > Q.nnz() / 3);
     CHECK(by_depth[3] > Q.nnz() / 4);
     CHECK(share(test::short_groups(values::constant), {}, coding::constant) == 1);
+}
+
+TEST_CASE("neighbouring columns are paired, where a leaf of real values has many", "[leaves]") {
+    for (const values kind : {values::distinct, values::constant, values::float_exact}) {
+        CHECK(paired_share(test::paired_columns(kind)) > 0.6);
+    }
+    CHECK(paired_share(test::paired_columns(values::few), {.coding = coding::table}) > 0.6);
+    CHECK(paired_share<float>(test::paired_columns(values::distinct)) > 0.6);
+    CHECK(paired_share(test::paired_groups()) > 0.5);
+    CHECK(paired_share<std::complex<double>>(test::paired_columns(values::distinct)) == 0);
+    CHECK(paired_share(test::random_matrix(900, 900, 40'000, values::distinct)) == 0);
 }
 
 TEST_CASE("a band clears only the rows that no run opens, where those are few", "[leaves]") {

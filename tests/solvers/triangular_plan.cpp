@@ -43,7 +43,7 @@ TEMPLATE_TEST_CASE("a triangular plan solves every structure", "[triangular_plan
                    std::complex<double>) {
     for (const test::sample& s :
          {test::every_length(test::values::distinct), test::blocks(900, test::values::distinct),
-          test::similar_rows(test::values::distinct), test::grid(70, test::values::distinct),
+          test::paired_columns(test::values::distinct), test::grid(70, test::values::distinct),
           test::frame(300, 300), test::sample{}}) {
         check_plan<TestType>(test::dominant(s));
     }

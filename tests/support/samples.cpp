@@ -104,15 +104,31 @@ sample short_groups(values kind) {
     return make("short groups", top, 151, places, kind);
 }
 
-sample similar_rows(values kind) {
+sample paired_columns(values kind) {
     pattern places;
-    for (std::size_t row = 0; row < 60; ++row) {
-        for (std::size_t k = 0; k < 20 + row / 7 * 3; ++k) {
-            places.emplace(row, (row / 7 * 13 + k * 5) % 230);
+    std::mt19937_64 engine(1);
+    for (std::size_t row = 0; row < 160; ++row) {
+        const std::size_t length = std::array<std::size_t, 5>{2, 3, 8, 11, 24}.at(row % 5);
+        // Some rows end in the last column.
+        std::size_t col = 229 - engine() % 3 * 50;
+        for (std::size_t k = 0; k < length; ++k) {
+            places.emplace(row, col);
+            col -= engine() % 3 == 0 ? 2 + engine() % 3 : 1;
         }
-        places.emplace(row, row * 37 % 230);
     }
-    return make("similar rows", 60, 230, places, kind);
+    return make("paired columns", 160, 230, places, kind);
+}
+
+sample paired_groups() {
+    pattern places;
+    for (const entry& e : paired_columns(values::constant).entries) {
+        for (std::size_t top = 3 * e.row; top < 1920; top += 480) {
+            for (std::size_t row = top; row < top + 2 + e.row % 2; ++row) {
+                places.insert({{row, e.col}, {row, 70'000 + e.col}});
+            }
+        }
+    }
+    return make("paired groups", 1920, 70'230, places, values::distinct);
 }
 
 sample random_matrix(std::size_t rows, std::size_t cols, std::size_t entries, values kind, unsigned seed) {
@@ -174,7 +190,8 @@ const std::vector<sample>& small_samples() {
                                 frame(70, 1),        random_matrix(150, 150, 300, values::symmetric)};
         for (const values kind : {values::distinct, values::symmetric, values::constant, values::per_diagonal,
                                   values::float_exact, values::few}) {
-            all.insert(all.end(), {every_length(kind), grid(21, kind), blocks(24, kind), similar_rows(kind)});
+            all.insert(all.end(),
+                       {every_length(kind), grid(21, kind), blocks(24, kind), paired_columns(kind)});
         }
         all.insert(all.end(), {short_groups(values::distinct), short_groups(values::constant)});
         return all;
@@ -191,7 +208,8 @@ const std::vector<sample>& large_samples() {
                                              frame(3, 65'537),
                                              frame(65'537, 3),
                                              random_matrix(65'536, 65'537, 9000, values::distinct),
-                                             random_matrix(3000, 300'000, 30'000, values::distinct)};
+                                             random_matrix(3000, 300'000, 30'000, values::distinct),
+                                             paired_groups()};
     return samples;
 }
 

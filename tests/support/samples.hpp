@@ -35,8 +35,10 @@ sample every_length(values kind);
 sample grid(std::size_t side, values kind);
 /// Nodes with 1 to 7 unknowns, each coupled to nearby nodes.
 sample blocks(std::size_t nodes, values kind);
-/// Rows that share most of their columns with their neighbours.
-sample similar_rows(values kind);
+/// Rows of a few lengths, with runs of neighbouring columns of any length.
+sample paired_columns(values kind);
+/// Each of those rows two or three times, in a matrix that is too wide for one leaf.
+sample paired_groups();
 /// Groups of 2 to 5 equal rows, of a few lengths, with some empty rows between them.
 sample short_groups(values kind);
 /// With `symmetric`, mirrors the pattern.

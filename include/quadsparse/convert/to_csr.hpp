@@ -5,6 +5,7 @@
 #include <quadsparse/core/counting_sort.hpp>
 #include <quadsparse/execution/policy.hpp>
 #include <quadsparse/formats/is_mirrored.hpp>
+#include <quadsparse/simd/prefetch.hpp>
 
 #include <numeric>
 
@@ -56,6 +57,9 @@ csr_draft<Value, Index, Count> fill_rows(counting_sort<Count> by_row, const ForE
         const std::size_t place = by_row.place(row);
         columns[place] = static_cast<Index>(col);
         values[place] = value;
+        // The processor follows only a few streams by itself, and each row is two.
+        prefetch(values + place, cache_line);
+        prefetch(columns + place, cache_line / 2);
     });
     draft.offsets = by_row.take_offsets();
     return draft;

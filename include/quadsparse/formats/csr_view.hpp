@@ -36,8 +36,8 @@ struct sparse_row {
 namespace detail {
 
 template <class Element, integer Index, integer Offset, integer Row>
-sparse_row<Element, Index> row_of(std::span<const Offset> offsets, std::span<const Index> columns,
-                                  std::span<Element> values, Row row) {
+QUADSPARSE_INLINE sparse_row<Element, Index>
+row_of(std::span<const Offset> offsets, std::span<const Index> columns, std::span<Element> values, Row row) {
     if (!within(row, offsets.size() - 1)) {
         fail<std::out_of_range>("row: there is no row ", row, " in a matrix of ", offsets.size() - 1,
                                 " rows");

@@ -39,12 +39,10 @@ struct operands {
     bool overwrite = false;
     /// A transposed product of many vectors leaves the other rows of y alone.
     interval outputs{0, SIZE_MAX};
-    /// For QCSR with one vector: the values come from memory, not from a cache.
+    /// For QCSR: the values come from memory, not from a cache.
     bool streamed = false;
-    /// For QCSR, forward, with one vector: x at the hot columns.
+    /// For QCSR, forward: x at the hot columns.
     const value_type* hot_x = nullptr;
-    /// For QCSR, forward, with many vectors: where to unpack the bands, if they are.
-    std::byte* unpacking_room = nullptr;
 };
 
 /// Everything about a product but its matrix. Both actions get ranges of y's rows that cover it once, on any

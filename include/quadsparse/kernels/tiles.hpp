@@ -17,6 +17,10 @@ inline constexpr std::size_t max_leaf_side = std::size_t{1} << 16;
 /// The lanes of a lane tile. However many of them a register holds, the layout stays the same.
 inline constexpr std::size_t tile_height = 8;
 
+/// The stored types whose lane tiles may have pairs.
+template <class Value>
+concept pairable = one_of<Value, float, double>;
+
 /// tile_height lanes of equal length side by side. A lane holds `Depth` neighbouring rows with the same
 /// columns. With `Consecutive`, rows and columns rise by one from lane to lane, and only the first lane's are
 /// stored.
@@ -31,13 +35,20 @@ struct lane_tile {
     const local_index* cols;
     std::size_t length;
     Values values;
+    /// So many pairs of steps come first. In every lane, a pair has neighbouring columns, and only the first
+    /// is stored.
+    std::size_t pairs = 0;
 
     /// `i` runs through the lanes' first rows, then through their second ones, and so on.
     QUADSPARSE_INLINE std::size_t row(std::size_t i) const {
         return Consecutive ? rows[0] + i : rows[i % tile_height] + i / tile_height;
     }
     QUADSPARSE_INLINE std::size_t single_col(std::size_t i, std::size_t k) const {
-        return Consecutive ? cols[k] + i : cols[k * tile_height + i % tile_height];
+        if constexpr (Consecutive) {
+            return cols[k] + i;
+        }
+        const local_index* const own = cols + i % tile_height;
+        return k < 2 * pairs ? own[k / 2 * tile_height] + k % 2 : own[(k - pairs) * tile_height];
     }
     QUADSPARSE_INLINE auto value(std::size_t i, std::size_t k) const { return values.at(k * height + i); }
 };

@@ -83,15 +83,46 @@ QUADSPARSE_INLINE void prefetch_values([[maybe_unused]] const Operands& op,
     }
 }
 
+/// Takes the pairs of steps off the front of a lane tile.
+template <architecture Arch, flow Flow, class Sum, class Operands, std::size_t Depth, value_source Values>
+QUADSPARSE_KERNEL_PART void pair_steps(Sum* sums, const Operands& op, std::size_t first_col,
+                                       lane_tile<false, Depth, Values>& tile,
+                                       const typename Sum::pack_type* row_x) {
+    using Pack = typename Sum::pack_type;
+    for (std::size_t pair = 0; pair < tile.pairs; ++pair, tile.cols += tile_height) {
+        prefetch_values<Arch, 2 * tile_height * Depth, /*AmongGathers=*/true>(op, tile.values, 0);
+        if constexpr (Flow == flow::forward) {
+            Pack left;
+            Pack right;
+            gather_neighbours(op.x + first_col, tile.cols, left, right);
+            QUADSPARSE_UNROLL
+            for (std::size_t i = 0; i < 2 * Depth; ++i) {
+                sums[i % Depth].add(op.algebra,
+                                    op.algebra.template entries<Pack>(tile.values, i * tile_height),
+                                    i < Depth ? left : right);
+            }
+        } else {
+            QUADSPARSE_UNROLL
+            for (std::size_t k = 0; k < 2; ++k) {
+                column_step<Flow, false, Depth>(
+                    sums, op, first_col + k, tile.cols, tile.values.after(k * tile.height), tile_height,
+                    [&](std::size_t d) QUADSPARSE_INLINE_LAMBDA { return row_x[d]; });
+            }
+        }
+        tile.values = tile.values.after(2 * tile.height);
+    }
+    tile.length -= 2 * tile.pairs;
+}
+
 /// One row a lane, or a few that share each load of x. Several tiles take their steps in turn.
 template <architecture Arch, flow Flow, class Algebra, bool Consecutive, std::size_t Depth,
           value_source Values, std::size_t Count>
 QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op, tile_origin at,
                                        lane_tile<Consecutive, Depth, Values> (&tiles)[Count]) {
     using Value = typename Algebra::value_type;
-    // A complex product has enough arithmetic to pay for joining two halves.
-    using rows = pack<Value, tile_height,
-                      std::conditional_t<Consecutive || complex_number<Value>, Arch, gather_arch<Arch>>>;
+    // Only a complex product has enough arithmetic for 512 bits. A real one would join two halves of x, or
+    // load across cache lines.
+    using rows = pack<Value, tile_height, std::conditional_t<complex_number<Value>, Arch, gather_arch<Arch>>>;
     const Algebra& algebra = op.algebra;
 
     running_sum<rows, Algebra, Depth> sums[Count * Depth];
@@ -104,6 +135,11 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
                 load_lanes<rows, Consecutive>(op.x + at.row + i % Depth, tiles[i / Depth].rows));
         }
     }
+    if constexpr (!Consecutive && Flow != flow::mirrored && pairable<decltype(tiles->values.at(0))>) {
+        if (tiles->pairs > 0) [[unlikely]] {
+            pair_steps<Arch, Flow>(sums, op, at.col, *tiles, row_x);
+        }
+    }
     std::size_t longest = 0;
     QUADSPARSE_UNROLL
     for (const auto& tile : tiles) {
@@ -111,31 +147,37 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     }
     // A lone tile needs no counter.
     const local_index* const end = tiles->cols + longest * tiles->indices_per_step;
+
     std::size_t k = 0;
-    do {
-        QUADSPARSE_UNROLL
-        for (std::size_t t = 0; t < Count; ++t) {
-            auto& tile = tiles[t];
-            if (Count > 1 && k >= tile.length) {
-                continue;
+    if (Consecutive || longest > 0) {
+        do {
+            QUADSPARSE_UNROLL
+            for (std::size_t t = 0; t < Count; ++t) {
+                auto& tile = tiles[t];
+                if (Count > 1 && k >= tile.length) {
+                    continue;
+                }
+                prefetch_values<Arch, tile_height * Depth, !Consecutive>(op, tile.values, 0);
+                column_step<Flow, Consecutive, Depth>(
+                    sums + t * Depth, op, at.col, tile.cols, tile.values, tile_height,
+                    [&](std::size_t d) QUADSPARSE_INLINE_LAMBDA { return row_x[t * Depth + d]; });
+                tile.values = tile.values.after(tile.height);
+                tile.cols += tile.indices_per_step;
             }
-            prefetch_values<Arch, tile_height * Depth, !Consecutive>(op, tile.values, 0);
-            column_step<Flow, Consecutive, Depth>(
-                sums + t * Depth, op, at.col, tile.cols, tile.values, tile_height,
-                [&](std::size_t d) QUADSPARSE_INLINE_LAMBDA { return row_x[t * Depth + d]; });
-            tile.values = tile.values.after(tile.height);
-            tile.cols += tile.indices_per_step;
-        }
-    } while (Count == 1 ? tiles->cols != end : ++k != longest);
+        } while (Count == 1 ? tiles->cols != end : ++k != longest);
+    }
     if constexpr (sums_rows<Flow>) {
         QUADSPARSE_UNROLL
         for (std::size_t i = 0; i < Count * Depth; ++i) {
-            const rows sum = algebra.scale(sums[i].total());
-            if (op.overwrite) {
-                store_lanes<Consecutive>(sum, op.y + at.row + i % Depth, tiles[i / Depth].rows);
-            } else {
-                add_lanes<Consecutive>(sum, op.y + at.row + i % Depth, tiles[i / Depth].rows, algebra.add);
+            Value* const y = op.y + at.row + i % Depth;
+            rows sum = algebra.scale(sums[i].total());
+            if (!op.overwrite) {
+                // Indices that both paths shared would not fit the registers.
+                sum = load_lanes<rows, Consecutive>(y, Consecutive ? tiles[i / Depth].rows
+                                                                   : in_register(tiles[i / Depth].rows))
+                          .combine(sum, algebra.add);
             }
+            store_lanes<Consecutive>(sum, y, tiles[i / Depth].rows);
         }
     }
 }
@@ -158,7 +200,7 @@ QUADSPARSE_KERNEL_PART void row_step(Sum* sums, const Operands& op, std::size_t 
         [&](std::size_t i) QUADSPARSE_INLINE_LAMBDA { return Sum::pack_type::broadcast(row_x[i]); });
 }
 
-/// Sets `sums` to those of a row tile's spans, two in each register. An odd one is left.
+/// Sets `sums` to those of a row tile's spans, two at a time. An odd one is left.
 template <architecture Arch, class Pair, class Sum, class Operands, class Tile>
 QUADSPARSE_KERNEL_PART void sum_span_pairs(Sum* sums, const Operands& op, std::size_t first_col,
                                            const Tile& tile) {
@@ -219,10 +261,13 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
             for (std::size_t i = 0; i < Height; ++i) {
                 sums[i].clear(algebra);
             }
-            // Two spans of y would each need a store of their own, which leaves nothing gained.
-            if constexpr (HasSpans && Flow == flow::forward && has_halves<Arch> &&
-                          lanes<Value, Arch> > span_width && !complex_number<Value>) {
-                sum_span_pairs<Arch, pack<Value, 2 * span_width, Arch>>(sums, op, at.col, tile);
+            // Two spans of y would each need a store of their own, which leaves nothing gained. A lone row
+            // would wait for its one sum, and so takes two spans even where that needs two registers. 512
+            // bits pay only where rows share them.
+            if constexpr (HasSpans && Flow == flow::forward && has_halves<Arch> && !complex_number<Value> &&
+                          lanes<Value, Arch> >= (Height == 1 ? 1 : 2) * span_width) {
+                using pair_arch = std::conditional_t<Height == 1, gather_arch<Arch>, Arch>;
+                sum_span_pairs<Arch, pack<Value, 2 * span_width, pair_arch>>(sums, op, at.col, tile);
                 cols += tile.spans / 2 * 2;
                 k = tile.spans / 2 * 2 * span_width;
             }

@@ -12,8 +12,10 @@ run_of<Job> product_unit::precompiled() {
 
 template <flow Flow, class Algebra, class Arrays>
 void keep_kernels() {
-    keep<kernel_job<default_arch, Flow, operands<Algebra, vectors::one>, Arrays>,
-         kernel_job<default_arch, Flow, operands<Algebra, vectors::many>, Arrays>>();
+    keep<kernel_job<default_arch, Flow, operands<Algebra, vectors::one>, Arrays>>();
+    if constexpr (matrix<Arrays>) {
+        keep<kernel_job<default_arch, Flow, operands<Algebra, vectors::many>, Arrays>>();
+    }
 }
 
 template <flow Flow, class Algebra, matrix Matrix, class Arrays>

@@ -21,7 +21,7 @@ struct kernel_installer {
     /// Each index type also serves as the offset type of those no wider.
     template <integer... Indices>
     static void install() {
-        install_format<qcsr_storage<Value>>();
+        install_format<qcsr_storage<Value>, vectors::one>();
         if constexpr (field<Value>) {
             installed_kernels<Value> = factor_kernels_job<Arch, Value, /*Pivots=*/true>::run;
         }
@@ -31,28 +31,30 @@ struct kernel_installer {
 private:
     template <integer Index, integer... Offsets>
     static void install_indexed_formats() {
-        install_format<coo_matrix<Value, Index>>();
-        (install_format<csr_view<Value, Index, offset_for<Index, Offsets>>>(), ...);
+        install_format<coo_matrix<Value, Index>, vectors::one, vectors::many>();
+        (install_format<csr_view<Value, Index, offset_for<Index, Offsets>>, vectors::one, vectors::many>(),
+         ...);
+        // QCSR multiplies many vectors in this form.
+        install_format<csr_view<Value, Index, std::int64_t>, vectors::many>();
     }
 
-    template <class Matrix>
+    template <class Matrix, vectors... Counts>
     static void install_format() {
-        install_both<Matrix, flow::forward, plus_times<Value>>();
-        install_both<Matrix, flow::transposed, plus_times<Value>>();
+        (install_kernel<Matrix, flow::forward, operands<plus_times<Value>, Counts>>(), ...);
+        (install_kernel<Matrix, flow::transposed, operands<plus_times<Value>, Counts>>(), ...);
         if constexpr (complex_number<Value>) {
-            install_both<Matrix, flow::transposed, plus_times<Value, entry_use::conjugated>>();
+            (install_kernel<Matrix, flow::transposed,
+                            operands<plus_times<Value, entry_use::conjugated>, Counts>>(),
+             ...);
         }
         if constexpr (mirrorable<Value> && std::same_as<Matrix, qcsr_storage<Value>>) {
-            install_both<Matrix, flow::mirrored, plus_times<Value>>();
+            install_kernel<Matrix, flow::mirrored, operands<plus_times<Value>, vectors::one>>();
         }
     }
 
-    template <class Matrix, flow Flow, class Algebra>
-    static void install_both() {
-        using one = operands<Algebra, vectors::one>;
-        using many = operands<Algebra, vectors::many>;
-        installed_kernel<Flow, one, Matrix> = compiled_kernel<Arch, Flow, one, Matrix>();
-        installed_kernel<Flow, many, Matrix> = compiled_kernel<Arch, Flow, many, Matrix>();
+    template <class Matrix, flow Flow, class Operands>
+    static void install_kernel() {
+        installed_kernel<Flow, Operands, Matrix> = compiled_kernel<Arch, Flow, Operands, Matrix>();
     }
 };
 

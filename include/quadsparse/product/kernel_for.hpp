@@ -3,7 +3,7 @@
 #include <quadsparse/dispatch/installed.hpp>
 #include <quadsparse/dispatch/runtime_arch.hpp>
 #include <quadsparse/product/ranges.hpp>
-#include <quadsparse/product/wide_bands.hpp>
+#include <quadsparse/product/wide_ranges.hpp>
 
 namespace quadsparse::detail {
 

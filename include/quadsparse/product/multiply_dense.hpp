@@ -68,7 +68,7 @@ void multiply_stored(int threads, const Algebra& algebra, const Matrix& A, dense
             room.x.reserve(column_block<const Value>::elements_to_copy(X, cols.size()));
             room.y.reserve(column_block<Value>::elements_to_copy(Y, cols.size()));
             if constexpr (Flow == flow::forward) {
-                room.scratch.reserve(scratch_bytes<Value>(threads, A, cols.size()));
+                room.scratch.reserve(cols.size() == 1 ? scratch_bytes<Value>(threads, A) : 0);
             }
         }
     }

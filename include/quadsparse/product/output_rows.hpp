@@ -38,15 +38,4 @@ void finish_rows(const operation<Algebra, Count>& op, std::size_t first, std::si
     }
 }
 
-/// Adds sums that have no gaps between their rows.
-template <class Algebra, vectors Count>
-void add_rows(const operation<Algebra, Count>& op, const typename Algebra::value_type* sums,
-              std::size_t first, std::size_t last) {
-    const bool contiguous = op.y_stride == op.width;
-    const std::size_t length = contiguous ? (last - first) * op.width : op.width;
-    for (std::size_t row = first; row < last; row = contiguous ? last : row + 1) {
-        combine_into(op.y + row * op.y_stride, sums + row * op.width, length, op.algebra.add);
-    }
-}
-
 } // namespace quadsparse::detail

@@ -115,7 +115,8 @@ QUADSPARSE_FLATTEN void multiply_range(const Operands& shared, const qcsr_storag
                                        std::size_t first, std::size_t last) {
     constexpr flow one_way = Flow == flow::mirrored ? flow::forward : Flow;
     tile_product<Arch, one_way, Operands> product{shared, {}};
-    product.op.streamed = Q.values.size() * sizeof(Value) >= cached_bytes;
+    // With AVX-512, more kernels ask ahead, and from further. In the last cache that costs a tenth.
+    product.op.streamed = Q.values.size() * sizeof(Value) >= (avx512_family<Arch> ? 2 : 1) * cached_bytes;
     for (std::size_t b = first; b < last; ++b) {
         if (Flow == flow::forward && shared.overwrite) {
             for (const local_index row : Q.unopened_rows(Q.bands[b])) {

@@ -30,33 +30,34 @@ std::byte* take_room(const operation<Algebra, Count>& op, buffer<std::byte>& own
     return room.data();
 }
 
-inline std::size_t size_of_copy(const copy_schedule& parts, std::size_t width) {
-    return divide_up(parts.outputs() * width, cache_line) * cache_line;
+inline std::size_t size_of_copy(const copy_schedule& parts) {
+    return divide_up(parts.outputs(), cache_line) * cache_line;
 }
 
 /// The first part adds to y, and each other one to a copy.
-template <class Algebra, vectors Count, class Matrix>
-void scatter_in_parts(int threads, const operation<Algebra, Count>& op,
-                      kernel<operands<Algebra, Count>, Matrix>* multiply, const Matrix& A,
+template <class Algebra, class Matrix>
+void scatter_in_parts(int threads, const operation<Algebra, vectors::one>& op,
+                      kernel<operands<Algebra, vectors::one>, Matrix>* multiply, const Matrix& A,
                       const copy_schedule& parts, cumulative_work work_before) {
     using Value = typename Algebra::value_type;
-    const std::size_t copy_size = size_of_copy(parts, op.width);
+    const std::size_t copy_size = size_of_copy(parts);
     buffer<std::byte> own_room;
     auto* const copies = reinterpret_cast<Value*>(
         take_room(op, own_room, parts.copies_for(threads) * copy_size * sizeof(Value)));
     const auto target = [&](std::size_t copy) {
-        operation<Algebra, Count> own = op;
+        operation<Algebra, vectors::one> own = op;
         if (copy > 0) {
             own.start = {};
             own.y = &copies[(copy - 1) * copy_size];
-            own.y_stride = op.width;
         }
         return own;
     };
     parts.run(threads, work_before,
               {[&](std::size_t copy, interval rows) { start_rows(target(copy), rows.first, rows.last); },
                [&](std::size_t copy, interval items) { multiply(target(copy), A, items.first, items.last); },
-               [&](std::size_t copy, interval rows) { add_rows(op, target(copy).y, rows.first, rows.last); }},
+               [&](std::size_t copy, interval rows) {
+                   combine_into(op.y + rows.first, target(copy).y + rows.first, rows.size(), op.algebra.add);
+               }},
               op.finish);
 }
 

@@ -2,6 +2,7 @@
 
 // How each format shares an operation among threads.
 
+#include <quadsparse/convert/to_csr.hpp>
 #include <quadsparse/core/transposed.hpp>
 #include <quadsparse/execution/scatter_schedule.hpp>
 #include <quadsparse/formats/csr_matrix.hpp>
@@ -86,76 +87,43 @@ void gather(int threads, const Value* x, const buffer<std::uint32_t>& hot_column
                    });
 }
 
-/// What one thread needs to unpack any band.
-template <number Value>
-std::size_t most_bytes_to_unpack(const qcsr_storage<Value>& Q, std::size_t row_bytes) {
-    std::size_t most = 0;
-    for (const band& b : Q.bands) {
-        most = std::max<>(most, unpacked_band(Q, b, row_bytes).bytes());
-    }
-    return divide_up(most, cache_line) * cache_line;
-}
-
-/// At least the working memory of a forward product with `width` vectors of `Vector`.
+/// At least the working memory of a forward product with one vector of `Vector`.
 template <number Vector, any_matrix Matrix>
-std::size_t scratch_bytes([[maybe_unused]] int threads, [[maybe_unused]] const Matrix& A,
-                          [[maybe_unused]] std::size_t width) {
+std::size_t scratch_bytes([[maybe_unused]] int threads, [[maybe_unused]] const Matrix& A) {
     if constexpr (requires { qcsr_access::storage(A); }) {
         const auto& Q = qcsr_access::storage(A);
-        return Q.one_triangle ? Q.copies.copies_for(threads) * size_of_copy(Q.copies, width) * sizeof(Vector)
-               : width == 1   ? Q.hot_columns.size() * sizeof(Vector)
-                              : std::min<>(as_size(threads), Q.bands.size()) *
-                                  most_bytes_to_unpack(Q, width * sizeof(Vector));
+        return (Q.one_triangle ? Q.copies.copies_for(threads) * size_of_copy(Q.copies)
+                               : Q.hot_columns.size()) *
+               sizeof(Vector);
     }
     return 0;
 }
 
-/// One thread's bands of a forward product.
-template <class Algebra, vectors Count, number Value>
-void multiply_bands(operation<Algebra, Count> op,
-                    kernel<operands<Algebra, Count>, qcsr_storage<Value>>* multiply,
-                    const qcsr_storage<Value>& Q, interval bands, std::byte* unpacking_room) {
-    op.overwrite = !op.start;
-    op.unpacking_room = unpacking_room;
-    for (std::size_t b = bands.first; b < bands.last; ++b) {
-        if (op.start || (Count == vectors::one && !Q.bands[b].lists_unopened)) {
-            start_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
-        }
-        multiply(op, Q, b, b + 1);
-        finish_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
-    }
-}
-
-template <architecture Arch, flow Flow, class Algebra, vectors Count, number Value>
-void schedule_bands(int threads, operation<Algebra, Count> op, const qcsr_storage<Value>& Q) {
-    const auto multiply = kernel_for<Arch, Flow, operands<Algebra, Count>, qcsr_storage<Value>>();
-    const auto work_before = [&](std::size_t b) { return Q.work_before_band()(b) * work_per_entry(op); };
+template <architecture Arch, flow Flow, class Algebra, number Value>
+void schedule_bands(int threads, operation<Algebra, vectors::one> op, const qcsr_storage<Value>& Q) {
+    const auto multiply = kernel_for<Arch, Flow, operands<Algebra, vectors::one>, qcsr_storage<Value>>();
     if constexpr (Flow == flow::forward) {
         using Vector = typename Algebra::value_type;
-        const std::size_t parts = parts_for(threads, Q.bands.size(), work_before);
         buffer<std::byte> own_room;
-        std::byte* room = nullptr;
-        std::size_t room_each = 0;
-        if constexpr (Count == vectors::many) {
-            room_each = most_bytes_to_unpack(Q, op.width * sizeof(Vector));
-            room = take_room(op, own_room, parts * room_each);
-        } else if (!Q.hot_columns.empty()) {
+        if (!Q.hot_columns.empty()) {
             auto* const hot_x =
                 reinterpret_cast<Vector*>(take_room(op, own_room, Q.hot_columns.size() * sizeof(Vector)));
             gather(threads, op.x, Q.hot_columns, hot_x);
             op.hot_x = hot_x;
         }
-        for_each_part(parts, Q.bands.size(), work_before,
-                      [&](std::size_t part, std::size_t first, std::size_t last) {
-                          multiply_bands(op, multiply, Q, {first, last}, room + part * room_each);
-                      });
+        op.overwrite = !op.start;
+        for_each_range(threads, Q.bands.size(), Q.work_before_band(),
+                       [&](std::size_t first, std::size_t last) {
+                           for (std::size_t b = first; b < last; ++b) {
+                               if (op.start || !Q.bands[b].lists_unopened) {
+                                   start_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
+                               }
+                               multiply(op, Q, b, b + 1);
+                               finish_rows(op, Q.bands[b].first_row, Q.bands[b].last_row);
+                           }
+                       });
     } else if (Q.schedule.empty()) {
-        if constexpr (Count == vectors::many && Flow == flow::transposed) {
-            scatter_by_outputs(threads, op, multiply, Q, Q.bands.size(), work_before(Q.bands.size()),
-                               Q.sampled_columns, Q.size.cols);
-        } else {
-            scatter_in_parts(threads, op, multiply, Q, Q.copies, work_before);
-        }
+        scatter_in_parts(threads, op, multiply, Q, Q.copies, Q.work_before_band());
     } else {
         Q.schedule.run(
             threads, Q.size.cols, [&](std::size_t first, std::size_t last) { start_rows(op, first, last); },
@@ -164,8 +132,8 @@ void schedule_bands(int threads, operation<Algebra, Count> op, const qcsr_storag
     }
 }
 
-template <architecture Arch, flow Flow, class Operation, number Value, integer Index>
-void schedule(int threads, const Operation& op, const qcsr_matrix<Value, Index>& A) {
+template <architecture Arch, flow Flow, class Algebra, number Value, integer Index>
+void schedule(int threads, const operation<Algebra, vectors::one>& op, const qcsr_matrix<Value, Index>& A) {
     const qcsr_storage<Value>& Q = qcsr_access::storage(A);
     if constexpr (mirrorable<Value>) {
         if (Q.one_triangle) {
@@ -176,6 +144,19 @@ void schedule(int threads, const Operation& op, const qcsr_matrix<Value, Index>&
         }
     }
     schedule_bands<Arch, Flow>(threads, op, Q);
+}
+
+/// With many vectors, the time goes into the rows of X and Y, and those are best read in their own order.
+/// QCSR sorts rows by length and splits them among runs, so it multiplies by a CSR copy of itself.
+template <architecture Arch, flow Flow, class Algebra, number Value, integer Index>
+void schedule(int threads, const operation<Algebra, vectors::many>& op, const qcsr_matrix<Value, Index>& A) {
+    const auto& copy = qcsr_access::as_csr(A).get([&] { return to_csr<std::int64_t>(A); });
+    if constexpr (mirrorable<Value> && Flow == flow::transposed) {
+        if (qcsr_access::storage(A).symmetric) {
+            return schedule<Arch, flow::forward>(threads, op, copy.view());
+        }
+    }
+    schedule<Arch, Flow>(threads, op, copy.view());
 }
 
 /// Runs an operation whose sizes are right, on a csr_view, a COO or a QCSR matrix.

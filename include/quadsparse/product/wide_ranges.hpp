@@ -37,8 +37,9 @@ QUADSPARSE_FLATTEN void multiply_wide(const wide_operands<Algebra>& shared, cons
                 while (end < last && rows[end] == rows[k]) {
                     ++end;
                 }
-                multiply_wide_rows<Flow, 1>(op, part, {as_size(rows[k]), 0},
-                                            strided_entries<Index, Value>{cols + k, values + k, end - k}, 0);
+                multiply_wide_rows<Flow, 1>(op, part, as_size(rows[k]),
+                                            row_entries<Index, Value>{cols + k, values + k, end - k},
+                                            /*fresh=*/false);
             }
         });
 }

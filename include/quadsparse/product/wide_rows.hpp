@@ -89,7 +89,8 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_picked_rows(const wide_oper
     }
     // A second pass costs a sixth, so this kernel is worth compiling for all of AVX's registers.
     constexpr std::size_t packs = max_slab_packs<Arch, typename Algebra::value_type>(Height);
-    over_slabs<Arch, Flow, (avx_family<Arch> && Flow == flow::forward && packs == 8 ? 14 : packs)>(
+    over_slabs<Arch, Flow, (avx_family<Arch> && Flow == flow::forward && packs == 8 ? 14 : packs),
+               /*NarrowLines=*/Flow == flow::forward && Height == 1>(
         shared, [&]<class Slab>(const wide_operands<Algebra>& op, Slab part) QUADSPARSE_INLINE_LAMBDA {
             const row_list<Value, Index, Offset> list = given;
             const auto multiply = [&](std::size_t ahead) QUADSPARSE_INLINE_LAMBDA {
@@ -101,12 +102,9 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_picked_rows(const wide_oper
                             // The processor's own prefetcher stops at each page, which is a few rows.
                             part.ask_for(part.in(op.y), (row + 8) * op.y_stride);
                         }
-                        const strided_entries<Index, Value> entries{.cols = list.cols + list.starts[i],
-                                                                    .values = list.values + list.starts[i],
-                                                                    .length = list.length(i),
-                                                                    .row_step = list.length(i),
-                                                                    .ahead = ahead};
-                        multiply_wide_rows<Flow, Height>(op, part, {row, 0}, entries, op.overwrite ? ~0U : 0);
+                        const row_entries<Index, Value> entries{
+                            list.cols + list.starts[i], list.values + list.starts[i], list.length(i), ahead};
+                        multiply_wide_rows<Flow, Height>(op, part, row, entries, op.overwrite);
                     }
                 }
             };
@@ -115,12 +113,11 @@ QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_picked_rows(const wide_oper
 }
 
 /// Neighbouring rows with the same columns go together. Forward, that changes no bit. Transposed, it changes
-/// the order of terms, so every thread must be given the same rows. Without `Groups`, each row goes alone.
-template <architecture Arch, flow Flow, bool Groups = true, class Algebra, number Value, integer Index,
-          integer Offset>
+/// the order of terms, so every thread must be given the same rows.
+template <architecture Arch, flow Flow, class Algebra, number Value, integer Index, integer Offset>
 QUADSPARSE_NOINLINE QUADSPARSE_FLATTEN void multiply_wide_list(const wide_operands<Algebra>& op,
                                                                const row_list<Value, Index, Offset>& all) {
-    constexpr bool shares = Groups && max_slab_packs<Arch, typename Algebra::value_type>(3) > 2;
+    constexpr bool shares = max_slab_packs<Arch, typename Algebra::value_type>(3) > 2;
     // Forward, sharing must save more than it costs to find equal rows, and more than a lone row gains by
     // asking ahead.
     const bool saves_little = Flow == flow::forward &&

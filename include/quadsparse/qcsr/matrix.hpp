@@ -1,14 +1,14 @@
 #pragma once
 
 #include <quadsparse/core/all_or_nothing.hpp>
+#include <quadsparse/core/lookup.hpp>
+#include <quadsparse/core/made_once.hpp>
 #include <quadsparse/core/vector_adapter.hpp>
 #include <quadsparse/execution/policy.hpp>
 #include <quadsparse/formats/csr_matrix.hpp>
 #include <quadsparse/graph/pattern.hpp>
 #include <quadsparse/qcsr/statistics.hpp>
 #include <quadsparse/qcsr/storage.hpp>
-
-#include <quadsparse/core/lookup.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -41,8 +41,11 @@ public:
     [[nodiscard]] std::int64_t nnz() const noexcept {
         return own_.storage.runs.empty() ? 0 : static_cast<std::int64_t>(own_.storage.entries);
     }
-    /// The memory that it holds.
-    [[nodiscard]] std::size_t bytes() const noexcept { return own_.storage.bytes() + own_.pattern.bytes(); }
+    /// The memory that it holds. That grows with the first product with several vectors.
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        const csr_copy* const copy = own_.as_csr.find();
+        return own_.storage.bytes() + own_.pattern.bytes() + (copy != nullptr ? copy->bytes() : 0);
+    }
     /// Whether it allows update_values().
     [[nodiscard]] bool updatable() const noexcept { return !own_.pattern.offsets.empty(); }
 
@@ -115,6 +118,7 @@ public:
 
 private:
     friend detail::qcsr_access;
+    using csr_copy = csr_matrix<Value, Index, std::int64_t>;
 
     void check_updatable() const {
         if (!updatable()) {
@@ -136,12 +140,17 @@ private:
                     });
                 }
             });
+        if (csr_copy* const copy = own_.as_csr.find()) {
+            std::copy_n(values, copy->values().size(), copy->values().data());
+        }
     }
 
     struct members {
         detail::qcsr_storage<Value> storage;
         /// Empty unless the matrix is updatable.
         detail::pattern<Index> pattern;
+        /// For products with several vectors.
+        detail::made_once<csr_copy> as_csr;
     };
 
     detail::all_or_nothing<members> own_;
@@ -169,6 +178,11 @@ struct qcsr_access {
     template <number Value, integer Index>
     static pattern<Index>& kept_pattern(qcsr_matrix<Value, Index>& Q) {
         return Q.own_.pattern;
+    }
+
+    template <number Value, integer Index>
+    static const auto& as_csr(const qcsr_matrix<Value, Index>& Q) {
+        return Q.own_.as_csr;
     }
 };
 

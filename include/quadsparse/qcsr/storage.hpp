@@ -13,9 +13,6 @@ namespace quadsparse::detail {
 template <class Value>
 concept mirrorable = one_of<Value, float, double>;
 
-/// Zeros after the last run's index words, so that a kernel may look ahead.
-inline constexpr std::size_t spare_words = 16;
-
 /// Tiles of one shape from one encoding, with one coding of their values. A leaf is a few runs.
 struct run {
     std::size_t first_word;
@@ -69,10 +66,9 @@ struct qcsr_storage {
     buffer<Value> values;
     /// The columns whose elements of x a forward product with one vector gathers first.
     buffer<std::uint32_t> hot_columns;
-    /// For products that write outside their own rows. Where this is empty, the next two serve.
+    /// For products that write outside their own rows. Where this is empty, the next serves.
     alternating_schedule schedule;
     copy_schedule copies;
-    buffer<std::size_t> sampled_columns;
 
     std::size_t entries = 0;
     std::size_t inner_nodes = 0;
@@ -106,7 +102,7 @@ struct qcsr_storage {
 
     [[nodiscard]] std::size_t bytes() const {
         return schedule.bytes() + copies.bytes() +
-               bytes_of(sampled_columns, hot_columns, bands, leaves, runs, words, values, sources);
+               bytes_of(hot_columns, bands, leaves, runs, words, values, sources);
     }
 };
 

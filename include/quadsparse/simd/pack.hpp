@@ -187,9 +187,9 @@ struct register_pack {
     QUADSPARSE_INLINE register_pack operator+(register_pack b) const { return {values + b.values}; }
     QUADSPARSE_INLINE register_pack operator*(register_pack b) const {
         if constexpr (complex_number<Value>) {
-            return {xsimd::fma(shuffle_pairs<0, 0>(values), b.values,
-                               shuffle_pairs<1, 1>(values) *
-                                   (shuffle_pairs<1, 0>(b.values) ^ alternating(-real{}, 0)))};
+            return {fused(shuffle_pairs<0, 0>(values), b.values,
+                          shuffle_pairs<1, 1>(values) *
+                              (shuffle_pairs<1, 0>(b.values) ^ alternating(-real{}, 0)))};
         } else {
             return {values * b.values};
         }
@@ -198,10 +198,10 @@ struct register_pack {
         if constexpr (complex_number<Value>) {
             // What is done to b alone is shared by the rows of a group.
             const batch turned = shuffle_pairs<1, 1>(b.values) ^ alternating(-real{}, 0);
-            return {xsimd::fma(a.values, shuffle_pairs<0, 0>(b.values),
-                               xsimd::fma(shuffle_pairs<1, 0>(a.values), turned, values))};
+            return {fused(a.values, shuffle_pairs<0, 0>(b.values),
+                          fused(shuffle_pairs<1, 0>(a.values), turned, values))};
         } else {
-            return {xsimd::fma(a.values, b.values, values)};
+            return {fused(a.values, b.values, values)};
         }
     }
     QUADSPARSE_INLINE register_pack conjugate() const
@@ -211,7 +211,7 @@ struct register_pack {
     }
     QUADSPARSE_INLINE register_pack times_parts(register_pack b) const { return {values * b.values}; }
     QUADSPARSE_INLINE register_pack plus_parts(register_pack a, register_pack b) const {
-        return {xsimd::fma(a.values, b.values, values)};
+        return {fused(a.values, b.values, values)};
     }
     template <int First, int Second>
     QUADSPARSE_INLINE register_pack parts() const {
@@ -242,8 +242,8 @@ struct double_pack {
     Half high;
 
     QUADSPARSE_INLINE static double_pack broadcast(Value v) {
-        const Half half = Half::broadcast(v);
-        return {half, half};
+        const Half both = Half::broadcast(v);
+        return {both, both};
     }
     template <callable<std::size_t> Lane>
     QUADSPARSE_INLINE static double_pack generate(const Lane& lane, std::size_t first = 0) {
@@ -282,6 +282,12 @@ struct double_pack {
         return low.combine(high, f).fold(f);
     }
 
+    template <int Which>
+    QUADSPARSE_INLINE Half half() const {
+        return Which == 0 ? low : high;
+    }
+    QUADSPARSE_INLINE static double_pack join(Half first, Half second) { return {first, second}; }
+
     QUADSPARSE_INLINE double_pack operator+(const double_pack& b) const {
         return {low + b.low, high + b.high};
     }
@@ -303,6 +309,34 @@ struct double_pack {
         return {low.template parts<First, Second>(), high.template parts<First, Second>()};
     }
 };
+
+template <class Pack>
+concept real_sse_or_avx_register =
+    std::floating_point<typename Pack::value_type> &&
+    (sse_family<typename Pack::batch::arch_type> || avx_family<typename Pack::batch::arch_type>);
+
+/// Gathers from p and from p + 1, with one load for both where a register allows that.
+template <class Pack, number Value, integer Index>
+QUADSPARSE_INLINE void gather_neighbours(const Value* p, const Index* indices, Pack& left, Pack& right) {
+    if constexpr (requires { left.low; }) {
+        gather_neighbours(p, indices, left.low, right.low);
+        gather_neighbours(p, indices + Pack::size / 2, left.high, right.high);
+    } else if constexpr (real_sse_or_avx_register<Pack>) {
+        constexpr std::size_t together = 8 / sizeof(Value);
+        const auto pairs_from = [&](std::size_t first) QUADSPARSE_INLINE_LAMBDA {
+            return gather_pairs<Value, typename Pack::batch::arch_type>([&](std::size_t pair) {
+                return p + index_at(indices, first + pair + pair / together * together);
+            });
+        };
+        const typename Pack::batch a = pairs_from(0);
+        const typename Pack::batch b = pairs_from(together);
+        left = {every_other_lane<false>(a, b)};
+        right = {every_other_lane<true>(a, b)};
+    } else {
+        left = Pack::gather(p, indices);
+        right = Pack::gather(p + 1, indices);
+    }
+}
 
 template <number Value, std::size_t Size, architecture Arch>
 constexpr auto select_pack() {

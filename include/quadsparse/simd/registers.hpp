@@ -30,6 +30,34 @@ QUADSPARSE_INLINE auto to_lanes(xsimd::batch<Real, Arch> batch) {
     return values;
 }
 
+/// a * b + c, with one rounding wherever the processor can. xsimd 8 leaves that to the compiler for some
+/// registers, which may then round two copies of a kernel differently.
+template <std::floating_point Real, architecture Arch>
+QUADSPARSE_INLINE xsimd::batch<Real, Arch> fused(xsimd::batch<Real, Arch> a, xsimd::batch<Real, Arch> b,
+                                                 xsimd::batch<Real, Arch> c) {
+    [[maybe_unused]] constexpr bool doubles = std::same_as<Real, double>;
+#if XSIMD_WITH_AVX && defined(__FMA__)
+    if constexpr (sse_family<Arch> && doubles) {
+        return _mm_fmadd_pd(a, b, c);
+    } else if constexpr (sse_family<Arch>) {
+        return _mm_fmadd_ps(a, b, c);
+    } else if constexpr (avx_family<Arch> && doubles) {
+        return _mm256_fmadd_pd(a, b, c);
+    } else if constexpr (avx_family<Arch>) {
+        return _mm256_fmadd_ps(a, b, c);
+    }
+#endif
+#if XSIMD_WITH_AVX512F
+    if constexpr (avx512_family<Arch> && doubles) {
+        return _mm512_fmadd_pd(a, b, c);
+    } else if constexpr (avx512_family<Arch>) {
+        return _mm512_fmadd_ps(a, b, c);
+    }
+#endif
+    // Unqualified, since xsimd declares no function on batches for a target with no SIMD.
+    return fma(a, b, c);
+}
+
 /// Loads floats into a register of doubles.
 template <architecture Arch>
 QUADSPARSE_INLINE xsimd::batch<double, Arch> load_widened(const float* values) {
@@ -83,21 +111,49 @@ QUADSPARSE_INLINE xsimd::batch<Real, Arch> shuffle_pairs(xsimd::batch<Real, Arch
         [&](std::size_t i) { return values[i - i % 2 + (i % 2 == 0 ? First : Second)]; });
 }
 
-/// Fills each pair of lanes with the complex number at place(pair).
+/// Fills each pair of lanes with the two numbers at place(pair).
 template <std::floating_point Real, architecture Arch, callable<std::size_t> Place>
 QUADSPARSE_INLINE xsimd::batch<Real, Arch> gather_pairs(const Place& place) {
     const auto parts = [&](std::size_t pair) { return reinterpret_cast<const Real*>(place(pair)); };
 #if XSIMD_WITH_SSE2
     if constexpr (sse_family<Arch> && std::same_as<Real, double>) {
         return _mm_loadu_pd(parts(0));
+    } else if constexpr (sse_family<Arch>) {
+        const __m128i low = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(parts(0)));
+        return _mm_loadh_pi(_mm_castsi128_ps(low), reinterpret_cast<const __m64*>(parts(1)));
     }
 #endif
 #if XSIMD_WITH_AVX
     if constexpr (avx_family<Arch> && std::same_as<Real, double>) {
         return _mm256_loadu2_m128d(parts(1), parts(0));
+    } else if constexpr (avx_family<Arch>) {
+        using half = narrower_arch<Arch>;
+        return _mm256_set_m128(gather_pairs<Real, half>([&](std::size_t pair) { return place(pair + 2); }),
+                               gather_pairs<Real, half>(place));
     }
 #endif
     return from_lanes<xsimd::batch<Real, Arch>>([&](std::size_t i) { return parts(i / 2)[i % 2]; });
+}
+
+/// For registers of SSE and AVX. Of every 16 bytes, it takes the even lanes of a and then those of b, or with
+/// `Odd` the others.
+template <bool Odd, std::floating_point Real, architecture Arch>
+QUADSPARSE_INLINE xsimd::batch<Real, Arch> every_other_lane(xsimd::batch<Real, Arch> a,
+                                                            xsimd::batch<Real, Arch> b) {
+#if XSIMD_WITH_AVX
+    if constexpr (avx_family<Arch> && std::same_as<Real, double>) {
+        return _mm256_shuffle_pd(a, b, Odd ? 0xF : 0);
+    } else if constexpr (avx_family<Arch>) {
+        return _mm256_shuffle_ps(a, b, Odd ? 0xDD : 0x88);
+    }
+#endif
+#if XSIMD_WITH_SSE2
+    if constexpr (sse_family<Arch> && std::same_as<Real, double>) {
+        return _mm_shuffle_pd(a, b, Odd ? 3 : 0);
+    } else if constexpr (sse_family<Arch>) {
+        return _mm_shuffle_ps(a, b, Odd ? 0xDD : 0x88);
+    }
+#endif
 }
 
 /// Declared for every architecture, so that generic code can name them.

@@ -5,20 +5,22 @@
 namespace quadsparse {
 namespace detail {
 
-/// One thread's rows of a masked product. A row of B is scanned against marks on the mask's columns, or
-/// searched for those columns where it is far longer, or where the thread has too little work to pay for
-/// marks.
+/// One thread's rows of a masked product. With a sum for each column of B, it adds whole rows of B, and reads
+/// only the sums under the mask. It searches a row of B for the mask's columns where that row is far longer,
+/// or where there is too little work to pay for so many sums.
 template <csr_like Mask, csr_like Left, csr_like Right>
 class masked_multiplier {
 public:
     using Value = value_of<Left>;
     using Index = index_of<Left>;
 
-    /// A search costs about as much as scanning so many entries.
+    /// A search costs about as much as adding so many entries.
     static constexpr std::size_t search_cost = 12;
 
-    masked_multiplier(const Mask& M, const Left& A, const Right& B, std::size_t work)
-        : M_(M), A_(A), B_(B), marks_(as_size(B.cols()) / 4 <= work ? as_size(B.cols()) : 0, 0) {}
+    /// The choice of sums must not depend on the threads, since it may change the rounding.
+    masked_multiplier(const Mask& M, const Left& A, const Right& B)
+        : M_(M), A_(A), B_(B), by_column_(as_size(B.cols()) / 2 <= as_size(M.nnz()) + as_size(A.nnz())),
+          sums_(by_column_ ? as_size(B.cols()) : 0, empty) {}
 
     /// Returns the row's length.
     QUADSPARSE_NOINLINE std::size_t write(std::size_t row, Index* columns, Value* values) {
@@ -27,15 +29,16 @@ public:
         if (wanted.empty() || inners.empty()) {
             return 0;
         }
-        sums_.resize(std::max<>(sums_.size(), wanted.size()), {empty, false});
-        mark(wanted, true);
+        sums_.resize(std::max<>(sums_.size(), wanted.size()));
+        for (std::size_t m = 0; m < wanted.size(); ++m) {
+            sum_at(wanted, m) = empty;
+        }
         for (std::size_t k = 0; k < inners.size(); ++k) {
             add_row(wanted, factors[k], as_size(inners[k]));
         }
-        mark(wanted, false);
         std::size_t length = 0;
         for (std::size_t m = 0; m < wanted.size(); ++m) {
-            const sum own = std::exchange(sums_[m], {empty, false});
+            const sum own = sum_at(wanted, m);
             columns[length] = static_cast<Index>(wanted[m]);
             values[length] = own.value;
             length += own.has_terms ? 1 : 0;
@@ -49,52 +52,36 @@ private:
     struct sum {
         Value value;
         bool has_terms;
+
+        QUADSPARSE_INLINE void add(Value a, Value b) {
+            value = plus(value, times(a, b));
+            has_terms = true;
+        }
     };
 
     /// Adding to -0.0 changes no value, not even a zero's sign.
-    static constexpr auto empty = static_cast<Value>(-Value{});
+    static constexpr sum empty{static_cast<Value>(-Value{}), false};
 
-    void mark(wanted_columns wanted, bool on) {
-        for (std::size_t m = 0; !marks_.empty() && m < wanted.size(); ++m) {
-            marks_[as_size(wanted[m])] = on ? static_cast<Index>(m + 1) : Index{};
-        }
-    }
+    sum& sum_at(wanted_columns wanted, std::size_t m) { return sums_[by_column_ ? as_size(wanted[m]) : m]; }
 
-    /// Both ways list the matches first. One loop then sums them, so that the threads cannot change the
-    /// rounding.
     QUADSPARSE_INLINE void add_row(wanted_columns wanted, Value factor, std::size_t inner) {
         const Index* const cols = B_.col_indices().data();
+        const Value* const values = B_.values().data();
         interval entries{as_size(B_.row_offsets()[inner]), as_size(B_.row_offsets()[inner + 1])};
         if (entries.size() > 2 * search_cost &&
             std::cmp_less(cols[entries.first + search_cost], wanted.front())) {
             entries.first = first_from(cols, entries, as_size(wanted.front()));
         }
-        if (matches_.size() <= wanted.size()) {
-            matches_.resize(wanted.size() + 1);
+        if (!by_column_ || entries.size() > search_cost * wanted.size()) {
+            return search(wanted, factor, entries);
         }
-        match* next = matches_.data();
-        if (!marks_.empty() && entries.size() <= search_cost * wanted.size()) {
-            for (const Index* const marks = marks_.data(); entries.size() > 0; ++entries.first) {
-                const Index own = marks[cols[entries.first]];
-                *next = {as_size(own) - 1, entries.first};
-                next += own != 0 ? 1 : 0;
-            }
-        } else {
-            next = search(wanted, entries, next);
-        }
-        for (const match* found = matches_.data(); found != next; ++found) {
-            sums_[found->place] = {plus(sums_[found->place].value, times(factor, B_.values()[found->entry])),
-                                   true};
+        for (sum* const sums = sums_.data(); entries.size() > 0; ++entries.first) {
+            sums[cols[entries.first]].add(factor, values[entries.first]);
         }
     }
 
-    struct match {
-        std::size_t place;
-        std::size_t entry;
-    };
-
     /// Each side skips to the other's next column.
-    match* search(wanted_columns wanted, interval entries, match* next) const {
+    QUADSPARSE_NOINLINE void search(wanted_columns wanted, Value factor, interval entries) {
         const Index* const cols = B_.col_indices().data();
         for (interval places{0, wanted.size()}; places.size() > 0;) {
             entries.first = first_from(cols, entries, as_size(wanted[places.first]));
@@ -102,21 +89,19 @@ private:
                 break;
             }
             if (std::cmp_equal(cols[entries.first], wanted[places.first])) {
-                *next++ = {places.first++, entries.first++};
+                sum_at(wanted, places.first++).add(factor, B_.values()[entries.first++]);
             } else {
                 places.first = first_from(wanted.data(), places, as_size(cols[entries.first]));
             }
         }
-        return next;
     }
 
     Mask M_;
     Left A_;
     Right B_;
-    /// For each column, one more than its place in the mask's row, or 0.
-    buffer<Index> marks_;
+    /// Otherwise there is a sum for each entry of the mask's row.
+    bool by_column_;
     buffer<sum> sums_;
-    buffer<match> matches_;
 };
 
 template <csr_like Mask, csr_like Left, csr_like Right>
@@ -142,9 +127,9 @@ auto masked_product(int allowed, const Mask& M, const Left& A, const Right& B) {
         return work_before_row(M)(row) + (work.empty() ? work_before_row(A)(row) : work[row]);
     };
     return build_rows_with<value_of<Left>, index_of<Left>>(
-        allowed, rows, room_before, work_before, [&](interval own) {
-            return [rows = multiplier(M, A, B, work_before(own.last) - work_before(own.first))](
-                       std::size_t row, index_of<Left>* columns, value_of<Left>* values) mutable {
+        allowed, rows, room_before, work_before, [&](interval /*rows*/) {
+            return [rows = multiplier(M, A, B)](std::size_t row, index_of<Left>* columns,
+                                                value_of<Left>* values) mutable {
                 return rows.write(row, columns, values);
             };
         });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <quadsparse/algorithms/structure/matrix_pair.hpp>
-#include <quadsparse/convert/build_rows.hpp>
+#include <quadsparse/execution/partition.hpp>
 
 #include <memory>
 #include <optional>
@@ -77,27 +77,16 @@ public:
 
     [[nodiscard]] csr_matrix<Value, Index, Offset> joined(int threads) const {
         const shape<Index> size(first_rows_.back(), first_cols_.back());
-        std::size_t line = 0;
-        const auto length_of = [&](std::size_t row) {
-            while (row >= first_rows_[line + 1]) {
-                ++line;
-            }
-            std::size_t length = 0;
-            for (const placed& block : lines_[line]) {
-                length += as_size(block.A.row_offsets()[row - first_rows_[line] + 1] -
-                                  block.A.row_offsets()[row - first_rows_[line]]);
-            }
-            return length;
-        };
-        return {
-            size.rows, size.cols,
-            build_sized_rows<Value, Index, Offset>(
-                threads, first_rows_.back(), length_of, [&](std::size_t first, std::size_t last, draft& S) {
-                    for (std::size_t i = 0; i < lines_.size(); ++i) {
-                        write_line(
-                            i, {std::max<>(first, first_rows_[i]), std::min<>(last, first_rows_[i + 1])}, S);
-                    }
-                })};
+        draft S = with_offsets();
+        for_each_range(
+            threads, first_rows_.back(), [&](std::size_t row) { return as_size(S.offsets[row]) + row; },
+            [&](std::size_t first, std::size_t last) {
+                for (std::size_t i = 0; i < lines_.size(); ++i) {
+                    write_line(i, {std::max<>(first, first_rows_[i]), std::min<>(last, first_rows_[i + 1])},
+                               S);
+                }
+            });
+        return {size.rows, size.cols, std::move(S)};
     }
 
 private:
@@ -122,6 +111,27 @@ private:
         return starts;
     }
 
+    /// A row ends where its line starts, plus where it ends in each block.
+    [[nodiscard]] draft with_offsets() const {
+        draft S{buffer<Offset>(first_rows_.back() + 1), {}, {}};
+        S.offsets[0] = 0;
+        std::size_t total = 0;
+        for (std::size_t i = 0; i < lines_.size(); ++i) {
+            const std::span<Offset> ends(S.offsets.data() + first_rows_[i] + 1,
+                                         first_rows_[i + 1] - first_rows_[i]);
+            std::ranges::fill(ends, static_cast<Offset>(total));
+            for (const placed& block : lines_[i]) {
+                total += as_size(block.A.nnz());
+                checked_size<Offset>(
+                    total, "CSR needs wider offsets, as from to_csr<std::int64_t>: the number of entries");
+                std::ranges::transform(ends, block.A.row_offsets().subspan(1), ends.begin(), sum_of{});
+            }
+        }
+        S.columns.resize(total);
+        S.values.resize(total);
+        return S;
+    }
+
     /// A block that is alone in its line is copied in one piece.
     void write_line(std::size_t i, interval rows, draft& S) const {
         for (std::size_t row = rows.first, end = 0; row < rows.last; row = end) {
@@ -132,10 +142,10 @@ private:
                 const std::size_t first = as_size(A.row_offsets()[row - first_rows_[i]]);
                 const std::size_t count = as_size(A.row_offsets()[end - first_rows_[i]]) - first;
                 const Index* const given = A.col_indices().data() + first;
-                columns =
-                    std::transform(given, given + count, columns, [shift = first_cols_[grid_col]](Index col) {
-                        return static_cast<Index>(as_size(col) + shift);
-                    });
+                columns = grid_col == 0 ? std::copy_n(given, count, columns)
+                                        : std::transform(given, given + count, columns,
+                                                         [shift = static_cast<Index>(first_cols_[grid_col])](
+                                                             Index col) { return plus(col, shift); });
                 values = std::copy_n(A.values().data() + first, count, values);
             }
         }

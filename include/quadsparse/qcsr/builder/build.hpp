@@ -42,9 +42,9 @@ QUADSPARSE_NOINLINE void join_shares(int threads, const object_array<qcsr_storag
         }
         places[s + 1] = {at.word + share.words.size(), at.value + share.values.size()};
     }
-    Q.words.reserve(places.back().word + spare_words);
+
     Q.words.resize(places.back().word);
-    Q.words.resize(Q.words.size() + spare_words, 0);
+
     // The first share has room for all values. Unless codings left much of it unused, it becomes the result.
     if (4 * places.back().value >= 3 * Q.entries) {
         Q.values = std::move(shares[0].values);
@@ -101,7 +101,6 @@ QUADSPARSE_NOINLINE void add_schedules(int threads, const csr_view<Value, Index,
         }
     };
     Q.copies = {threads, Q.entries, Q.bands.size(), Q.size.cols, Q.work_before_band(), mark};
-    Q.sampled_columns = column_sample(A.col_indices());
 }
 
 /// An entry's place within its band has 32 bits.

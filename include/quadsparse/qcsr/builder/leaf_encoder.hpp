@@ -29,6 +29,7 @@ public:
     /// Adds runs to the last leaf of the last band.
     QUADSPARSE_NOINLINE void encode(bool mirrored) {
         leaf.mirrored = mirrored;
+        leaf.pending.allows_pairs = pairable<Value> && !mirrored;
         leaf.may_be_coded = allowed_[codings::position_of(value_coding::constant)];
         leaf.needs_coding =
             options_.coding != value_coding::automatic && options_.coding != value_coding::plain;

@@ -23,7 +23,7 @@ struct diagonals {
             return;
         }
         pending_entries& pending = leaf.pending;
-        shared_columns& shared = leaf.shared;
+        shared_diagonals& shared = leaf.shared;
         buffer<step_kind> kinds;
         search_pace pace;
         for (std::size_t first = 0; first < pending.rows.size();) {
@@ -63,9 +63,9 @@ private:
     }
 
     /// Returns how many rows from `first` on share enough diagonals. Takes them only if that is a whole tile.
-    QUADSPARSE_NOINLINE static std::size_t take_shared(pending_entries& pending, shared_columns& shared,
+    QUADSPARSE_NOINLINE static std::size_t take_shared(pending_entries& pending, shared_diagonals& shared,
                                                        std::size_t first) {
-        shared.start(pending, first, 1);
+        shared.start(pending, first);
         std::size_t length = 0;
         for (std::size_t height = 1; height < tile_height; ++height) {
             length = shared.add(pending, height);
@@ -73,14 +73,14 @@ private:
                 return height;
             }
         }
-        shared.take(pending, tile_height, length);
+        shared.take(pending, length);
         return tile_height;
     }
 
     template <number Value>
     static void write_tile(std::size_t row, const leaf_draft<Value>& leaf, buffer<step_kind>& kinds,
                            run_draft& varied, run_draft& uniform) {
-        const shared_columns& shared = leaf.shared;
+        const shared_diagonals& shared = leaf.shared;
         const std::size_t length = shared.cols().size();
         std::size_t uniform_length = 0;
         kinds.resize(length);
@@ -104,7 +104,7 @@ private:
     }
 
     /// Writes the `length` steps of the `wanted` kind.
-    QUADSPARSE_NOINLINE static void write_steps(std::size_t row, const shared_columns& shared,
+    QUADSPARSE_NOINLINE static void write_steps(std::size_t row, const shared_diagonals& shared,
                                                 buffer<step_kind>& kinds, step_kind wanted,
                                                 std::size_t length, run_draft& run) {
         if (length == 0) {

@@ -22,10 +22,14 @@ struct pending_entries {
         std::uint32_t index;
         std::uint32_t first;
         std::uint32_t length;
+        /// How many pairs of neighbouring columns it has, once they are counted.
+        std::uint32_t pairs = 0;
     };
 
     std::size_t leaf_rows = 0;
     std::size_t leaf_cols = 0;
+    /// Whether lane tiles may have pairs.
+    bool allows_pairs = false;
     buffer<row> rows;
     buffer<local_index> cols;
     buffer<source_index> sources;

@@ -8,22 +8,21 @@
 //   walk<Height>(words, entries, values, visit)       calls visit(tile) for each tile of a run
 
 #include <quadsparse/qcsr/encodings/draft.hpp>
-#include <quadsparse/qcsr/encodings/shared_columns.hpp>
+#include <quadsparse/qcsr/encodings/shared_diagonals.hpp>
 #include <quadsparse/qcsr/run_shape.hpp>
 
 namespace quadsparse::detail {
 
 /// Every encoding is offered a leaf's pending entries once in each turn, in this order. The rest is offered
 /// to all, whatever the options say.
-enum class turn : std::uint8_t { whole_leaf, equal_rows, shared_diagonals, similar_rows, rest };
-inline constexpr std::array turns{turn::whole_leaf, turn::equal_rows, turn::shared_diagonals,
-                                  turn::similar_rows, turn::rest};
+enum class turn : std::uint8_t { whole_leaf, equal_rows, shared_diagonals, rest };
+inline constexpr std::array turns{turn::whole_leaf, turn::equal_rows, turn::shared_diagonals, turn::rest};
 
 /// A leaf, while the encodings take its entries.
 template <number Value>
 struct leaf_draft {
     pending_entries pending;
-    shared_columns shared;
+    shared_diagonals shared;
     /// The values of the band, which pending.sources count from.
     const Value* values = nullptr;
     /// Its rows read x all over.

@@ -39,8 +39,6 @@ struct row_groups {
                          leaf.same_value(own[own.size() - 1], last[last.size() - 1]));
             };
             write_equal_rows(leaf.pending, admit_to_lanes, drafts);
-        } else if (now == turn::similar_rows) {
-            write_similar_rows(leaf.pending, leaf.shared, drafts);
         }
     }
 
@@ -112,44 +110,6 @@ private:
             row_run::add_tile(drafts[shape_alone(height)], row.index, pending.cols_of(row), height,
                               &pending.sources[row.first], row.length);
             pending.set_lengths(first, height, 0);
-        }
-    }
-
-    /// Takes what neighbouring rows have in common. A group grows while that saves more loads of x.
-    QUADSPARSE_NOINLINE static void write_similar_rows(pending_entries& pending, shared_columns& shared,
-                                                       run_draft* drafts) {
-        // What is left of each row costs a tile of its own, so a shared part must be longer than a whole row.
-        constexpr std::size_t min_part_length = 2 * min_group_length;
-        search_pace pace;
-        bool found = false;
-        for (std::size_t first = 0; first < pending.rows.size();) {
-            std::size_t height = 1;
-            std::size_t skipped = 0;
-            std::size_t length = pending.rows[first].length;
-            if (length >= min_group_length) {
-                shared.start(pending, first, 0);
-                for (; height < max_group_height && pending.adjacent(first, height + 1); ++height) {
-                    const std::size_t common = shared.add(pending, height);
-                    const bool whole =
-                        common == pending.rows[first].length && common == pending.rows[first + height].length;
-                    if ((common < min_part_length && !whole) || 2 * common < length ||
-                        height * common <= (height - 1) * length) {
-                        break;
-                    }
-                    length = common;
-                }
-                skipped = pace.rows_to_skip(height > 1);
-            }
-            if (height > 1) {
-                found = true;
-                shared.take(pending, height, length);
-                row_run::add_tile(drafts[shape_alone(height)], pending.rows[first].index, shared.cols(),
-                                  height, shared.sources(0).data(), length);
-            }
-            first += height + skipped;
-        }
-        if (found) {
-            pending.drop_empty_rows();
         }
     }
 };

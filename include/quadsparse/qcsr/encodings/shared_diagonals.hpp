@@ -7,13 +7,12 @@
 
 namespace quadsparse::detail {
 
-/// Finds the columns that a few neighbouring rows have in common, or with
-/// a slope of 1 their common diagonals. Each column carries the stamp of
-/// the last row that agreed, so nothing is ever merged or cleared.
-class shared_columns {
+/// Finds the diagonals that neighbouring rows have in common. Each diagonal carries the stamp of the last row
+/// that agreed, so nothing is ever merged or cleared.
+class shared_diagonals {
 public:
     /// Starts a tile at `first_row`.
-    QUADSPARSE_NOINLINE void start(const pending_entries& pending, std::size_t first_row, std::size_t slope) {
+    QUADSPARSE_NOINLINE void start(const pending_entries& pending, std::size_t first_row) {
         if (stamps_.size() < pending.leaf_cols + tile_height || base_ > last_base) {
             stamps_.clear();
             stamps_.resize(pending.leaf_cols + tile_height, 0);
@@ -21,7 +20,7 @@ public:
         }
         base_ += tile_height;
         first_row_ = first_row;
-        slope_ = slope;
+
         std::uint32_t* const stamps = stamps_for(0);
         const std::uint32_t stamp = base_;
         for (const local_index col : pending.cols_of(pending.rows[first_row])) {
@@ -29,7 +28,7 @@ public:
         }
     }
 
-    /// Adds row i of the tile, after rows 0 to i - 1. Returns how many columns all of them share.
+    /// Adds row i of the tile, after rows 0 to i - 1. Returns how many diagonals all of them share.
     std::size_t add(const pending_entries& pending, std::size_t i) {
         std::uint32_t* const stamps = stamps_for(i);
         const auto previous = static_cast<std::uint32_t>(base_ + i - 1);
@@ -42,14 +41,14 @@ public:
         return shared;
     }
 
-    /// Removes from the first `height` rows the `length` entries each that they share.
-    QUADSPARSE_NOINLINE void take(pending_entries& pending, std::size_t height, std::size_t length) {
+    /// Removes from the rows of the tile the `length` entries each that they share.
+    QUADSPARSE_NOINLINE void take(pending_entries& pending, std::size_t length) {
         // The loop writes every entry to both sides and advances one, so each list needs a spare place.
         taken_cols_.resize(length + 1);
-        taken_sources_.resize(height * length + 1);
+        taken_sources_.resize(tile_height * length + 1);
         length_ = length;
-        const auto last = static_cast<std::uint32_t>(base_ + height - 1);
-        for (std::size_t i = 0; i < height; ++i) {
+        const auto last = static_cast<std::uint32_t>(base_ + tile_height - 1);
+        for (std::size_t i = 0; i < tile_height; ++i) {
             pending_entries::row& row = pending.rows[first_row_ + i];
             const std::uint32_t* const stamps = stamps_for(i);
             local_index* const cols = pending.cols.data() + row.first;
@@ -104,12 +103,12 @@ public:
 private:
     static constexpr std::uint32_t last_base = largest_of<std::uint32_t> - 2 * tile_height;
 
-    std::uint32_t* stamps_for(std::size_t i) { return stamps_.data() + tile_height - slope_ * i; }
+    std::uint32_t* stamps_for(std::size_t i) { return stamps_.data() + tile_height - i; }
 
     buffer<std::uint32_t> stamps_;
     std::uint32_t base_ = 0;
     std::size_t first_row_ = 0;
-    std::size_t slope_ = 0;
+
     std::size_t length_ = 0;
     buffer<local_index> taken_cols_;
     buffer<source_index> taken_sources_;
