@@ -50,7 +50,6 @@ TEST_CASE("each vector has the same bits, wherever the rows of X and Y start", "
     const test::sample s = test::blocks(12, test::values::distinct);
     const auto A = test::csr_of<float>(s);
     const auto Q = qs::to_qcsr(A);
-
     for (const std::size_t vectors :
          {8U, 16U, 17U, 32U, 33U, 47U, 48U, 64U, 65U, 96U, 100U, 112U, 113U, 128U, 144U}) {
         std::vector<float> x(s.cols * vectors);
@@ -74,7 +73,6 @@ TEST_CASE("each vector has the same bits, wherever the rows of X and Y start", "
         };
         check(A, test::operation::forward);
         check(Q, test::operation::forward);
-
         check(qs::transposed(Q), test::operation::transposed);
     }
 }

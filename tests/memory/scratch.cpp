@@ -23,6 +23,22 @@ TEST_CASE("a sparse product's scratch follows its work, not its columns or its t
            wide(2, cols, {0, 2, 2}, {5, cols - 1}, {30, 302})));
 }
 
+TEST_CASE("a masked product has a sum for each column where its terms pay for that", "[memory]") {
+    const auto bytes_for = [](int threads, const auto& M, const auto& A, const auto& B) {
+        return test::bytes_allocated_by(
+            [&] { static_cast<void>(qs::masked_multiply(qs::parallel(threads), M, A, B)); });
+    };
+    constexpr std::size_t cols = 100'000;
+    constexpr std::size_t sums = 16 * cols;
+    const auto M = test::csr_of(test::random_matrix(2, cols, 2000, test::values::distinct));
+    const auto B = test::csr_of(test::random_matrix(400, cols, 80'000, test::values::distinct));
+    CHECK(bytes_for(1, M, test::csr_of(test::frame(2, 400)), B) > sums);
+    CHECK(bytes_for(1, M, test::csr_of(test::random_matrix(2, 400, 9, test::values::distinct)), B) <
+          sums / 8);
+    const auto I = qs::identity<double>(cols);
+    CHECK(THREADED(bytes_for(32, I, I, I)) < 10 * sums);
+}
+
 TEST_CASE("a quadtree file is whole before its rows take memory", "[memory]") {
     const auto header_for = [](std::uint64_t rows) {
         return qs::detail::quadtree_header{qs::detail::stored_kind::real, 8, 8, false, rows, 1, 0, 0};

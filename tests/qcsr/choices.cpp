@@ -40,7 +40,6 @@ TEST_CASE("the builder picks the encoding that suits the structure", "[leaves]")
     CHECK(share(test::every_length(values::distinct), {}, encoding::slices) == 1);
     CHECK(share(test::grid(130, values::distinct), {}, encoding::diagonals) > 0.85);
     CHECK(share(test::blocks(24, values::distinct), {}, encoding::row_groups) > 0.9);
-
     CHECK(share(test::random_matrix(30'000, 1'000'000, 60'000, values::distinct), {},
                 encoding::column_order) == 1);
     CHECK(share(test::random_matrix(30'000, 30'000, 60'000, values::distinct), {}, encoding::column_order) ==

@@ -7,12 +7,15 @@
 
 #include <quadsparse/algorithms/multiply.hpp>
 
+#include <numeric>
+
 namespace {
 
-/// The vectors are all ones, so each column of the result has the sums of the rows.
+/// X holds 1, 2, 3 and so on, row by row.
 template <class Matrix>
-std::vector<double> times_ones(const Matrix& A, std::size_t vectors) {
-    const std::vector<double> x(static_cast<std::size_t>(A.cols()) * vectors, 1);
+std::vector<double> times_counts(const Matrix& A, std::size_t vectors) {
+    std::vector<double> x(static_cast<std::size_t>(A.cols()) * vectors);
+    std::iota(x.begin(), x.end(), 1);
     return qs::multiply(A, qs::dense_view(x.data(), A.cols(), vectors, qs::row_major));
 }
 
@@ -22,21 +25,21 @@ TEST_CASE("several vectors make QCSR keep a CSR copy, which follows new values",
     const qs::csr_matrix<double> A(2, 3, {0, 1, 3}, {2, 0, 1}, {1, 2, 3});
     auto U = qs::to_qcsr(A, {.updatable = true});
     const std::size_t bytes = U.bytes();
-    CHECK(times_ones(U, 1) == std::vector<double>{1, 5});
+    CHECK(times_counts(U, 1) == std::vector<double>{3, 8});
     CHECK(U.bytes() == bytes);
-    CHECK(times_ones(U, 2) == std::vector<double>{1, 1, 5, 5});
+    CHECK(times_counts(U, 2) == std::vector<double>{5, 6, 11, 16});
     CHECK(U.bytes() == bytes + qs::to_csr<std::int64_t>(A).bytes());
 
     const auto copy = U;
     CHECK(copy.bytes() == bytes);
     U.update_values(std::vector<double>{10, 20, 40});
-    CHECK(times_ones(U, 2) == std::vector<double>{10, 10, 60, 60});
-    CHECK(times_ones(qs::transposed(U), 2) == std::vector<double>{20, 20, 40, 40, 10, 10});
-    CHECK(times_ones(copy, 2) == std::vector<double>{1, 1, 5, 5});
+    CHECK(times_counts(U, 2) == std::vector<double>{50, 60, 140, 200});
+    CHECK(times_counts(qs::transposed(U), 2) == std::vector<double>{60, 80, 120, 160, 10, 20});
+    CHECK(times_counts(copy, 2) == std::vector<double>{5, 6, 11, 16});
     U = copy;
-    CHECK(times_ones(U, 2) == std::vector<double>{1, 1, 5, 5});
+    CHECK(times_counts(U, 2) == std::vector<double>{5, 6, 11, 16});
     U = qs::to_qcsr(qs::csr_matrix<double>(1, 1, {0, 1}, {0}, {7}));
-    CHECK(times_ones(U, 2) == std::vector<double>{7, 7});
+    CHECK(times_counts(U, 2) == std::vector<double>{7, 14});
 }
 
 TEST_CASE("threads may start the first product with several vectors together", "[qcsr][threads]") {
@@ -44,6 +47,6 @@ TEST_CASE("threads may start the first product with several vectors together", "
     const auto Q = qs::to_qcsr(A);
     std::array<std::vector<double>, 4> results;
     THREADED(qs::detail::for_each_task(4, results.size(),
-                                       [&](std::size_t k) { results.at(k) = times_ones(Q, 3); }));
-    CHECK(std::ranges::count(results, times_ones(A, 3)) == 4);
+                                       [&](std::size_t k) { results.at(k) = times_counts(Q, 3); }));
+    CHECK(std::ranges::count(results, times_counts(A, 3)) == 4);
 }

@@ -47,24 +47,16 @@ QUADSPARSE_NOINLINE inline std::size_t parts_for(int allowed, std::size_t items,
                       items);
 }
 
-/// Calls body(part, first, last) for so many ranges of nearly equal work, each on a thread.
-QUADSPARSE_NOINLINE inline void
-for_each_part(std::size_t parts, std::size_t items, cumulative_work work_before,
-              function_ref<void(std::size_t, std::size_t, std::size_t)> body) {
-    if (parts == 1) {
-        return body(0, 0, items);
-    }
-    for_each_task(static_cast<int>(parts), parts, [&](std::size_t part) {
-        body(part, part_start(part, parts, items, work_before),
-             part_start(part + 1, parts, items, work_before));
-    });
-}
-
 /// Calls body(first, last) for one range of nearly equal work per thread.
 QUADSPARSE_NOINLINE inline void for_each_range(int allowed, std::size_t items, cumulative_work work_before,
                                                range_action body) {
-    for_each_part(parts_for(allowed, items, work_before), items, work_before,
-                  [&](std::size_t, std::size_t first, std::size_t last) { body(first, last); });
+    const std::size_t parts = parts_for(allowed, items, work_before);
+    if (parts == 1) {
+        return body(0, items);
+    }
+    for_each_task(static_cast<int>(parts), parts, [&](std::size_t part) {
+        body(part_start(part, parts, items, work_before), part_start(part + 1, parts, items, work_before));
+    });
 }
 
 /// The same, for items of one unit of work each.

@@ -136,6 +136,7 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
         }
     }
     if constexpr (!Consecutive && Flow != flow::mirrored && pairable<decltype(tiles->values.at(0))>) {
+        static_assert(Count == 1);
         if (tiles->pairs > 0) [[unlikely]] {
             pair_steps<Arch, Flow>(sums, op, at.col, *tiles, row_x);
         }

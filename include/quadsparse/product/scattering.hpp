@@ -22,8 +22,8 @@ void finish_all_rows(int threads, const operation<Algebra, Count>& op, std::size
 }
 
 /// Working memory, which a product takes before it writes anything.
-template <class Algebra, vectors Count>
-std::byte* take_room(const operation<Algebra, Count>& op, buffer<std::byte>& own, std::size_t bytes) {
+template <class Algebra>
+std::byte* take_room(const operation<Algebra, vectors::one>& op, buffer<std::byte>& own, std::size_t bytes) {
     buffer<std::byte>& room = op.room != nullptr ? *op.room : own;
     room.clear();
     room.resize(bytes);

@@ -17,10 +17,10 @@ public:
     /// A search costs about as much as adding so many entries.
     static constexpr std::size_t search_cost = 12;
 
-    /// The choice of sums must not depend on the threads, since it may change the rounding.
-    masked_multiplier(const Mask& M, const Left& A, const Right& B)
-        : M_(M), A_(A), B_(B), by_column_(as_size(B.cols()) / 2 <= as_size(M.nnz()) + as_size(A.nnz())),
-          sums_(by_column_ ? as_size(B.cols()) : 0, empty) {}
+    /// With `by_column` it has a sum for each column of B, and otherwise one for each entry in a row of the
+    /// mask.
+    masked_multiplier(const Mask& M, const Left& A, const Right& B, bool by_column)
+        : M_(M), A_(A), B_(B), by_column_(by_column), sums_(by_column ? as_size(B.cols()) : 0, empty) {}
 
     /// Returns the row's length.
     QUADSPARSE_NOINLINE std::size_t write(std::size_t row, Index* columns, Value* values) {
@@ -99,7 +99,6 @@ private:
     Mask M_;
     Left A_;
     Right B_;
-    /// Otherwise there is a sum for each entry of the mask's row.
     bool by_column_;
     buffer<sum> sums_;
 };
@@ -109,8 +108,11 @@ auto masked_product(int allowed, const Mask& M, const Left& A, const Right& B) {
     using multiplier = masked_multiplier<Mask, Left, Right>;
     const std::size_t rows = as_size(A.rows());
     const auto room_before = [&](std::size_t row) { return as_size(M.row_offsets()[row]); };
-    buffer<std::size_t> work(allowed > 1 ? rows + 1 : 0, 0);
-    if (allowed > 1) {
+    const std::size_t cols = as_size(B.cols());
+    const auto pays_for_columns = [=](std::size_t total) { return total >= cols / 2; };
+    buffer<std::size_t> work;
+    if (allowed > 1 || !pays_for_columns(as_size(M.nnz()) + as_size(A.nnz()))) {
+        work.resize(rows + 1, 0);
         for_each_range(allowed, rows, work_before_row(A), [&](std::size_t first, std::size_t last) {
             for (std::size_t row = first; row < last; ++row) {
                 const std::size_t most = multiplier::search_cost * (room_before(row + 1) - room_before(row));
@@ -126,10 +128,15 @@ auto masked_product(int allowed, const Mask& M, const Left& A, const Right& B) {
     const auto work_before = [&](std::size_t row) {
         return work_before_row(M)(row) + (work.empty() ? work_before_row(A)(row) : work[row]);
     };
+    // The kind of sums may change the rounding, so it follows from the whole work. Each further thread must
+    // pay for its own.
+    const bool by_column = pays_for_columns(work_before(rows));
+    const std::size_t useful = by_column ? 1 + work_before(rows) / (4 * cols + 1) : SIZE_MAX;
     return build_rows_with<value_of<Left>, index_of<Left>>(
-        allowed, rows, room_before, work_before, [&](interval /*rows*/) {
-            return [rows = multiplier(M, A, B)](std::size_t row, index_of<Left>* columns,
-                                                value_of<Left>* values) mutable {
+        static_cast<int>(std::min<>(as_size(allowed), useful)), rows, room_before, work_before,
+        [&](interval /*rows*/) {
+            return [rows = multiplier(M, A, B, by_column)](std::size_t row, index_of<Left>* columns,
+                                                           value_of<Left>* values) mutable {
                 return rows.write(row, columns, values);
             };
         });
@@ -149,7 +156,7 @@ struct products_under {
 } // namespace detail
 
 /// The entries of A * B at places that M stores; M's values are ignored. The rest of the product is never
-/// formed. Throws std::invalid_argument if a size is wrong.
+/// stored. Throws std::invalid_argument if a size is wrong.
 template <execution_policy Policy, detail::any_matrix Mask, detail::any_matrix Left,
           detail::alike_matrices<Left> Right>
 [[nodiscard]] detail::csr_for_pair<Left, Right> masked_multiply(const Policy& policy, const Mask& M,

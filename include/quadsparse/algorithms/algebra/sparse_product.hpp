@@ -62,6 +62,8 @@ public:
             if (!dense_) {
                 find_in_table(row, columns);
             }
+            // A thread's first row has none before it to copy the columns from. If it repeats, it is summed
+            // again below.
             if (!repeats || row == first) {
                 typename accumulator::cursor at = sum_terms</*Notes=*/true>(row);
                 if (dense_) {
@@ -112,11 +114,10 @@ private:
         }
     }
 
-    /// In either kind of slots. With `Notes`, it also notes which it has used.
+    /// Adds the terms of a row to their slots. With `Notes`, it also notes which it has used.
     template <bool Notes>
     QUADSPARSE_NOINLINE typename accumulator::cursor sum_terms(std::size_t row) {
         typename accumulator::cursor at = slots_.start();
-
         const Index* next_slots = term_slots_.data();
         for (std::size_t k = as_size(A_.row_offsets()[row]); k < as_size(A_.row_offsets()[row + 1]); ++k) {
             const std::size_t inner = as_size(A_.col_indices()[k]);

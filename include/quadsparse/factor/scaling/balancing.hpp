@@ -8,8 +8,8 @@ namespace quadsparse::detail {
 
 /// The logarithms of scales for the rows, and then for the columns, that bring all entries as near to 1 as
 /// they can come together (Curtis and Reid, 1972). That undoes any change of units, also for a whole block.
-/// A row's follows from those of its columns, and conjugate gradients find these. That takes about as long as
-/// a factorisation. `logs` has each entry's rough_log().
+/// Conjugate gradients find the scales of the columns, and each row's scale follows from those. That takes
+/// about as long as a factorisation. `logs` has each entry's rough_log().
 QUADSPARSE_NOINLINE inline buffer<std::int32_t>
 balancing_logs(const pattern_view<node_index, std::int64_t>& A, std::size_t cols,
                const buffer<std::int32_t>& logs) {
@@ -21,7 +21,7 @@ balancing_logs(const pattern_view<node_index, std::int64_t>& A, std::size_t cols
         }
     };
     buffer<double> row_means(A.rows());
-    // Sets each column's sum of what its terms exceed the means of their rows by.
+    // Takes from each term the mean of its row, and sums the rest by columns.
     const auto sum_excesses = [&](buffer<double>& sums, const auto& term) {
         std::fill(sums.begin(), sums.end(), 0.0);
         for (std::size_t row = 0; row < A.rows(); ++row) {

@@ -42,9 +42,7 @@ QUADSPARSE_NOINLINE void join_shares(int threads, const object_array<qcsr_storag
         }
         places[s + 1] = {at.word + share.words.size(), at.value + share.values.size()};
     }
-
     Q.words.resize(places.back().word);
-
     // The first share has room for all values. Unless codings left much of it unused, it becomes the result.
     if (4 * places.back().value >= 3 * Q.entries) {
         Q.values = std::move(shares[0].values);

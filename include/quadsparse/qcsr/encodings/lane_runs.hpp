@@ -44,6 +44,8 @@ QUADSPARSE_NOINLINE inline void write_lanes(const pending_entries& pending, cons
         const source_index* const from = &pending.sources[lanes[i].first];
         words[i] = static_cast<local_index>(lanes[i].index);
         std::size_t k = 0;
+        // A branch here would often be mispredicted. So a single entry is written twice, where a pair has
+        // two.
         for (std::size_t pair = 0; pair < pairs;) {
             const std::size_t starts_pair = cols[k] + 1 == cols[k + 1] ? 1 : 0;
             const std::size_t single = k + 2 * (pairs - pair);
@@ -60,6 +62,7 @@ QUADSPARSE_NOINLINE inline void write_lanes(const pending_entries& pending, cons
         }
         rows[i] = words[i];
     }
+    // No entry of a group has been taken yet, so each of its rows has its sources in one stretch.
     for (std::size_t d = 1; d < depth; ++d) {
         std::array<source_index, tile_height> distances{};
         for (std::size_t i = 0; i < tile_height; ++i) {
@@ -85,14 +88,16 @@ inline std::uint32_t pairs_in(array_ref<local_index> cols) {
 
 /// Whether pairs hold a quarter of the entries, in a sample of the lanes. Fewer do not repay their sort.
 inline bool has_many_pairs(const pending_entries& pending, const buffer<pending_entries::row>& lanes) {
-    std::size_t pairs = 0;
+    constexpr std::size_t samples = 32;
+    // An even step would meet only every other unknown of a node.
+    const std::size_t step = lanes.size() / samples / 2 * 2 + 1;
+    std::size_t paired = 0;
     std::size_t entries = 0;
-
-    for (std::size_t k = 0; k < lanes.size(); k += (lanes.size() / 32) | 1U) {
-        pairs += pairs_in(pending.cols_of(lanes[k]));
+    for (std::size_t k = 0; k < lanes.size(); k += step) {
+        paired += std::size_t{2} * pairs_in(pending.cols_of(lanes[k]));
         entries += lanes[k].length;
     }
-    return 8 * pairs >= entries;
+    return 4 * paired >= entries;
 }
 
 /// A stable sort.

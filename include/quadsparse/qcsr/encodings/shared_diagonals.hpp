@@ -20,7 +20,6 @@ public:
         }
         base_ += tile_height;
         first_row_ = first_row;
-
         std::uint32_t* const stamps = stamps_for(0);
         const std::uint32_t stamp = base_;
         for (const local_index col : pending.cols_of(pending.rows[first_row])) {
@@ -108,7 +107,6 @@ private:
     buffer<std::uint32_t> stamps_;
     std::uint32_t base_ = 0;
     std::size_t first_row_ = 0;
-
     std::size_t length_ = 0;
     buffer<local_index> taken_cols_;
     buffer<source_index> taken_sources_;

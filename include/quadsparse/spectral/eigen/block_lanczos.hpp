@@ -236,7 +236,6 @@ private:
     int threads_;
     block_basis<Arch, Value>& basis_;
     std::size_t wanted_;
-
     std::optional<pair_recurrence<Arch, Value>> pair_;
     bool has_failed_ = false;
     basis_sizes sizes_;
