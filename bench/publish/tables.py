@@ -28,7 +28,8 @@ def contender(logs: Logs, run: str, title: str, name: str) -> str:
 def factor_ratios(logs: Logs, kind: str, column: str) -> Figures:
     """Where the peers ran on two BLAS libraries, the lower ratio counts."""
     found: Figures = {}
-    for text in logs.texts("direct") + logs.texts("openblas"):
+    on_openblas = logs.texts("openblas") if any(logs.folder.glob("openblas/*.txt")) else []
+    for text in logs.texts("direct") + on_openblas:
         heading = re.search(r" rows; (ldl|lu)$", text, re.M)
         if kind in ("", heading[1] if heading else "cholesky"):
             for name, row in rows_of(text, "speed over the best peer").items():
