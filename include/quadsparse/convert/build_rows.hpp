@@ -94,8 +94,7 @@ build_sized_rows(int threads, std::size_t rows, const Length& length_of,
         total += length_of(row);
         draft.offsets[row + 1] = static_cast<Offset>(total);
     }
-    checked_size<Offset>(total,
-                         "CSR needs wider offsets, as from to_csr<std::int64_t>: the number of entries");
+    check_offsets_hold<Offset>(total);
     draft.columns.resize(total);
     draft.values.resize(total);
     for_each_range(

@@ -37,6 +37,13 @@ struct csr_draft {
     }
 };
 
+/// Throws std::overflow_error unless `Offset` can count so many entries.
+template <integer Offset>
+void check_offsets_hold(std::size_t entries) {
+    checked_size<Offset>(entries,
+                         "CSR needs wider offsets, as from to_csr<std::int64_t>: the number of entries");
+}
+
 /// The array itself if it has that type, and else a copy in `room`.
 template <number To, number From>
 std::span<const To> as_array_of(std::span<const From> given, [[maybe_unused]] buffer<To>& room) {
@@ -116,9 +123,7 @@ public:
     template <detail::integer Rows, detail::integer Cols, detail::integer Wide>
     csr_matrix(Rows rows, Cols cols, detail::csr_draft<Value, Index, Wide> draft)
         : own_({{rows, cols}, {}, {{}, std::move(draft.columns)}, {{}, std::move(draft.values)}}) {
-        detail::checked_size<Offset>(
-            own_.values.built.size(),
-            "CSR needs wider offsets, as from to_csr<std::int64_t>: the number of entries");
+        detail::check_offsets_hold<Offset>(own_.values.built.size());
         if constexpr (std::same_as<Offset, Wide>) {
             own_.row_offsets.built = std::move(draft.offsets);
         } else {

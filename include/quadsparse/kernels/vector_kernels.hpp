@@ -5,6 +5,7 @@
 #include <quadsparse/kernels/operation.hpp>
 #include <quadsparse/kernels/running_sum.hpp>
 #include <quadsparse/kernels/tiles.hpp>
+#include <quadsparse/simd/neighbours.hpp>
 #include <quadsparse/simd/prefetch.hpp>
 
 namespace quadsparse::detail {
@@ -148,7 +149,6 @@ QUADSPARSE_KERNEL_PART void accumulate(const operands<Algebra, vectors::one>& op
     }
     // A lone tile needs no counter.
     const local_index* const end = tiles->cols + longest * tiles->indices_per_step;
-
     std::size_t k = 0;
     if (Consecutive || longest > 0) {
         do {

@@ -310,34 +310,6 @@ struct double_pack {
     }
 };
 
-template <class Pack>
-concept real_sse_or_avx_register =
-    std::floating_point<typename Pack::value_type> &&
-    (sse_family<typename Pack::batch::arch_type> || avx_family<typename Pack::batch::arch_type>);
-
-/// Gathers from p and from p + 1, with one load for both where a register allows that.
-template <class Pack, number Value, integer Index>
-QUADSPARSE_INLINE void gather_neighbours(const Value* p, const Index* indices, Pack& left, Pack& right) {
-    if constexpr (requires { left.low; }) {
-        gather_neighbours(p, indices, left.low, right.low);
-        gather_neighbours(p, indices + Pack::size / 2, left.high, right.high);
-    } else if constexpr (real_sse_or_avx_register<Pack>) {
-        constexpr std::size_t together = 8 / sizeof(Value);
-        const auto pairs_from = [&](std::size_t first) QUADSPARSE_INLINE_LAMBDA {
-            return gather_pairs<Value, typename Pack::batch::arch_type>([&](std::size_t pair) {
-                return p + index_at(indices, first + pair + pair / together * together);
-            });
-        };
-        const typename Pack::batch a = pairs_from(0);
-        const typename Pack::batch b = pairs_from(together);
-        left = {every_other_lane<false>(a, b)};
-        right = {every_other_lane<true>(a, b)};
-    } else {
-        left = Pack::gather(p, indices);
-        right = Pack::gather(p + 1, indices);
-    }
-}
-
 template <number Value, std::size_t Size, architecture Arch>
 constexpr auto select_pack() {
     if constexpr (Size > lanes<Value, Arch>) {

@@ -135,27 +135,6 @@ QUADSPARSE_INLINE xsimd::batch<Real, Arch> gather_pairs(const Place& place) {
     return from_lanes<xsimd::batch<Real, Arch>>([&](std::size_t i) { return parts(i / 2)[i % 2]; });
 }
 
-/// For registers of SSE and AVX. Of every 16 bytes, it takes the even lanes of a and then those of b, or with
-/// `Odd` the others.
-template <bool Odd, std::floating_point Real, architecture Arch>
-QUADSPARSE_INLINE xsimd::batch<Real, Arch> every_other_lane(xsimd::batch<Real, Arch> a,
-                                                            xsimd::batch<Real, Arch> b) {
-#if XSIMD_WITH_AVX
-    if constexpr (avx_family<Arch> && std::same_as<Real, double>) {
-        return _mm256_shuffle_pd(a, b, Odd ? 0xF : 0);
-    } else if constexpr (avx_family<Arch>) {
-        return _mm256_shuffle_ps(a, b, Odd ? 0xDD : 0x88);
-    }
-#endif
-#if XSIMD_WITH_SSE2
-    if constexpr (sse_family<Arch> && std::same_as<Real, double>) {
-        return _mm_shuffle_pd(a, b, Odd ? 3 : 0);
-    } else if constexpr (sse_family<Arch>) {
-        return _mm_shuffle_ps(a, b, Odd ? 0xDD : 0x88);
-    }
-#endif
-}
-
 /// Declared for every architecture, so that generic code can name them.
 template <int Half>
 void half_of() = delete;

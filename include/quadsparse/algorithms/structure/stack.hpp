@@ -122,11 +122,10 @@ private:
             std::ranges::fill(ends, static_cast<Offset>(total));
             for (const placed& block : lines_[i]) {
                 total += as_size(block.A.nnz());
-                checked_size<Offset>(
-                    total, "CSR needs wider offsets, as from to_csr<std::int64_t>: the number of entries");
                 std::ranges::transform(ends, block.A.row_offsets().subspan(1), ends.begin(), sum_of{});
             }
         }
+        check_offsets_hold<Offset>(total);
         S.columns.resize(total);
         S.values.resize(total);
         return S;
