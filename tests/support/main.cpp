@@ -5,6 +5,17 @@
 #include <catch2/catch.hpp>
 #endif
 
+#if defined(__MINGW32__)
+#include <cstdio>
+#include <windows.h>
+#endif
+
 int main(int argc, char** argv) {
-    return Catch::Session().run(argc, argv);
+    const int status = Catch::Session().run(argc, argv);
+#if defined(__MINGW32__)
+    // An ordinary exit can hang in MinGW's runtime, if one of OpenMP's threads is just ending.
+    static_cast<void>(std::fflush(nullptr));
+    TerminateProcess(GetCurrentProcess(), static_cast<UINT>(status));
+#endif
+    return status;
 }

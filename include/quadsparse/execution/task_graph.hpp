@@ -4,6 +4,7 @@
 #include <quadsparse/execution/tasks.hpp>
 
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 
 namespace quadsparse::detail {
@@ -108,19 +109,20 @@ private:
 
     void announce() {
         ++changes_;
-        changes_.notify_all();
+        changed_.notify_all();
     }
 
-    void wait(lock& own) const {
-        without(own, [this, seen = changes_.load()] {
+    /// It sleeps on a condition variable, since on Windows libstdc++ 12's `atomic::wait` can miss its call.
+    void wait(lock& own) {
+        const auto has_changed = [this, seen = changes_.load()] { return changes_.load() != seen; };
+        without(own, [&] {
             // Most waits end sooner than a thread that sleeps can be woken.
-            constexpr int spins = 1 << 16;
-            for (int spin = 0; changes_.load(std::memory_order_acquire) == seen; ++spin) {
-                if (spin >= spins) {
-                    changes_.wait(seen);
-                }
+            int spins = 1 << 16;
+            while (spins > 0 && !has_changed()) {
+                --spins;
             }
         });
+        changed_.wait(own, has_changed);
     }
 
     void finish(std::size_t task) {
@@ -172,6 +174,8 @@ private:
     std::size_t unfinished_;
     bool has_failed_ = false;
     std::mutex mutex_;
+    std::condition_variable changed_;
+    /// Written under the mutex, and read without it by a thread that spins.
     std::atomic<unsigned> changes_ = 0;
 };
 
