@@ -31,6 +31,11 @@ test::dense_rows mirror_of(test::dense_rows A, bool conjugates) {
     return A;
 }
 
+double largest_in(const std::ranges::range auto& values) {
+    return static_cast<double>(
+        std::abs(std::ranges::max(values, {}, [](auto value) { return std::abs(value); })));
+}
+
 /// Checks that L, and any D, multiply to the permuted matrix, and that each half solve inverts its triangle.
 template <class Factor, class Value>
 void check_parts(const Factor& F, const qs::csr_matrix<Value>& A, double tolerance, bool conjugates = true) {
@@ -69,8 +74,13 @@ void check_parts(const Factor& F, const qs::csr_matrix<Value>& A, double toleran
             }
             return V;
         };
-        CHECK(test::dense_difference(dense_product(L, dense(y, false)), dense(given, true)) < tolerance);
-        CHECK(test::dense_difference(dense_product(U, dense(x, true)), dense(given, false)) < tolerance);
+        // The rounding of a triangular solve grows with its terms.
+        const auto allowed = [&](const std::vector<Value>& found) {
+            return rows == 0 ? tolerance
+                             : tolerance * std::max(1.0, largest_in(lower.values()) * largest_in(found));
+        };
+        CHECK(test::dense_difference(dense_product(L, dense(y, false)), dense(given, true)) < allowed(y));
+        CHECK(test::dense_difference(dense_product(U, dense(x, true)), dense(given, false)) < allowed(x));
     }
 }
 
@@ -121,11 +131,51 @@ TEMPLATE_TEST_CASE("an LDL factor shows its L and D, with pairs, delays and scal
                               seed, conjugates ? test::symmetry::hermitian : test::symmetry::symmetric, 1);
         const auto A = test::csr_of<TestType>(test::scaled(s, 300));
         const qs::ldl F(A, {.order = seed % 2 == 0 ? std::vector<int>() : shuffled_rows(s.rows)});
-        // Lax pivots leave part of the accuracy to the refinement.
-        check_parts(F, A, std::sqrt(test::epsilon<TestType>) * 100, conjugates);
+        check_parts(F, A, 10000 * test::epsilon<TestType>, conjugates);
         has_pairs = has_pairs || F.block_diagonal().nnz() > F.rows();
     }
     CHECK(has_pairs);
+}
+
+TEMPLATE_TEST_CASE("a small pivot costs the parts and the determinant of an LDL factor no digits", "[parts]",
+                   FACTOR_TYPES) {
+    constexpr double epsilon = test::epsilon<TestType>;
+    for (const int rows : {2, 40}) {
+        // The first pivot is small, and the others are not.
+        const auto matrix_with = [&](double pivot) {
+            qs::coo_matrix<double> entries(rows, rows);
+            for (int k = 0; k < rows * rows; ++k) {
+                const int row = k / rows;
+                const int col = k % rows;
+                entries.add(row, col, k == 0 ? pivot : (row == col ? 1.7 : 0) + 0.9 / (1 + row + col));
+            }
+            return qs::to_value_type<TestType>(entries);
+        };
+        std::vector<int> order(static_cast<std::size_t>(rows));
+        std::iota(order.begin(), order.end(), 0);
+        qs::ldl F(matrix_with(1), {.order = order});
+        for (const double power : {0.3, 0.45, 0.6, 0.0}) {
+            INFO(rows << " rows, and a pivot of epsilon to the power of " << power);
+            const auto A = matrix_with(std::pow(epsilon, power));
+            F.update_values(A);
+            const auto b = test::random_values<TestType>(order.size());
+            const std::vector<TestType> x = F.solve(b);
+            const std::size_t bytes = F.bytes();
+            check_parts(F, A, 3000 * epsilon);
+            CHECK(std::abs(F.log_determinant() - qs::lu(A).log_determinant()) < 3000 * epsilon);
+            CHECK(F.solve(b) == x);
+            CHECK((power != 0.6 || F.bytes() > bytes));
+            CHECK((power != 0.0 || F.bytes() == bytes));
+
+            // The same in other units, which have the determinant 1.
+            std::vector<TestType> units(order.size(), 1);
+            units[0] = 1024;
+            units[1] = 1.0F / 1024;
+            const auto scaled = qs::from_diagonal(units) * A * qs::from_diagonal(units);
+            CHECK(std::abs(qs::ldl(scaled, {.order = order}).log_determinant() - F.log_determinant()) <
+                  3000 * epsilon);
+        }
+    }
 }
 
 TEST_CASE("half solves take complex vectors and threads, and refuse NaN", "[parts]") {

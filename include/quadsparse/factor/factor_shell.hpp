@@ -1,6 +1,8 @@
 #pragma once
 
+#include <quadsparse/core/made_once.hpp>
 #include <quadsparse/dense/norm_estimate.hpp>
+#include <quadsparse/factor/checks/accurate_copy.hpp>
 #include <quadsparse/factor/checks/solve_columns.hpp>
 #include <quadsparse/factor/factor_error.hpp>
 #include <quadsparse/factor/interface/check_options.hpp>
@@ -60,11 +62,16 @@ public:
     /// The entries of the factor, without the zeros that a Cholesky factor stores for speed.
     [[nodiscard]] std::int64_t nnz() const noexcept { return rows() == 0 ? 0 : engine().entries; }
     /// The memory that it holds, without the working vectors.
-    [[nodiscard]] std::size_t bytes() const noexcept { return rows() == 0 ? 0 : engine().bytes(); }
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return rows() == 0 ? 0 : engine().bytes() + (&last_shown() == &engine() ? 0 : last_shown().bytes());
+    }
     /// The rows in the order of their elimination.
     [[nodiscard]] std::vector<std::int32_t> order() const {
-        return rows() == 0 ? std::vector<std::int32_t>()
-                           : std::vector(engine().order().begin(), engine().order().end());
+        if (rows() == 0) {
+            return {};
+        }
+        const node_list& own = (own_.last.ok() ? accurate() : engine()).order();
+        return {own.begin(), own.end()};
     }
 
     /// Solves A x = b, for two vectors or two dense views, which may be complex where A is real. x may be b.
@@ -135,10 +142,10 @@ public:
     }
 
     /// The logarithm of the determinant's absolute value.
-    [[nodiscard]] double log_determinant() const { return rows() == 0 ? 0 : factored().determinant().log; }
+    [[nodiscard]] double log_determinant() const { return rows() == 0 ? 0 : accurate().determinant().log; }
     /// The determinant over its absolute value, or 0.
     [[nodiscard]] value_type determinant_sign() const {
-        return rows() == 0 ? value_type{1} : factored().determinant().sign;
+        return rows() == 0 ? value_type{1} : accurate().determinant().sign;
     }
 
     /// An estimate from below of the condition number in the one-norm, from a few solves. It is mostly within
@@ -151,7 +158,8 @@ public:
             };
         };
         return rows() == 0 ? 0
-               : determinant_sign() == value_type{}
+               : is_singular()
+
                    ? HUGE_VAL
                    : factored().norm() * estimate_one_norm<value_type>(size(), inverse(false), inverse(true));
     }
@@ -164,6 +172,16 @@ protected:
                                static_cast<std::int64_t>(own_.last.row));
         }
         return engine();
+    }
+
+    /// For what uses the factor without refinement.
+    [[nodiscard]] const Engine& accurate() const {
+        const Engine& F = factored();
+        if constexpr (Engine::pivots) {
+            own_.stricter.get(
+                [&] { return function_of<accurate_copy_job<Engine>>()(F, own_.built_with, own_.watch); });
+        }
+        return last_shown();
     }
 
     using means = factor_means<value_type>;
@@ -208,6 +226,14 @@ private:
 
     [[nodiscard]] std::size_t size() const { return own_.engine ? own_.engine->rows() : 0; }
     [[nodiscard]] const Engine& engine() const { return static_cast<const Engine&>(*own_.engine); }
+
+    [[nodiscard]] bool is_singular() const { return size() > 0 && !factored().findings.zero_rows.empty(); }
+
+    /// The accurate factor, if that has been asked for.
+    [[nodiscard]] const Engine& last_shown() const {
+        const auto* const made = own_.stricter.find();
+        return made != nullptr && *made ? static_cast<const Engine&>(**made) : engine();
+    }
 
     template <class B>
     [[nodiscard]] auto solution_with(const means& with, const B& b) const {
@@ -276,10 +302,11 @@ private:
                 }
                 const std::vector<std::int64_t>& wanted = options.order.items;
                 if (!wanted.empty() && own_.last.before != unfinished.before && wanted != own_.given_order &&
-                    !std::ranges::equal(wanted, engine().order())) {
+                    !std::ranges::equal(wanted, last_shown().order())) {
                     fail<std::invalid_argument>("update_values: another order needs a new factorisation");
                 }
                 own_.last = unfinished;
+                own_.stricter = {};
                 const prepared_matrix<value_type>& own = spread ? *spread : given;
                 own.take_facts(std::exchange(own_.facts, {}));
                 own_.last = own_.engine->take_values({own, with, options, monitor_for(options)});
@@ -309,7 +336,9 @@ private:
 
     struct members {
         engine_pointer<Engine> engine;
+        made_once<std::unique_ptr<factorisation<value_type>>> stricter;
         means built_with;
+
         monitor watch;
         std::vector<std::int64_t> given_order;
         bool has_signs = false;
@@ -329,6 +358,11 @@ struct factor_access {
         Factor F;
         static_cast<void>(F.start(policy, A, options, /*factors=*/false));
         return F;
+    }
+
+    template <class Engine>
+    static bool is_singular(const factor_shell<Engine>& F) {
+        return F.is_singular();
     }
 
     template <class Engine>

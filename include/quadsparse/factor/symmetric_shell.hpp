@@ -43,7 +43,7 @@ protected:
     [[nodiscard]] csr_matrix<value_type> matrix(bool is_lower) const {
         return this->rows() == 0
                    ? csr_matrix<value_type>()
-                   : function_of<factor_matrix_job<value_type>>()(this->factored().parts(), is_lower);
+                   : function_of<factor_matrix_job<value_type>>()(this->accurate().parts(), is_lower);
     }
 
 private:
@@ -52,7 +52,7 @@ private:
         this->with_right_side(b, x, /*refuses_nan=*/true,
                               [&](dense_view<const value_type> right, dense_view<value_type> result) {
                                   function_of<half_solve_job<value_type>>()(
-                                      this->factored().parts(), with.threads, *with.kernels.strips, half,
+                                      this->accurate().parts(), with.threads, *with.kernels.strips, half,
                                       right, result);
                               });
     }

@@ -45,8 +45,8 @@ struct ordered_graph {
             if (dissected.operations < tree.operations) {
                 tree = std::move(dissected);
             }
+            is_final = true;
         }
-        is_final = true;
     }
 
 private:

@@ -247,7 +247,7 @@ private:
             factor_.update_values(A, options);
             shown_ = std::make_shared<shown_factor>();
             has_factor_ = true;
-            error_ = factor_.determinant_sign() == Scalar{} ? "the matrix is singular" : "";
+            error_ = detail::factor_access::is_singular(factor_) ? "the matrix is singular" : "";
         } catch (const factor_error& error) {
             error_ = error.what();
         }

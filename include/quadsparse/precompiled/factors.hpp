@@ -24,8 +24,8 @@ void keep_factors() {
     listed_types<Value, Index>::template keep_for_views<ordering_job>();
     if constexpr (field<Value>) {
         keep_factor_engines<cholesky_engine<Value>, ldl_engine<Value>, lu_engine<Value>>();
-        keep<new_factor_job<ldl_engine<Value>>, factor_matrix_job<Value>, half_solve_job<Value>,
-             schur_job<default_arch, Value>>();
+        keep<accurate_copy_job<ldl_engine<Value>>, accurate_copy_job<lu_engine<Value>>,
+             factor_matrix_job<Value>, half_solve_job<Value>, schur_job<default_arch, Value>>();
         keep<factor_kernels_job<default_arch, Value, false>, factor_kernels_job<default_arch, Value, true>,
              factor_solve_job<Value>, finiteness_job<Value>, selected_inverse_job<Value>>();
     }

@@ -140,6 +140,28 @@ public:
         return settle(request, test(request));
     }
 
+    /// Whether the factor's terms have grown much, in the caller's units or in those of a matching. A
+    /// singular matrix has strict pivots already.
+    [[nodiscard]] bool is_rough() const {
+        const bool is_definite =
+            A.conjugates && (findings.inertia.positive == 0 || findings.inertia.negative == 0);
+        if (is_definite || is_singular() || !fixed_.given_signs.empty()) {
+            return false;
+        }
+        // In its own scales, the terms of a factor with no fronts are about 1.
+        const auto is_harmless = [growth = has_fronts() ? growth_ : 1](real scale, real own) {
+            return growth * (scale / own) * (scale / own) < harmless_growth<Value>;
+        };
+        return !std::ranges::equal(equilibrating_scales(A, {rows(), 1}), scales.rows, is_harmless) ||
+               !std::ranges::equal(matching_scales(A), scales.rows, is_harmless);
+    }
+
+    void pivot_strictly(const request_type& request) {
+        leave_fixed_order(request);
+        scaling_.match_near_given_units(A, scales);
+        eliminate(request, strict_level, smallest_of<real>);
+    }
+
     void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
                     bool adjoint) const override {
         has_fronts() ? fronts_.factor.solve(with.threads, *with.kernels.strips, scales.for_solve(adjoint), b,
@@ -215,12 +237,17 @@ private:
     }
 
     /// The fronts stay, for all later values.
-    void start_pivoting(const request_type& request) {
+    void leave_fixed_order(const request_type& request) {
         if (!has_fronts()) {
             lay_out_fronts(request, *fixed_order_);
             fixed_order_.reset();
             fixed_ = {};
         }
+    }
+
+    void start_pivoting(const request_type& request) {
+        leave_fixed_order(request);
+
         // Where the diagonal has zeros, the smallest pivots of a front are mostly rounding.
         first_level_ = std::ranges::count(A.diagonal, Value{}) > 0 ? 1 : 0;
         const bool is_like_last = scaling_.still_suits(A);

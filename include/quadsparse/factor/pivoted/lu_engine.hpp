@@ -79,6 +79,17 @@ public:
         return found;
     }
 
+    [[nodiscard]] bool is_rough() const {
+        return (rule_ != pivoting::rook || has_old_pivots_) && !(growth() < harmless_growth<Value>);
+    }
+
+    void pivot_strictly(const request_type& request) {
+        eliminate(request, pivoting::strict);
+        if (is_rough()) {
+            eliminate(request, pivoting::rook);
+        }
+    }
+
     void substitute(const factor_means<Value>& with, lane_vectors<const Value> b, lane_vectors<Value> x,
                     bool adjoint) const override {
         const solve_scales<Value> own = scales.for_solve(adjoint);
@@ -117,8 +128,7 @@ private:
         }
         const auto terms = static_cast<double>(growth());
         const factor_doubts doubts{
-            .may_be_unstable =
-                (rule_ != pivoting::rook || has_old_pivots_) && !(growth() < harmless_growth<Value>),
+            .may_be_unstable = is_rough(),
             // Along a chain, a matrix can be singular with no small pivot.
             .may_be_singular = !has_old_pivots_ || !(largest * growth() * doubtful_pivot(request.A) < 1),
             // Poor scales hide the growth, but not the errors of the rows whose terms they make small.

@@ -27,7 +27,7 @@ public:
         left_over_ = left_over;
         scales.cols = scales.rows =
             is_matched_ ? matching_scales(A, left_over) : equilibrating_scales(A, {A.rows(), 1});
-        scales.damp_long_lines(A, 32);
+        scales.damp_long_lines(A, long_line);
         logs_.resize(A.values.size());
         std::ranges::transform(A.values, logs_.begin(), rough_log<Value>);
     }
@@ -43,6 +43,16 @@ public:
             scales = std::move(old);
         }
         return !are_alike;
+    }
+
+    /// So that the factor's rounding is small in the caller's units too.
+    void match_near_given_units(const kept_matrix<Value>& A, matrix_scales<Value>& scales) {
+        is_matched_ = true;
+        logs_.clear();
+        buffer<std::int32_t> quick(A.rows());
+        std::ranges::transform(equilibrating_scales(A, {A.rows(), 1}), quick.begin(), rough_log<real>);
+        scales.cols = scales.rows = matching_scales_near(A, quick, {});
+        scales.damp_long_lines(A, long_line);
     }
 
     /// A matching takes a constraint that repeats others for a new one, and may then scale an unknown's pivot
@@ -65,6 +75,8 @@ public:
     }
 
 private:
+    static constexpr real long_line = 32;
+
     bool is_matched_ = false;
     /// What find() has last seen.
     buffer<std::int32_t> logs_;

@@ -36,12 +36,12 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> equilibrating_scales(const kept_matri
 }
 
 /// Makes no entry far above 1, and those of some matching of rows to columns near 1 (Duff and Pralet, 2005).
-/// A pivot is then small only where terms have cancelled. The result is the same in any units. The rows that
-/// are `left_over` stay out of the matching.
+/// A pivot is then small only where terms have cancelled. Many scales do that, and these stay near the ones
+/// with the `logs`. The rows that are `left_over` stay out of the matching.
 template <field Value>
-QUADSPARSE_NOINLINE buffer<real_of<Value>> matching_scales(const kept_matrix<Value>& A,
-                                                           node_list left_over = {}) {
-    const buffer<std::int32_t> logs = natural_scale_logs(A.view(), A.diagonal);
+QUADSPARSE_NOINLINE buffer<real_of<Value>>
+matching_scales_near(const kept_matrix<Value>& A, const buffer<std::int32_t>& logs, node_list left_over) {
+
     const pattern<>& whole = A.places();
     buffer<std::int32_t> sizes;
     sizes.reserve(A.values.size());
@@ -87,6 +87,12 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> matching_scales(const kept_matrix<Val
     }
     // That is all, unless the matching's scales were out of the type's range.
     return equilibrating_scales(A, std::move(scales));
+}
+
+/// Those that are the same in any units.
+template <field Value>
+buffer<real_of<Value>> matching_scales(const kept_matrix<Value>& A, node_list left_over = {}) {
+    return matching_scales_near(A, natural_scale_logs(A.view(), A.diagonal), std::move(left_over));
 }
 
 } // namespace quadsparse::detail
