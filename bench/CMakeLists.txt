@@ -99,10 +99,14 @@ if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsp
     target_link_libraries(bench_precompiled PRIVATE quadsparse_native quadsparse_warnings)
     quadsparse_add_precompiled(bench_precompiled VALUE_TYPES double)
 
+    add_library(bench_systems STATIC EXCLUDE_FROM_ALL systems/elements.cpp systems/grids.cpp systems/mesh.cpp systems/networks.cpp systems/saddle_points.cpp)
+    target_include_directories(bench_systems PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(bench_systems PRIVATE bench_precompiled quadsparse::quadsparse quadsparse_native quadsparse_warnings)
+
     add_native_bench_objects(bench_direct direct/cholmod.cpp direct/eigen.cpp direct/klu_and_umfpack.cpp direct/mumps.cpp
         direct/ours.cpp direct/pardiso.cpp direct/peers.cpp direct/qdldl.cpp direct/spral.cpp solve/problems.cpp)
     target_include_directories(bench_direct SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
-    target_link_libraries(bench_direct PUBLIC bench_precompiled PRIVATE quadsparse_eigen)
+    target_link_libraries(bench_direct PUBLIC bench_precompiled bench_systems PRIVATE quadsparse_eigen)
     # MKL comes first, so that it is CHOLMOD's BLAS too.
     if(TARGET quadsparse_mkl)
         target_link_libraries(bench_direct PUBLIC quadsparse_mkl)

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Builds and runs the demo or the tests from a fresh clone.
+# Builds and runs the demo, the tests or the small headline from a fresh clone.
 set -euo pipefail
 
 usage() {
     cat <<'TEXT'
 usage: cmake/quickstart.sh demo [--tables] [FILE]   time the product and solve the system, for a built-in matrix or a Matrix Market file
        cmake/quickstart.sh test [-DNAME=VALUE...]   build and run the tests, with any further CMake options
+       cmake/quickstart.sh headline                 measure the README's four jobs on generated matrices, beside the peers
 TEXT
 }
 
@@ -29,6 +30,14 @@ install_packages() {
     fi
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"
+}
+
+# fetch_peers FOLDER PACKAGE...: a conda environment, unless it is there already.
+fetch_peers() {
+    if [[ ! -d $1 ]]; then
+        echo "Fetching ${*:2} from conda-forge, into $1"
+        micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}" || { rm -rf "$1" && false; }
+    fi
 }
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -62,6 +71,23 @@ test)
     cmake -S "$root" --preset test "${@:2}"
     cmake --build "$root/build/test" --parallel "$jobs"
     ctest --test-dir "$root/build/test" --output-on-failure --parallel "$jobs"
+    ;;
+headline)
+    install_packages python3 pkg-config libbenchmark-dev libeigen3-dev libspectra-dev librsb-dev libsuitesparse-dev libmetis-dev \
+        libmumps-seq-dev libpetsc-real-dev libslepc-real-dev
+    peers=()
+    if command -v micromamba >/dev/null && [[ $(uname -m) == x86_64 ]]; then
+        fetch_peers "$root/build/mkl" mkl-devel=2025.3
+        fetch_peers "$root/build/peers" suitesparse=7.10 libqdldl=0.1.9 libspral=2025.09
+        peers=(-DMKLROOT="$root/build/mkl" -DPEERS_ROOT="$root/build/peers")
+    else
+        echo "MKL, QDLDL and SPRAL need micromamba and x86-64. They are left out, so the ratios will be higher than the manual's."
+        install_packages libopenblas0-pthread
+    fi
+    # The demo may have found the system's libraries before.
+    cmake -S "$root" --preset bench --log-level=WARNING -U '*_LIBRARY' -U '*_INCLUDE_DIR' "${peers[@]}"
+    cmake --build "$root/build/bench" --target quadsparse_demo quadsparse_bench_{direct,solve,spectral} --parallel "$jobs"
+    python3 -B "$root/bench/publish" --small-headline
     ;;
 -h | --help)
     usage

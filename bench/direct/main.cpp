@@ -14,7 +14,7 @@ namespace {
 constexpr const char* usage =
     R"(usage: OMP_THREAD_LIMIT=1 OMP_CANCELLATION=true quadsparse_bench_direct [OPTION] PROBLEM...
 Times cholesky, ldl or lu, whichever fits the matrix, on one thread beside its peers. The variables are for CHOLMOD and SPRAL.
-  PROBLEM      a Matrix Market file of a square matrix, or KIND:SIDE as for quadsparse_bench_solve
+  PROBLEM      a Matrix Market file, or a system that docs/matrices.md lists, such as solid:20
   --orderings  compares minimum_degree with AMD, and nested_dissection with METIS
   --alone      leaves the peers out
   --threads    compares two threads with one; do not set OMP_THREAD_LIMIT
@@ -24,6 +24,9 @@ Times cholesky, ldl or lu, whichever fits the matrix, on one thread beside its p
 )";
 
 constexpr std::size_t rounds = 5;
+/// Seconds from which a call needs no warming, and gets fewer rounds.
+constexpr double long_call = 0.2;
+constexpr std::size_t long_rounds = 3;
 constexpr std::size_t many = 32;
 /// A peer that is this many times slower than the fastest at everything takes no more turns.
 constexpr double hopeless = 1.5;
@@ -70,7 +73,7 @@ double repeated_seconds_of(const std::function<void()>& work) {
             work();
         }
     };
-    return first > 0.2 ? first : seconds_of(repeat) / calls;
+    return first > long_call ? first : seconds_of(repeat) / calls;
 }
 
 void take_turn(const problem& p, const direct_contender& contender, bool is_peer,
@@ -144,7 +147,8 @@ std::vector<record> race(const problem& p, matrix_class kind, const std::vector<
         });
     }
     std::vector<record> records(all.size());
-    for (std::size_t round = 0; round < rounds; ++round) {
+    for (std::size_t round = 0;
+         round < (best_from(records, 0, first_solve) < long_call ? rounds : long_rounds); ++round) {
         for (std::size_t c = 0; c < all.size(); ++c) {
             bool may_win = round == 0 || c == 0;
             for (std::size_t j = 0; j < jobs; ++j) {

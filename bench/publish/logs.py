@@ -14,6 +14,9 @@ class Logs:
     def __init__(self, folder: pathlib.Path) -> None:
         self.folder = folder
 
+    def of_small_headline(self) -> "Logs":
+        return Logs(self.folder / "small-headline")
+
     def texts(self, run: str) -> list[str]:
         paths = sorted((self.folder / run).glob("*.txt"))
         if not paths:

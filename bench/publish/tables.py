@@ -50,16 +50,23 @@ def solve_ratios(logs: Logs, wanted: Callable[[float, float], bool] = lambda dir
 
 
 def headline(logs: Logs) -> Table:
+    def entered(run: str, peers: str) -> str:
+        return ", ".join(peer for peer in peers.split() if any(peer in text for text in logs.texts(run)))
+
     eigenpairs = {f"{name}, {job}": ratio for job in ("modes", "largest") for name, ratio in best_ratios(logs, job, job).items()}
     jobs = [
-        ("product with one vector", "MKL, Eigen, librsb", ratios(logs, "product", "product, double, 1")),
-        ("Cholesky, LDL or LU, and a solve", "PARDISO, CHOLMOD, KLU, UMFPACK, MUMPS, SPRAL, QDLDL, Eigen", factor_ratios(logs, "", "first solve")),
-        ("`qs::solve` with no options", "those direct solvers; the iterative ones of PETSc, hypre and Eigen", solve_ratios(logs)),
-        ("20 eigenpairs", "Spectra and SLEPc, on those factors and products", eigenpairs),
+        ("product with one vector", entered("product", "MKL Eigen librsb"), ratios(logs, "product", "product, double, 1")),
+        ("Cholesky, LDL or LU, and a solve", entered("direct", "PARDISO CHOLMOD KLU UMFPACK MUMPS SPRAL QDLDL Eigen"), factor_ratios(logs, "", "first solve")),
+        ("`qs::solve` with no options", "those, and the iterative solvers of " + entered("solve", "PETSc hypre Eigen"), solve_ratios(logs)),
+        ("20 eigenpairs", entered("modes", "Spectra SLEPc") + ", on those factors and products", eigenpairs),
     ]
     return [["job", "peers", "problems", "mean", "worst"]] + [
         [job, peers, str(len(own)), f"**{statistics.geometric_mean(own.values()):.1f}**", f"{min(own.values()):.1f}"] for job, peers, own in jobs
     ]
+
+
+def small_headline(logs: Logs) -> Table:
+    return headline(logs.of_small_headline())
 
 
 def product(logs: Logs) -> Table:
@@ -264,5 +271,5 @@ def paper(logs: Logs) -> Table:
 
 TABLES: dict[str, Callable[[Logs], Table]] = {
     make.__name__: make
-    for make in (headline, product, setup, large, vectors, factorisations, small_systems, factor_uses, factor_threads, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
+    for make in (headline, small_headline, product, setup, large, vectors, factorisations, small_systems, factor_uses, factor_threads, orderings, solves, spectral, operations, reordering, adapters, tensors, compiling, editing, short_forms, paper)
 }

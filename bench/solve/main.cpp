@@ -15,9 +15,7 @@ constexpr const char* usage =
        mpirun -n N --bind-to none quadsparse_bench_solve [OPTION...] PROBLEM...
 Times solves to a true relative residual of 1e-8, set-up included. The variables are for CHOLMOD and SPRAL.
 With N ranks for PETSc, Eigen and quadsparse have N threads, and the direct peers are left out.
-  PROBLEM      a Matrix Market file, or KIND:SIDE for a cubic grid, where KIND is
-               poisson, rough, anisotropic, convection, drift, reducible or elasticity;
-               or KIND:ROWS, where KIND is control, network or circuit
+  PROBLEM      a Matrix Market file, or a system that docs/matrices.md lists, such as poisson:64
   --only=TEXT  only contenders with this in their names; it may be repeated
   --iterative  leaves the direct peers out
   --limit=N    the seconds after which a peer is stopped (default 20)

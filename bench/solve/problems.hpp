@@ -26,7 +26,9 @@ struct problem {
     [[nodiscard]] std::vector<std::vector<double>> rigid_motions() const;
 };
 
-/// A Matrix Market file, or KIND:SIDE.
+/// A Matrix Market file, KIND:SIZE, or kkt:FILE.
+quadsparse::csr_matrix<double> load_matrix(const std::string& argument);
+/// The same, for a square matrix.
 problem load_problem(const std::string& argument);
 
 } // namespace bench

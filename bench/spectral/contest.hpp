@@ -34,6 +34,4 @@ std::vector<spectral_contender> fit_contenders(const std::string& path);
 /// Prints the seconds of each traversal, for compare/traversals.py.
 void time_traversals(const std::string& path);
 
-matrix read_matrix(const std::string& path);
-
 } // namespace bench

@@ -58,7 +58,7 @@ std::pair<Eigen::VectorXd, double> solved_by_spqr(const fit_problem& p, int orde
 
 std::vector<spectral_contender> fit_contenders(const std::string& path) {
     const auto p = std::make_shared<fit_problem>();
-    p->given = read_matrix(path);
+    p->given = load_matrix(path);
     p->A = quadsparse::eigen_view_of(p->given);
     std::mt19937_64 engine(1);
     p->b = Eigen::VectorXd::NullaryExpr(p->A.rows(),

@@ -3,8 +3,6 @@
 #include "solve/contender.hpp"
 #include "spectral/contest.hpp"
 
-#include <quadsparse/quadsparse.hpp>
-
 #include <filesystem>
 #include <map>
 
@@ -12,8 +10,9 @@ namespace bench {
 namespace {
 
 constexpr const char* usage =
-    R"(usage: OMP_THREAD_LIMIT=1 OMP_CANCELLATION=true quadsparse_bench_spectral JOB FILE...
+    R"(usage: OMP_THREAD_LIMIT=1 OMP_CANCELLATION=true quadsparse_bench_spectral JOB PROBLEM...
 Times a job on one thread beside its peers, set-up included. The variables are for CHOLMOD and SPRAL.
+  PROBLEM     a Matrix Market file, or a system that docs/matrices.md lists, such as sheet:20
   modes       the 20 lowest eigenvalues, beside Spectra and SLEPc. NAME_K.mtx is paired with NAME_M.mtx
   largest     the 20 largest eigenvalues, beside Spectra and SLEPc
   triplets    50 singular triplets, beside Spectra and SLEPc
@@ -42,10 +41,6 @@ std::pair<double, double> try_out(const spectral_contender& peer, double limit) 
 }
 
 } // namespace
-
-matrix read_matrix(const std::string& path) {
-    return quadsparse::to_csr(quadsparse::read_matrix_market<double>(path));
-}
 
 double race_spectral(const std::string& name, const std::vector<spectral_contender>& all) {
     constexpr double hopeless = 1.3;

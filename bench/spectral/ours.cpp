@@ -38,7 +38,7 @@ spectral_answer our_fit(const matrix& A, const std::vector<double>& b) {
 }
 
 void time_traversals(const std::string& path) {
-    matrix A = read_matrix(path);
+    matrix A = load_matrix(path);
     std::ranges::transform(A.values(), A.values().begin(), [](double weight) { return std::abs(weight); });
     const std::pair<const char*, std::function<double()>> jobs[] = {
         {"connected_components", [&] { return qs::connected_components(A).count; }},

@@ -224,9 +224,9 @@ std::string name_of(const eigen_peer& library, const std::string& with, int basi
 
 std::vector<spectral_contender> eigen_contenders(const std::string& path, bool lowest) {
     const auto p = std::make_shared<eigenproblem>();
-    p->K = read_matrix(path);
+    p->K = load_matrix(path);
     if (const std::size_t mark = path.rfind("_K."); lowest && mark != std::string::npos) {
-        p->M = read_matrix(std::string(path).replace(mark, 2, "_M"));
+        p->M = load_matrix(std::string(path).replace(mark, 2, "_M"));
     }
     std::vector<spectral_contender> all{{"quadsparse", [=](double) {
                                              const spectral_answer found =
@@ -258,7 +258,7 @@ std::vector<spectral_contender> eigen_contenders(const std::string& path, bool l
 
 std::vector<spectral_contender> triplet_contenders(const std::string& path) {
     const auto p = std::make_shared<singular_problem>();
-    p->A = read_matrix(path);
+    p->A = load_matrix(path);
     std::vector<spectral_contender> all{{"quadsparse", [=](double) {
                                              const spectral_answer found =
                                                  our_triplets(p->A, singular_problem::count);

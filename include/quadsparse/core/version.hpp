@@ -1,7 +1,7 @@
 #pragma once
 
 #define QUADSPARSE_VERSION_MAJOR 0
-#define QUADSPARSE_VERSION_MINOR 3
+#define QUADSPARSE_VERSION_MINOR 4
 #define QUADSPARSE_VERSION_PATCH 0
 
 /// For comparisons: 1.2.3 is 10203.
