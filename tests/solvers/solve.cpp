@@ -306,3 +306,18 @@ TEST_CASE("solve takes any format, starts from x, and keeps to the step limit", 
     CHECK_ERROR(std::invalid_argument, "solve: A is 3 x 4, but must be square",
                 qs::solve(test::csr_of(test::frame(3, 4)), b, x));
 }
+
+TEST_CASE("diffusion on a large tree takes no iteration, since its factor has no fill", "[solve]") {
+    constexpr int nodes = 20'000;
+    qs::coo_matrix<double> tree(nodes, nodes);
+    tree.add(0, 0, 1.0);
+    for (int node = 1; node < nodes; ++node) {
+        qs::add_block(tree, {std::max(0, node - 1 - node % 3), node}, std::array{1.0, -1.0, -1.0, 1.0});
+    }
+    const std::vector<double> b(nodes, 1.0);
+    std::vector<double> x(nodes);
+    const qs::solve_report report = qs::solve(tree, b, x);
+    CHECK((report.converged && report.steps == 0));
+    // The whole load leaves through the root.
+    CHECK(std::abs(x[0] / nodes - 1) < 1e-8);
+}

@@ -35,6 +35,9 @@ struct matrix_kind {
 
     /// Whether a row has as many others within a few steps as in three dimensions. Only for zero sums.
     bool is_solid = false;
+    /// Whether a row has clearly fewer than three neighbours, as in a network of lines or pipes, and unlike
+    /// any mesh.
+    bool is_like_tree = false;
     /// The rows of the largest block of the block triangular form, where that is worth a look. Otherwise all.
     std::size_t largest_block = SIZE_MAX;
 
@@ -168,7 +171,9 @@ QUADSPARSE_NOINLINE matrix_kind classify(const prepared_matrix<Value>& A) {
     kind.negative = positive == 0;
     kind.may_be_definite =
         kind.hermitian && kind.full_diagonal && (positive == 0 || positive == diagonal.size());
+    kind.is_like_tree = static_cast<double>(A.nnz()) < 3.8 * static_cast<double>(A.size());
     find_blocks(A, kind);
+
     if (kind.full_diagonal) {
         measure_rows(A, diagonal, kind);
         kind.is_solid = kind.has_zero_sums() && std::abs(dimension_of(A) - 3) < 0.55;

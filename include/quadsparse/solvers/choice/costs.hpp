@@ -113,7 +113,7 @@ QUADSPARSE_NOINLINE inline std::vector<attempt> attempts_for(const matrix_kind& 
     const method_choice any = kind.hermitian ? minres : bicgstab;
     const method_choice best = is_definite ? conjugate_gradients : any;
     const std::pair<bool, attempt> table[] = {
-        {is_diffusion, {best, multigrid, 10, 0, 0}},
+        {is_diffusion, {best, multigrid, 10, 0, kind.is_like_tree ? 2.0 : 0.0}},
         {has_vectors, {best, multigrid, 15, 0, 1}},
         {is_elasticity, {best, multigrid, 15, 0, 4}},
         {is_dominant, {best, jacobi, 5}},
