@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 
-ROUNDS = 5
+ROUNDS = 3
 SIDE = 200
 PROJECT = pathlib.Path(__file__).resolve().parents[1] / "edits"
 PROGRAMS = {"ours": "ours", "eigen": "Eigen and Spectra", "eigen_with_header": "those with a precompiled header"}

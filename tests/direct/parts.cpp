@@ -178,6 +178,26 @@ TEMPLATE_TEST_CASE("a small pivot costs the parts and the determinant of an LDL 
     }
 }
 
+TEST_CASE("the determinant of an LU factor whose terms have grown comes from stricter pivots", "[parts]") {
+    // The transpose of Wilkinson's matrix doubles its last row at each step.
+    constexpr int rows = 24;
+    qs::coo_matrix<double> A(rows, rows);
+    for (int row = 0; row < rows; ++row) {
+        for (int col = 0; col < rows; ++col) {
+            if (row <= col || row + 1 == rows) {
+                A.add(row, col, row == col || row + 1 == rows ? 1 : -1);
+            }
+        }
+    }
+    std::vector<int> order(rows);
+    std::iota(order.begin(), order.end(), 0);
+    const qs::lu F(A, {.order = order});
+    const std::size_t bytes = F.bytes();
+    CHECK(std::abs(F.log_determinant() - (rows - 1) * std::log(2)) < 1e-13);
+    CHECK(F.determinant_sign() == 1);
+    CHECK(F.bytes() > bytes);
+}
+
 TEST_CASE("half solves take complex vectors and threads, and refuse NaN", "[parts]") {
     const test::sample s = test::diffusion(16, 3);
     const qs::cholesky F(qs::parallel(3), test::csr_of(s));

@@ -159,7 +159,6 @@ public:
         };
         return rows() == 0 ? 0
                : is_singular()
-
                    ? HUGE_VAL
                    : factored().norm() * estimate_one_norm<value_type>(size(), inverse(false), inverse(true));
     }
@@ -336,9 +335,9 @@ private:
 
     struct members {
         engine_pointer<Engine> engine;
+        /// It holds null where the engine's own factor is accurate.
         made_once<std::unique_ptr<factorisation<value_type>>> stricter;
         means built_with;
-
         monitor watch;
         std::vector<std::int64_t> given_order;
         bool has_signs = false;

@@ -72,7 +72,6 @@ struct factor_findings {
 /// whether it needs the kernels of fronts. For a planned_factor it has `costs`. For a factor_shell it has
 /// order(), bytes(), the one-norm as norm(), and determinant(), which returns determinant_parts; if it
 /// pivots, also what accurate_copy_job needs.
-
 /// tests/direct/own_engine.cpp has a small one.
 template <field Value>
 class factorisation {

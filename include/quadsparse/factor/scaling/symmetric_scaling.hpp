@@ -41,7 +41,6 @@ QUADSPARSE_NOINLINE buffer<real_of<Value>> equilibrating_scales(const kept_matri
 template <field Value>
 QUADSPARSE_NOINLINE buffer<real_of<Value>>
 matching_scales_near(const kept_matrix<Value>& A, const buffer<std::int32_t>& logs, node_list left_over) {
-
     const pattern<>& whole = A.places();
     buffer<std::int32_t> sizes;
     sizes.reserve(A.values.size());
