@@ -141,7 +141,7 @@ if(CHOLMOD_INCLUDE_DIR AND METIS_INCLUDE_DIR AND MUMPS_LIBRARY AND TARGET quadsp
         if(TARGET quadsparse_petsc AND MUMPS_MPI_LIBRARY)
             pkg_check_modules(slepc QUIET IMPORTED_TARGET slepc)
         endif()
-        if(slepc_FOUND)
+        if(TARGET PkgConfig::slepc)
             target_compile_definitions(bench_spectral PRIVATE BENCH_WITH_SLEPC)
             target_link_libraries(bench_spectral PUBLIC PkgConfig::slepc quadsparse_petsc ${MUMPS_MPI_LIBRARY})
         else()

@@ -84,8 +84,8 @@ headline)
         echo "MKL, QDLDL and SPRAL need micromamba and x86-64. They are left out, so the ratios will be higher than the manual's."
         install_packages libopenblas0-pthread
     fi
-    # The demo may have found the system's libraries before.
-    cmake -S "$root" --preset bench --log-level=WARNING -U '*_LIBRARY' -U '*_INCLUDE_DIR' "${peers[@]}"
+    # The demo may have found the system's SuiteSparse before.
+    cmake -S "$root" --preset bench --log-level=WARNING -UCHOLMOD_INCLUDE_DIR -U{AMD,CHOLMOD,KLU,SPQR,UMFPACK}_LIBRARY "${peers[@]}"
     cmake --build "$root/build/bench" --target quadsparse_demo quadsparse_bench_{direct,solve,spectral} --parallel "$jobs"
     python3 -B "$root/bench/publish" --small-headline
     ;;

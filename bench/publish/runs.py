@@ -25,6 +25,8 @@ SMALL_KINDS = ["network", "control", "circuit"]
 SMALL_ROWS = [10, 100, 1000]
 FAMILIES = ["drift", "reducible", "convection", "poisson"]
 FAMILY_SIDES = [8, 12, 16, 24, 32, 48]
+# They have no file that a reader could download, and so stay out of the headline.
+ASSEMBLED = "blogcatalog city10000_hessian sphere2500_hessian cont201_kkt lp_cre_b_kkt_late 13659pegase_jacobian".split()
 
 # The small headline, which needs no files.
 BUILT_IN_MATRICES = [f"{kind}:0.02" for kind in "stencil7 stencil27 fem3 banded poisson7 fem3sym uniform rmat".split()]

@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable
 
 from logs import Figures, Logs, finite, mean_and_worst, rows_of
-from runs import FAMILIES, FAMILY_SIDES, SMALL_KINDS, SMALL_ROWS
+from runs import ASSEMBLED, FAMILIES, FAMILY_SIDES, SMALL_KINDS, SMALL_ROWS
 
 Table = list[list[str]]
 THREADS = ["1 thread", "2 threads"]
@@ -60,8 +60,9 @@ def headline(logs: Logs) -> Table:
         ("`qs::solve` with no options", "those, and the iterative solvers of " + entered("solve", "PETSc hypre Eigen"), solve_ratios(logs)),
         ("20 eigenpairs", entered("modes", "Spectra SLEPc") + ", on those factors and products", eigenpairs),
     ]
+    counted = [(job, peers, [ratio for name, ratio in own.items() if name.split(",")[0] not in ASSEMBLED]) for job, peers, own in jobs]
     return [["job", "peers", "problems", "mean", "worst"]] + [
-        [job, peers, str(len(own)), f"**{statistics.geometric_mean(own.values()):.1f}**", f"{min(own.values()):.1f}"] for job, peers, own in jobs
+        [job, peers, str(len(own)), f"**{statistics.geometric_mean(own):.1f}**", f"{min(own):.1f}"] for job, peers, own in counted
     ]
 
 

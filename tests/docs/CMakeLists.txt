@@ -1,5 +1,5 @@
 set(output_of_README "^1 2 3\n$")
-set(output_of_tutorial "middle: 0.0736.*heat: 1\n.*modes: 19.7[0-9]* 49.3[0-9]* 49.3[0-9]* 78.9.*converged")
+set(output_of_tutorial "middle: 0.0736.*heat: 1\n.*modes: 19.7[0-9]* 49.3[0-9]* 49.3[0-9]* 78.9.*conjugate_gradients with multigrid converged after [0-9][0-9]? steps")
 
 set(set_up ${PROJECT_SOURCE_DIR}/docs/samples.md)
 

@@ -2,7 +2,8 @@
 
 The program runs the samples of the page whose name it is given. A sample with a main function runs as it is. Any other runs
 after a fresh copy of the first page's set-up and of its own page's. A set-up is the sample after "<!-- set-up -->". A sample that
-specialises a template only stands outside the functions.
+specialises a template only stands outside the functions. The one after "<!-- continues -->" goes before the return statement of the
+sample above it.
 """
 
 import pathlib
@@ -16,12 +17,14 @@ common = None
 for page in map(pathlib.Path, sys.argv[2:]):
     text = page.read_text()
     set_up = common or ""
-    for match in re.finditer(r"^(<!-- set-up -->\n)?```cpp\n(.*?)^```", text, re.S | re.M):
+    for match in re.finditer(r"^(<!-- set-up -->\n|<!-- continues -->\n)?```cpp\n(.*?)^```", text, re.S | re.M):
         includes.update(re.findall(r"^#include <.*?>", match[2], re.M))
         line = text.count("\n", 0, match.start(2)) + 1
         code = f'\n#line {line} "{page}"\n' + re.sub(r"^#include.*", "", match[2], flags=re.M)
         name = f"sample_{len(samples)}"
-        if match[1]:
+        if match[1] == "<!-- continues -->\n":
+            samples[-1] = re.sub(r"\n +return ", lambda found: code + found[0], samples[-1], count=1)
+        elif match[1]:
             set_up += code
             common = common or code
         elif re.search(r"^template <>", code, re.M):
