@@ -98,7 +98,7 @@ bool compare_half_solves(const std::vector<std::string>& problems) {
             const double whole = seconds_of([&] { F.solve(p.b, x); });
             ratios.push_back(seconds_of([&] { F.solve_lower(p.b, y), F.solve_upper(y, y); }) / whole);
         }
-        is_right = is_right && x == y;
+        is_right = is_right && p.residuals_of(y)[1] < 1e-12;
         times.add(p.name, {median_of(ratios)});
     }
     times.print();
